@@ -1,0 +1,50 @@
+# Finds what Ferry is built with. Defines:
+#   FERRY_CLANG_VERSIONS      the supported Clangs that are installed with their LLVM headers
+#   FERRY_CLANG_<N>           that Clang's driver
+#   FERRY_LLVM_<N>_ROOT       that LLVM's prefix
+#   Ferry::LLVMSupport        LLVM 22's Support library, static, with its symbols hidden
+#   Ferry::LLVMObject         the same for Object
+#   CUDAToolkit_FOUND and the other results of FindCUDAToolkit
+
+find_package(Threads REQUIRED)
+
+set(FERRY_CLANG_VERSIONS "")
+foreach(Version 19 22)
+  find_program(FERRY_CLANG_${Version} clang-${Version})
+  find_program(FERRY_LLVM_CONFIG_${Version} llvm-config-${Version})
+  if(FERRY_LLVM_CONFIG_${Version})
+    execute_process(COMMAND ${FERRY_LLVM_CONFIG_${Version}} --prefix
+                    OUTPUT_VARIABLE FERRY_LLVM_${Version}_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+  endif()
+  if(FERRY_CLANG_${Version} AND EXISTS ${FERRY_LLVM_${Version}_ROOT}/include/llvm/IR/Module.h)
+    list(APPEND FERRY_CLANG_VERSIONS ${Version})
+  else()
+    message(STATUS "Clang ${Version} is off: it needs clang-${Version} and llvm-${Version}-dev")
+  endif()
+endforeach()
+if(NOT FERRY_CLANG_VERSIONS OR NOT EXISTS ${FERRY_LLVM_22_ROOT}/lib/libLLVMSupport.a)
+  message(FATAL_ERROR "Ferry needs llvm-22-dev, and Clang 19 or 22: run scripts/setup.sh")
+endif()
+
+function(ferry_import_llvm Name Component)
+  execute_process(COMMAND ${FERRY_LLVM_CONFIG_22} --link-static --libfiles ${Component}
+                  OUTPUT_VARIABLE Archives COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(Archives UNIX_COMMAND "${Archives}")
+  add_library(Ferry::${Name} INTERFACE IMPORTED)
+  target_include_directories(Ferry::${Name} INTERFACE ${FERRY_LLVM_22_ROOT}/include)
+  target_link_libraries(Ferry::${Name} INTERFACE ${Archives} -Wl,--as-needed z zstd
+                        Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_options(Ferry::${Name} INTERFACE -Wl,--exclude-libs,ALL)
+endfunction()
+ferry_import_llvm(LLVMSupport support)
+ferry_import_llvm(LLVMObject object)
+
+find_package(CUDAToolkit QUIET)
+if(NOT CUDAToolkit_FOUND)
+  message(STATUS "The CUDA plugin is off: no CUDA toolkit was found (set CUDAToolkit_ROOT)")
+endif()
+
+if(FERRY_BUILD_TESTS)
+  find_package(GTest REQUIRED)
+  find_package(benchmark REQUIRED)
+endif()

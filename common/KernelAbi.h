@@ -1,0 +1,94 @@
+/// \file
+/// What the host library, the pass plugin and the device runtime agree on about a GPU kernel.
+/// Freestanding, because device code includes it. CPU images hold none of this.
+#ifndef FERRY_COMMON_KERNELABI_H
+#define FERRY_COMMON_KERNELABI_H
+
+#include <stdint.h>
+
+namespace ferry::abi {
+
+/// Programs carry their device code with them, so the host library must serve every earlier value.
+inline constexpr uint32_t Version = 1;
+
+/// How a kernel spreads the loop whose trip count Clang reports.
+enum class KernelShape : uint32_t {
+  ThreadLoop, ///< An iteration goes to a thread: `teams distribute parallel for`.
+  TeamLoop,   ///< An iteration goes to a team, or there is no loop.
+  Serial,     ///< As TeamLoop, but a team never has work for a second thread.
+  Bare        ///< `ompx_bare`: the program gives the grid.
+};
+
+enum KernelFlags : uint32_t {
+  /// The kernel moves the parcel described by its LaunchBlock.
+  CarriesParcel = 1,
+  /// A team has a fixed cost, such as a reduction, so few long teams beat many short ones.
+  PrefersResidentGrid = 2,
+};
+
+/// The value of the global `<kernel><TraitsSuffix>`, which the pass plugin emits.
+struct KernelTraits {
+  uint32_t AbiVersion;
+  KernelShape Shape;
+  uint32_t Flags;
+  uint32_t MaxThreads;     ///< No launch may have larger teams.
+  uint32_t DefaultThreads; ///< The team size when neither a clause nor a setting gives one.
+  uint32_t SlotBytes;      ///< Scratch that each team needs for the league's reduction, or 0.
+};
+inline constexpr char TraitsSuffix[] = "_ferry_traits";
+
+/// Device memory for teams to count each other in. The host zeroes it once; a kernel leaves it
+/// ready for the next launch on the same queue.
+inline constexpr uint32_t CounterBytes = 16384;
+/// The most teams that a kernel with a league reduction may have.
+inline constexpr uint32_t MaxReducingTeams = 65536;
+
+/// Parcel addresses, offsets and sizes are multiples of this.
+inline constexpr uint32_t ParcelAlignment = 16;
+inline constexpr uint32_t InlineParcelBytes = 192;
+/// Beyond either limit the copy engines are faster.
+inline constexpr uint32_t MaxParcelBytes = 4096;
+inline constexpr uint32_t MaxParcelTeams = 4096;
+
+/// A GPU kernel's first parameter, passed by value in place of Clang's launch environment.
+///
+/// The parcel is a block of device memory that holds a construct's small items. The kernel fills
+/// it before any user code runs and sends it back when the last team ends, which saves two copies
+/// through the driver. With InBytes and OutBytes 0 there is no parcel.
+struct alignas(16) LaunchBlock {
+  void *Counters;    ///< CounterBytes, owned by the queue.
+  void *Slots;       ///< SlotBytes for each team, aligned to 256; any content.
+  void *Parcel;      ///< Device memory.
+  const void *Inbox; ///< Pinned memory with the bytes for Parcel[0, InBytes); null to use Inline.
+  void *Outbox;      ///< Pinned memory that receives Parcel[OutOffset, OutOffset + OutBytes).
+  uint32_t InBytes;
+  uint32_t OutOffset;
+  uint32_t OutBytes;
+  uint32_t Ticket; ///< Not 0, and different from that of the queue's previous parcel.
+  alignas(16) unsigned char Inline[InlineParcelBytes];
+};
+static_assert(sizeof(LaunchBlock) == 256);
+
+/// The value of the global DeviceEnvironmentName, which the host writes on loading an image. An
+/// image that never asks for these lacks the global.
+struct DeviceEnvironment {
+  int32_t DeviceNumber;
+  int32_t DeviceCount;
+  int32_t DefaultDevice;
+  int32_t MaxTeams;         ///< OMP_NUM_TEAMS, or 0.
+  int32_t TeamsThreadLimit; ///< OMP_TEAMS_THREAD_LIMIT, or 0.
+};
+inline constexpr char DeviceEnvironmentName[] = "__ferry_device_environment";
+
+/// The value of the global HeapName, which only images that call malloc have. All images on a
+/// device share one heap, of which the host zeroes the first HeapHeaderBytes, once.
+struct HeapRange {
+  void *Begin;
+  uint64_t Bytes;
+};
+inline constexpr char HeapName[] = "__ferry_heap";
+inline constexpr uint32_t HeapHeaderBytes = 1 << 20;
+
+} // namespace ferry::abi
+
+#endif // FERRY_COMMON_KERNELABI_H

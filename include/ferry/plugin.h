@@ -1,0 +1,157 @@
+/// \file
+/// The table through which the host library drives one kind of device.
+///
+/// A plugin is a shared object in lib/ferry that exports `ferry_get_plugin`. It loads, allocates,
+/// copies and launches, and holds no OpenMP logic.
+///
+/// Compatibility: the table and the structs that start with `Size` grow only at the end. Any other
+/// change raises FERRY_PLUGIN_VERSION, and the host library refuses a version that it does not
+/// know.
+///
+/// Threads: any function may be called from any thread, with no per-thread set-up. Calls on one
+/// queue are never concurrent, except that events may be waited on at any time.
+#ifndef FERRY_PLUGIN_H
+#define FERRY_PLUGIN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define FERRY_PLUGIN_VERSION 1
+
+/// After any status but FERRY_OK and FERRY_PENDING, `lastError` explains.
+typedef enum ferry_status {
+  FERRY_OK = 0,
+  FERRY_PENDING,       ///< Only from `poll`: work is still running.
+  FERRY_OUT_OF_MEMORY, ///< The device is unharmed, and a smaller request may succeed.
+  FERRY_NOT_FOUND,     ///< No such symbol; from `discover`, no such hardware or driver.
+  FERRY_UNSUPPORTED,   ///< This device, driver or plugin cannot do it.
+  FERRY_KERNEL_FAULT,  ///< A kernel crashed, trapped or failed an assert. The device is lost.
+  FERRY_FAILED         ///< Anything else.
+} ferry_status;
+
+typedef struct ferry_device ferry_device;
+typedef struct ferry_module ferry_module;
+typedef struct ferry_kernel ferry_kernel; ///< Lives as long as its module.
+typedef struct ferry_queue ferry_queue;   ///< Runs its work in order.
+typedef struct ferry_event ferry_event;
+
+typedef enum ferry_device_kind {
+  FERRY_DEVICE_GPU, ///< Kernels run on a grid, with Ferry's device runtime.
+  FERRY_DEVICE_CPU  ///< Kernels are plain functions that start their own teams.
+} ferry_device_kind;
+
+typedef enum ferry_memory_kind {
+  FERRY_MEMORY_DEVICE,
+  FERRY_MEMORY_PINNED, ///< Host memory that kernels can address too, by the same pointer.
+  FERRY_MEMORY_MANAGED
+} ferry_memory_kind;
+
+typedef enum ferry_direction {
+  FERRY_TO_DEVICE,
+  FERRY_TO_HOST,
+  FERRY_WITHIN_DEVICE
+} ferry_direction;
+
+/// The caller sets Size; the plugin fills the rest.
+typedef struct ferry_device_info {
+  size_t Size;
+  ferry_device_kind Kind;
+  char Name[128];
+  char Architecture[32]; ///< As the compiler spells it, such as "sm_90".
+  uint64_t MemoryBytes;
+  uint32_t Multiprocessors;
+  uint32_t WarpSize;
+  uint32_t MaxThreadsPerTeam;
+  uint32_t MaxTeams;
+} ferry_device_info;
+
+typedef struct ferry_launch {
+  size_t Size;
+  uint32_t Teams[3];
+  uint32_t Threads[3];
+  uint32_t SharedBytes; ///< Dynamic team-shared memory.
+  uint32_t ArgumentCount;
+  void **Arguments; ///< The address of each argument's value; read before `launch` returns.
+  const uint32_t *ArgumentSizes;
+  int32_t DeviceNumber; ///< What omp_get_device_num answers inside a CPU kernel.
+} ferry_launch;
+
+typedef struct ferry_plugin {
+  size_t Size;
+  uint32_t Version;
+  const char *Name; ///< In capitals: "CUDA", "CPU".
+
+  /// The cause of this thread's latest failure, valid until its next call.
+  const char *(*lastError)(void);
+
+  /// Opens the driver and counts its devices, starting none. No driver call precedes this one.
+  /// FERRY_NOT_FOUND means that the machine has no such hardware, which is not worth a message.
+  /// A plugin that can open any number of devices, as the CPU's can, reports INT32_MAX.
+  ferry_status (*discover)(int32_t *Count);
+  ferry_status (*describe)(int32_t Index, ferry_device_info *Info);
+  /// Says, without starting the device, whether it can run Image. Among images that it can, the
+  /// highest Rank is best. FERRY_UNSUPPORTED comes with the reason.
+  ferry_status (*rateImage)(int32_t Index, const void *Image, size_t Size, int32_t *Rank);
+
+  /// Starts a device. Different devices start in parallel.
+  ferry_status (*openDevice)(int32_t Index, ferry_device **Device);
+  /// Everything made from Device must have been released.
+  ferry_status (*closeDevice)(ferry_device *Device);
+
+  /// Each load has its own copy of the image's globals. Image outlives the module.
+  ferry_status (*loadImage)(ferry_device *Device, const void *Image, size_t Size,
+                            ferry_module **Module);
+  ferry_status (*unloadImage)(ferry_module *Module);
+  /// Size may be null.
+  ferry_status (*findGlobal)(ferry_module *Module, const char *Name, void **Address, size_t *Size);
+  ferry_status (*findKernel)(ferry_module *Module, const char *Name, ferry_kernel **Kernel);
+  /// The largest team that Kernel's registers and launch bounds allow.
+  ferry_status (*maxThreads)(ferry_kernel *Kernel, uint32_t *Threads);
+  /// How many teams of this size the whole device runs at once. Slow: cache the answer.
+  ferry_status (*residentTeams)(ferry_kernel *Kernel, uint32_t Threads, uint32_t SharedBytes,
+                                uint32_t *Teams);
+
+  /// The memory is aligned to 256 bytes.
+  ferry_status (*allocate)(ferry_device *Device, ferry_memory_kind Kind, size_t Size,
+                           void **Address);
+  /// May wait for the whole device.
+  ferry_status (*release)(ferry_device *Device, ferry_memory_kind Kind, void *Address);
+  /// Locks whole pages of the program's own memory, for all of this plugin's devices, so that
+  /// copies need no staging. FERRY_UNSUPPORTED where that would gain nothing.
+  ferry_status (*pin)(ferry_device *Device, void *Address, size_t Size);
+  ferry_status (*unpin)(ferry_device *Device, void *Address);
+
+  ferry_status (*createQueue)(ferry_device *Device, ferry_queue **Queue);
+  ferry_status (*destroyQueue)(ferry_queue *Queue);
+  /// Queues a copy. Both ranges stay valid, and the source unchanged, until it has been waited for.
+  ferry_status (*copy)(ferry_queue *Queue, ferry_direction Direction, void *Destination,
+                       const void *Source, size_t Size);
+  /// Queues the filling of device memory with one byte.
+  ferry_status (*fill)(ferry_queue *Queue, void *Destination, uint8_t Byte, size_t Size);
+  ferry_status (*launch)(ferry_queue *Queue, ferry_kernel *Kernel, const ferry_launch *Launch);
+  /// Returns when the queue is empty and its kernels' printf output is out, or on a fault.
+  ferry_status (*wait)(ferry_queue *Queue);
+  /// FERRY_PENDING instead of blocking; otherwise as `wait`.
+  ferry_status (*poll)(ferry_queue *Queue);
+
+  ferry_status (*createEvent)(ferry_device *Device, ferry_event **Event);
+  ferry_status (*destroyEvent)(ferry_event *Event);
+  /// Makes Event stand for all that Queue holds now.
+  ferry_status (*recordEvent)(ferry_queue *Queue, ferry_event *Event);
+  /// Holds back later work on Queue until what Event stands for now is done. Does not block.
+  ferry_status (*queueAfter)(ferry_queue *Queue, ferry_event *Event);
+  ferry_status (*waitEvent)(ferry_event *Event);
+} ferry_plugin;
+
+/// The one symbol that a plugin exports. The table is never freed.
+__attribute__((visibility("default"))) const ferry_plugin *ferry_get_plugin(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // FERRY_PLUGIN_H

@@ -1,0 +1,46 @@
+#include "libomptarget/launch/Geometry.h"
+
+#include <algorithm>
+
+namespace ferry {
+namespace {
+
+constexpr uint32_t WarpSize = 32;
+
+uint64_t divideUp(uint64_t Total, uint64_t Part) { return Total / Part + (Total % Part != 0); }
+
+uint32_t chooseThreads(const abi::KernelTraits &Traits, const GridLimits &Limits,
+                       const GridRequest &Request) {
+  uint32_t Most = std::min(Traits.MaxThreads, Limits.MaxThreads);
+  if (Request.Threads)
+    return std::min(Request.Threads, Most);
+  uint32_t Threads = std::min(Traits.DefaultThreads, Most);
+  if (Traits.Shape != abi::KernelShape::ThreadLoop || !Request.TripCount || Request.Teams)
+    return Threads;
+  // A short loop may have a long body, so spread it over the multiprocessors.
+  uint64_t Share = divideUp(Request.TripCount, Limits.Multiprocessors);
+  return std::min<uint64_t>(Threads, divideUp(Share, WarpSize) * WarpSize);
+}
+
+} // namespace
+
+Grid chooseGrid(const abi::KernelTraits &Traits, const GridLimits &Limits,
+                const GridRequest &Request) {
+  uint32_t Threads = chooseThreads(Traits, Limits, Request);
+  uint64_t Most = Traits.SlotBytes ? abi::MaxReducingTeams : Limits.MaxTeams;
+  if (Request.Teams)
+    return {static_cast<uint32_t>(std::min<uint64_t>(Request.Teams, Most)), Threads};
+  if (!Request.TripCount)
+    return {Limits.Multiprocessors, Threads};
+
+  uint64_t Teams = Request.TripCount;
+  if (Traits.Shape == abi::KernelShape::ThreadLoop)
+    Teams = divideUp(Teams, Threads);
+  if (Traits.Flags & abi::PrefersResidentGrid) {
+    uint32_t TeamSize = std::max(Threads, Traits.DefaultThreads);
+    Most = std::clamp<uint64_t>(Limits.ResidentThreads / TeamSize, 1, Most);
+  }
+  return {static_cast<uint32_t>(std::min(Teams, Most)), Threads};
+}
+
+} // namespace ferry
