@@ -1,0 +1,101 @@
+/// \file
+/// One device: its start, its memory and its queues. It knows nothing of OpenMP.
+#ifndef FERRY_DEVICE_DEVICE_H
+#define FERRY_DEVICE_DEVICE_H
+
+#include "libomptarget/device/Queue.h"
+#include "libomptarget/plugin/Plugin.h"
+#include "libomptarget/support/Settings.h"
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+
+namespace ferry {
+
+class HostMemory;
+class MemoryPool;
+class QueueSet;
+
+/// Gives a leased queue back to its device, after waiting for its work.
+struct QueueReturner {
+  void operator()(Queue *Leased) const;
+};
+using QueueLease = std::unique_ptr<Queue, QueueReturner>;
+
+/// Any thread may call any function. Making a Device calls no driver; whatever needs the device
+/// starts it. Nothing here depends on static objects, so a Device that is never destroyed works
+/// until the process ends.
+class Device {
+public:
+  /// Index counts within the plugin. Number is the device's OpenMP number, for messages.
+  Device(Plugin Driver, int32_t Index, int32_t Number, const ferry_device_info &Info,
+         const Settings &Options = settings());
+  /// No other thread may be using the device, and its modules, events and leases must be gone.
+  ~Device();
+  Device(const Device &) = delete;
+  Device &operator=(const Device &) = delete;
+
+  const Plugin &plugin() const { return Driver; }
+  int32_t index() const { return Index; }
+  int32_t number() const { return Number; }
+  const ferry_device_info &info() const { return Info; }
+  bool isCpu() const { return Info.Kind == FERRY_DEVICE_CPU; }
+  const Settings &options() const { return Options; }
+
+  /// Opens the device unless it is open. Different devices start in parallel.
+  llvm::Error start() { return isStarted() ? llvm::Error::success() : open(); }
+  bool isStarted() const { return handle() != nullptr; }
+  /// For raw plugin calls, such as loading images. Null before start.
+  ferry_device *handle() const { return Handle.load(std::memory_order_acquire); }
+
+  /// The calling thread's queue, found without a lock or a shared write. When the thread ends, the
+  /// queue is waited for and goes to another thread.
+  llvm::Expected<Queue &> queue();
+  /// A queue that belongs to no thread, for deferred work that several threads tend in turn.
+  llvm::Expected<QueueLease> leaseQueue();
+
+  /// Pooled device memory, aligned to 256 bytes, or for a smaller Size to the power of two that
+  /// holds it (at least 16). ErrorKind::OutOfMemory comes with size, device and remedy.
+  llvm::Expected<void *> allocate(size_t Size);
+  /// Size is the one given to allocate. No queued work may still use the block, since any thread
+  /// may get it next: see Queue::releaseWhenDone.
+  void release(void *Address, size_t Size);
+
+  /// Memory of any kind for callers that do not remember sizes, such as omp_target_alloc. Aligned
+  /// to 256 bytes.
+  llvm::Expected<void *> allocateTracked(ferry_memory_kind Kind, size_t Size);
+  /// ErrorKind::NotFound if Address is not a live result of allocateTracked.
+  llvm::Error releaseTracked(void *Address);
+
+  /// Gives cached device memory, idle pinned memory and idle pins back to the driver. Allocations
+  /// do so themselves before they fail; call it when another driver call runs out of memory.
+  void trim();
+
+private:
+  friend class Queue;
+  friend struct QueueReturner;
+  struct Parts;
+
+  llvm::Error open();
+  HostMemory &hostMemory();
+
+  const Plugin Driver;
+  const int32_t Index;
+  const int32_t Number;
+  const ferry_device_info Info;
+  const Settings Options;
+
+  std::mutex StartMutex;
+  std::unique_ptr<Parts> Started; ///< Set before Handle is.
+  std::atomic<ferry_device *> Handle = nullptr;
+};
+
+/// Copies between two devices, or within one, on the calling thread's queues, after the work that
+/// they hold. The data has arrived on return.
+llvm::Error copyBetweenDevices(Device &To, void *Destination, Device &From, const void *Source,
+                               size_t Size);
+
+} // namespace ferry
+
+#endif // FERRY_DEVICE_DEVICE_H

@@ -1,0 +1,40 @@
+/// \file
+/// A point in a queue that other queues and threads can wait for.
+#ifndef FERRY_DEVICE_EVENT_H
+#define FERRY_DEVICE_EVENT_H
+
+#include "libomptarget/plugin/Plugin.h"
+
+#include <utility>
+
+namespace ferry {
+
+class Device;
+
+/// See Queue::record and Queue::runAfter. Move-only; must not outlive its device.
+class Event {
+public:
+  static llvm::Expected<Event> create(Device &Owner);
+  Event(Event &&Other) noexcept
+      : Driver(Other.Driver), Handle(std::exchange(Other.Handle, nullptr)) {}
+  Event &operator=(Event &&Other) noexcept {
+    std::swap(Driver, Other.Driver);
+    std::swap(Handle, Other.Handle);
+    return *this;
+  }
+  ~Event();
+
+  /// Blocks until the recorded work is over. Any thread may call it.
+  llvm::Error wait() const { return Driver.check(Driver->waitEvent(Handle)); }
+  ferry_event *handle() const { return Handle; }
+
+private:
+  Event(Plugin Driver, ferry_event *Handle) : Driver(Driver), Handle(Handle) {}
+
+  Plugin Driver;
+  ferry_event *Handle;
+};
+
+} // namespace ferry
+
+#endif // FERRY_DEVICE_EVENT_H

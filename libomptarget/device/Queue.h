@@ -1,0 +1,101 @@
+/// \file
+/// Ordered work on one device, and the scratch memory that goes with it.
+#ifndef FERRY_DEVICE_QUEUE_H
+#define FERRY_DEVICE_QUEUE_H
+
+#include "libomptarget/device/StagingBlock.h"
+#include "libomptarget/plugin/Plugin.h"
+
+#include <cstddef>
+#include <memory>
+
+namespace ferry {
+
+class Device;
+class Event;
+
+/// Runs work in the order given. One thread at a time may use a queue. It allocates nothing before
+/// it is asked to, and nothing in steady state. Get one from Device.
+///
+/// Work is *done* when wait has returned, or poll has returned true. After an error from either,
+/// the queue is empty and the destinations of its downloads are undefined.
+class alignas(64) Queue {
+public:
+  Queue(Device &Owner, ferry_queue *Handle);
+  ~Queue();
+  Queue(const Queue &) = delete;
+  Queue &operator=(const Queue &) = delete;
+
+  Device &device() const { return Owner; }
+  bool hasPendingWork() const { return Pending; }
+
+  /// Copies from any host memory. Keep Source valid and unchanged until the work is done. Source
+  /// may be read at any time from this call on, so only this queue's own earlier downloads are sure
+  /// to be seen in it. A large copy may block.
+  llvm::Error upload(void *Destination, const void *Source, size_t Size);
+  /// As upload, but Source may change or vanish on return. For small values.
+  llvm::Error uploadTemporary(void *Destination, const void *Source, size_t Size);
+  /// Copies to any host memory. Destination is written at some time between this call and the work
+  /// being done, perhaps inside wait or poll: leave it alone until then. A large copy may block.
+  llvm::Error download(void *Destination, const void *Source, size_t Size);
+  llvm::Error copyWithinDevice(void *Destination, const void *Source, size_t Size);
+  llvm::Error fill(void *Destination, uint8_t Byte, size_t Size);
+
+  /// Pinned memory for the caller to pack or unpack, which kernels can address too. It stays valid
+  /// while the block lives, across waits, and beyond that for work that was queued meanwhile.
+  llvm::Expected<StagingBlock> stage(size_t Size);
+  /// As upload and download, for host ranges inside a live StagingBlock: one plain driver call.
+  llvm::Error uploadStaged(void *Destination, const void *Source, size_t Size);
+  llvm::Error downloadStaged(void *Destination, const void *Source, size_t Size);
+
+  llvm::Error launch(ferry_kernel *Kernel, const ferry_launch &Launch) {
+    Pending = true;
+    return Driver.check(Driver->launch(Handle, Kernel, &Launch));
+  }
+
+  /// abi::CounterBytes of device memory, zeroed before the first work that is queued after it.
+  llvm::Expected<void *> counters() { return Counters ? Counters : createCounters(); }
+  /// At least Size bytes of device memory, aligned to 256, with any content. For the next launch.
+  llvm::Expected<void *> slots(size_t Size) { return Size <= SlotBytes ? Slots : growSlots(Size); }
+  /// Never 0, and never the same twice in a row.
+  uint32_t nextTicket() { return Ticket = Ticket == UINT32_MAX ? 1 : Ticket + 1; }
+
+  /// Device::release, once the work queued so far is done.
+  void releaseWhenDone(void *Address, size_t Size);
+
+  /// Makes Marker stand for the work queued so far, on the device's side: a download is only
+  /// complete when its own queue is done.
+  llvm::Error record(Event &Marker);
+  /// Holds back later work until what Marker stands for is over. Does not block.
+  llvm::Error runAfter(const Event &Marker);
+
+  /// Blocks until all work is done. Free when there is none.
+  llvm::Error wait() { return Pending ? drain() : llvm::Error::success(); }
+  /// As wait, but returns false instead of blocking.
+  llvm::Expected<bool> poll();
+
+private:
+  friend class Transfers;
+  struct Parts;
+
+  llvm::Error copy(ferry_direction Direction, void *Destination, const void *Source, size_t Size);
+  llvm::Expected<void *> createCounters();
+  llvm::Expected<void *> growSlots(size_t Size);
+  llvm::Error drain();
+  llvm::Error finish(ferry_status Status);
+  Parts &parts();
+
+  Device &Owner;
+  const Plugin Driver;
+  ferry_queue *const Handle;
+  bool Pending = false;
+  uint32_t Ticket = 0;
+  void *Counters = nullptr;
+  void *Slots = nullptr;
+  size_t SlotBytes = 0;
+  std::unique_ptr<Parts> Lazy;
+};
+
+} // namespace ferry
+
+#endif // FERRY_DEVICE_QUEUE_H
