@@ -145,6 +145,10 @@ typedef struct ferry_plugin {
   /// Holds back later work on Queue until what Event stands for now is done. Does not block.
   ferry_status (*queueAfter)(ferry_queue *Queue, ferry_event *Event);
   ferry_status (*waitEvent)(ferry_event *Event);
+
+  /// Gives each thread of later kernels a stack of Bytes. Call it before creating queues. On the
+  /// CPU it is a minimum, and only for a kernel's initial thread: OMP_STACKSIZE governs the others.
+  ferry_status (*setStackSize)(ferry_device *Device, size_t Bytes);
 } ferry_plugin;
 
 /// The one symbol that a plugin exports. The table is never freed.

@@ -1,0 +1,18 @@
+add_library(ferry_plugin_common STATIC common/ElfView.cpp common/Failure.cpp)
+
+function(ferry_add_plugin Name)
+  set(Target ferry_plugin_${Name})
+  add_library(${Target} MODULE ${ARGN})
+  set_target_properties(${Target} PROPERTIES OUTPUT_NAME ferry-${Name})
+  target_link_libraries(${Target} PRIVATE ferry_plugin_common Threads::Threads ${CMAKE_DL_LIBS})
+  # A plugin's threads and signal handlers may outlive the host library's handle to it.
+  set(Exports ${CMAKE_CURRENT_SOURCE_DIR}/common/exports.map)
+  target_link_options(${Target} PRIVATE -Wl,-z,defs,-z,nodelete -Wl,--version-script=${Exports})
+  set_target_properties(${Target} PROPERTIES LINK_DEPENDS ${Exports})
+  ferry_place(${Target} lib/ferry)
+endfunction()
+
+if(CUDAToolkit_FOUND)
+  ferry_add_plugin(cuda cuda/Cubin.cpp cuda/Driver.cpp cuda/Plugin.cpp)
+  target_include_directories(ferry_plugin_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+endif()

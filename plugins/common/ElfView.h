@@ -1,0 +1,53 @@
+/// \file
+/// The little that plugins read from an ELF image, without LLVM.
+#ifndef FERRY_PLUGINS_COMMON_ELFVIEW_H
+#define FERRY_PLUGINS_COMMON_ELFVIEW_H
+
+#include <cstddef>
+#include <cstring>
+#include <elf.h>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace ferry::plugins {
+
+/// Borrows a 64-bit ELF file of any alignment. Whatever lies outside the file reads as empty.
+class ElfView {
+public:
+  struct Symbol {
+    std::string_view Name;
+    Elf64_Sym Entry;
+  };
+
+  /// Empty unless Image is such a file, with all its section headers.
+  static std::optional<ElfView> open(const void *Image, size_t Size);
+
+  const Elf64_Ehdr &header() const { return Header; }
+  const std::vector<Elf64_Shdr> &sections() const { return Sections; }
+  std::string_view contents(const Elf64_Shdr &Section) const;
+  /// The contents of the first section called Name.
+  std::string_view contents(std::string_view Name) const;
+  /// The entries, in order, of the table of this type: SHT_SYMTAB or SHT_DYNSYM.
+  std::vector<Symbol> symbols(Elf64_Word TableType) const;
+
+  /// Copies Bytes out as an array of records.
+  template <typename Record> static std::vector<Record> records(std::string_view Bytes) {
+    std::vector<Record> Records(Bytes.size() / sizeof(Record));
+    if (!Records.empty())
+      std::memcpy(Records.data(), Bytes.data(), Records.size() * sizeof(Record));
+    return Records;
+  }
+
+private:
+  std::string_view slice(size_t Offset, size_t Size) const;
+  std::string_view stringAt(size_t Table, size_t Offset) const;
+
+  std::string_view File;
+  Elf64_Ehdr Header{};
+  std::vector<Elf64_Shdr> Sections;
+};
+
+} // namespace ferry::plugins
+
+#endif // FERRY_PLUGINS_COMMON_ELFVIEW_H

@@ -1,0 +1,81 @@
+/// \file
+/// The CUDA driver, opened at run time, and its errors in plain words.
+#ifndef FERRY_PLUGINS_CUDA_DRIVER_H
+#define FERRY_PLUGINS_CUDA_DRIVER_H
+
+#include "ferry/plugin.h"
+
+#include <cuda.h>
+
+// Versioned names are spelled out, so that a newer cuda.h cannot select a function that a CUDA 12
+// driver lacks.
+#define FERRY_CUDA_FUNCTIONS(X)                                                                    \
+  X(cuCtxGetCurrent)                                                                               \
+  X(cuCtxSetCurrent) X(cuCtxSetLimit) X(cuDeviceGet) X(cuDeviceGetAttribute) X(cuDeviceGetCount)   \
+      X(cuDeviceGetName) X(cuDevicePrimaryCtxRelease_v2) X(cuDevicePrimaryCtxRetain)               \
+          X(cuDeviceTotalMem_v2) X(cuEventCreate) X(cuEventDestroy_v2) X(cuEventQuery)             \
+              X(cuEventRecord) X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuGetErrorName)       \
+                  X(cuGetErrorString) X(cuInit) X(cuLaunchKernel) X(cuMemAllocManaged)             \
+                      X(cuMemAlloc_v2) X(cuMemFreeHost) X(cuMemFree_v2) X(cuMemHostAlloc)          \
+                          X(cuMemHostRegister_v2) X(cuMemHostUnregister) X(cuMemcpyDtoDAsync_v2)   \
+                              X(cuMemcpyDtoHAsync_v2) X(cuMemcpyHtoDAsync_v2) X(cuMemsetD8Async)   \
+                                  X(cuModuleGetFunction) X(cuModuleGetGlobal_v2)                   \
+                                      X(cuModuleLoadData) X(cuModuleUnload)                        \
+                                          X(cuOccupancyMaxActiveBlocksPerMultiprocessor)           \
+                                              X(cuStreamCreate) X(cuStreamDestroy_v2)              \
+                                                  X(cuStreamQuery) X(cuStreamSynchronize)          \
+                                                      X(cuStreamWaitEvent)
+
+namespace ferry::plugins::cuda {
+
+struct DriverFunctions {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): Name is being declared.
+#define FERRY_DECLARE(Name) decltype(&::Name) Name;
+  FERRY_CUDA_FUNCTIONS(FERRY_DECLARE)
+#undef FERRY_DECLARE
+  int Version; ///< 1000 * major + 10 * minor.
+};
+
+/// Valid once openDriver has succeeded. The library is never closed.
+extern DriverFunctions Driver;
+
+/// Loads and initialises the driver. FERRY_NOT_FOUND means no driver or no GPU.
+ferry_status openDriver();
+
+/// Records why Action, a phrase that follows "cannot", failed.
+[[gnu::cold]] ferry_status explain(CUresult Result, const char *Action);
+
+inline ferry_status check(CUresult Result, const char *Action) {
+  return Result == CUDA_SUCCESS ? FERRY_OK : explain(Result, Action);
+}
+
+/// As check, but a resource that went with its context has been released: after a fault, in a
+/// forked child, or once the driver has shut down at exit.
+ferry_status checkRelease(CUresult Result, const char *Action);
+
+/// A primary context. `run` makes it current around a call that returns a CUresult.
+///
+/// The CUDA runtime takes its current device from the thread's context, so the program's own is
+/// put back. Having none means device 0 to the runtime, so that device's context may stay.
+struct Context {
+  CUcontext Handle = nullptr;
+  bool IsRuntimeDefault = false;
+
+  template <typename Function> CUresult run(Function Call) const {
+    CUcontext Previous = nullptr;
+    if (CUresult Result = Driver.cuCtxGetCurrent(&Previous))
+      return Result;
+    if (Previous == Handle) [[likely]]
+      return Call();
+    if (CUresult Result = Driver.cuCtxSetCurrent(Handle))
+      return Result;
+    CUresult Result = Call();
+    if (Previous || !IsRuntimeDefault)
+      Driver.cuCtxSetCurrent(Previous);
+    return Result;
+  }
+};
+
+} // namespace ferry::plugins::cuda
+
+#endif // FERRY_PLUGINS_CUDA_DRIVER_H
