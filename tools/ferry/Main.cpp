@@ -1,0 +1,58 @@
+/// \file
+/// The `ferry` command: picks a subcommand and reports its failure.
+#include "tools/ferry/Commands.h"
+#include "tools/toolchain/Diagnostics.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Format.h"
+
+using namespace ferry;
+using llvm::StringRef;
+
+namespace {
+
+struct Command {
+  StringRef Name;
+  StringRef Usage;
+  StringRef Summary;
+  llvm::Error (*Run)(CommandArguments);
+};
+
+constexpr Command Commands[] = {
+    {"env", R"sh(eval "$(ferry env)")sh",
+     "Print shell commands that make plain clang and clang++ offload through Ferry", runEnv},
+    {"flags", "clang-22 $(ferry flags) --offload-arch=sm_90 app.c",
+     "Print the flags that make Clang compile and link for Ferry", runFlags},
+};
+
+bool asksForHelp(StringRef Argument) { return Argument == "--help" || Argument == "-h"; }
+
+void printHelp() {
+  llvm::outs() << "usage: ferry COMMAND [--help]\n       ferry --version\n\nCommands:\n";
+  for (const Command &Each : Commands)
+    llvm::outs() << "  " << llvm::left_justify(Each.Name, 8) << Each.Summary << '\n';
+  llvm::outs() << "\nFERRY_CLANG chooses the Clang, such as clang-19; the default is the newest.\n";
+}
+
+llvm::Error run(StringRef Name, CommandArguments Arguments) {
+  const auto *Found = llvm::find_if(Commands, [&](const Command &C) { return C.Name == Name; });
+  if (asksForHelp(Name) || Name == "help")
+    printHelp();
+  else if (Name == "--version")
+    llvm::outs() << "ferry " FERRY_VERSION "\n";
+  else if (Found == std::end(Commands))
+    return llvm::createStringError("'" + Name + "' is not a command; 'ferry --help' lists them");
+  else if (!Arguments.empty() && asksForHelp(Arguments.front()))
+    llvm::outs() << "usage: " << Found->Usage << "\n\n" << Found->Summary << ".\n";
+  else
+    return Found->Run(Arguments);
+  return llvm::Error::success();
+}
+
+} // namespace
+
+int main(int Count, const char **Values) {
+  if (Count < 2)
+    return exitStatus(llvm::createStringError("no command was given; 'ferry --help' lists them"));
+  return exitStatus(run(Values[1], CommandArguments(Values + 2, Values + Count)));
+}

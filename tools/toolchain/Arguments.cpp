@@ -1,0 +1,151 @@
+#include "tools/toolchain/Arguments.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Allocator.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/Path.h"
+
+using llvm::is_contained;
+using llvm::StringRef;
+
+namespace ferry {
+namespace {
+
+/// Whether the argument after Option is its value, and so neither an input nor a flag.
+bool takesSeparateValue(StringRef Option) {
+  static constexpr StringRef Options[] = {"-o",
+                                          "-B",
+                                          "-D",
+                                          "-U",
+                                          "-I",
+                                          "-L",
+                                          "-T",
+                                          "-e",
+                                          "-u",
+                                          "-z",
+                                          "-MF",
+                                          "-MJ",
+                                          "-MQ",
+                                          "-MT",
+                                          "-idirafter",
+                                          "-imacros",
+                                          "-include",
+                                          "-include-pch",
+                                          "-iprefix",
+                                          "-iquote",
+                                          "-isysroot",
+                                          "-isystem",
+                                          "-mllvm",
+                                          "-rpath",
+                                          "-resource-dir",
+                                          "-target",
+                                          "--config",
+                                          "--output",
+                                          "--param",
+                                          "--sysroot",
+                                          "--serialize-diagnostics"};
+  return is_contained(Options, Option) || (Option.starts_with("-X") && Option.size() > 2);
+}
+
+bool stopsBeforeFinalLink(StringRef Option) {
+  static constexpr StringRef Options[] = {"-c",
+                                          "-E",
+                                          "-M",
+                                          "-MM",
+                                          "-S",
+                                          "-r",
+                                          "-emit-ast",
+                                          "-fsyntax-only",
+                                          "--analyze",
+                                          "--compile",
+                                          "--precompile",
+                                          "--preprocess",
+                                          "--emit-static-lib",
+                                          "--offload-device-only"};
+  return is_contained(Options, Option);
+}
+
+/// Whether Clang answers Option and exits, whatever else is given.
+bool isQuery(StringRef Option) {
+  return Option.starts_with("-print-") || Option.starts_with("--print-") ||
+         is_contained({"--version", "--help", "-help", "-dumpversion", "-dumpmachine"}, Option);
+}
+
+class Classifier {
+public:
+  Request run(llvm::ArrayRef<const char *> Arguments) {
+    for (size_t I = 0; I < Arguments.size(); ++I) {
+      StringRef Argument = Arguments[I];
+      StringRef Next = I + 1 < Arguments.size() ? Arguments[I + 1] : "";
+      if (Argument == "-x") {
+        Language = Next;
+        ++I;
+      } else if (takesSeparateValue(Argument)) {
+        HasLinkerInput |= Argument == "-Xlinker";
+        ++I;
+      } else if (Argument.starts_with("-") && Argument != "-") {
+        noteOption(Argument);
+      } else {
+        noteInput(Argument);
+      }
+    }
+    Result.HasInput = (Result.HasInput || HasLinkerInput) && !Queries;
+    Result.Links = HasLinkerInput && !StopsEarly && !Queries;
+    return Result;
+  }
+
+private:
+  void noteOption(StringRef Option) {
+    if (Option == "-fopenmp" || Option.starts_with("-fopenmp=") || Option == "-fno-openmp") {
+      Result.OpenMPRefused = Option == "-fno-openmp";
+      Result.OpenMP = !Result.OpenMPRefused;
+    } else if (Option.consume_front("-fopenmp-targets=") ||
+               Option.consume_front("--offload-targets=")) {
+      noteTriples(Option);
+    } else if (Option.starts_with("--offload-arch=")) {
+      Result.NamesTarget = Result.NamesGpu = true;
+    } else if (Option.consume_front("-x")) {
+      Language = Option;
+    } else {
+      HasLinkerInput |= Option.starts_with("-l") || Option.starts_with("-Wl,");
+      StopsEarly |= stopsBeforeFinalLink(Option);
+      Queries |= isQuery(Option);
+    }
+  }
+
+  void noteTriples(StringRef Triples) {
+    Result.NamesTarget = true;
+    for (StringRef Triple : llvm::split(Triples, ','))
+      Result.NamesGpu |= Triple.starts_with("nvptx");
+  }
+
+  void noteInput(StringRef Path) {
+    StringRef Extension = Language == "none" ? llvm::sys::path::extension(Path) : "";
+    bool IsHeader =
+        Language.ends_with("-header") || is_contained({".h", ".hh", ".hpp", ".hxx"}, Extension);
+    Result.HasInput = true;
+    Result.KernelLanguage |=
+        is_contained({"cuda", "hip"}, Language) || is_contained({".cu", ".hip"}, Extension);
+    HasLinkerInput |= !IsHeader;
+  }
+
+  Request Result;
+  StringRef Language = "none";
+  bool HasLinkerInput = false;
+  bool StopsEarly = false;
+  bool Queries = false;
+};
+
+} // namespace
+
+Request classifyArguments(llvm::ArrayRef<const char *> Arguments) {
+  llvm::BumpPtrAllocator Storage;
+  llvm::SmallVector<const char *> Expanded(Arguments);
+  llvm::consumeError(llvm::cl::ExpansionContext(Storage, llvm::cl::TokenizeGNUCommandLine)
+                         .expandResponseFiles(Expanded));
+  return Classifier().run(Expanded);
+}
+
+} // namespace ferry

@@ -1,0 +1,26 @@
+/// \file
+/// The flags that make a stock Clang build for Ferry. The wrappers, `ferry env` and `ferry flags`
+/// all take theirs from here.
+#ifndef FERRY_TOOLS_TOOLCHAIN_FLAGS_H
+#define FERRY_TOOLS_TOOLCHAIN_FLAGS_H
+
+#include "tools/toolchain/Arguments.h"
+#include "tools/toolchain/Toolchain.h"
+
+#include <string>
+#include <vector>
+
+namespace ferry {
+
+using Flags = std::vector<std::string>;
+
+/// What an offload build needs, but for its targets. The flags go before the user's, which then
+/// override them, and Clang does not warn about those that a step leaves unused.
+Flags offloadFlags(const Toolchain &Tools, const Request &Build);
+
+/// What OpenMP on the host alone needs: omp.h, where Clang has none.
+Flags hostFlags(const Toolchain &Tools);
+
+} // namespace ferry
+
+#endif // FERRY_TOOLS_TOOLCHAIN_FLAGS_H

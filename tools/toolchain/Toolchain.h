@@ -1,0 +1,39 @@
+/// \file
+/// Where this Ferry lies, and which Clang it is to use.
+#ifndef FERRY_TOOLS_TOOLCHAIN_TOOLCHAIN_H
+#define FERRY_TOOLS_TOOLCHAIN_TOOLCHAIN_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <string>
+
+namespace ferry {
+
+/// The folder, under the prefix, of the links through which `clang` reaches ferry-cc.
+inline constexpr llvm::StringLiteral ClangLinkFolder = "/lib/ferry/bin";
+
+struct Toolchain {
+  std::string Prefix;      ///< The absolute path of the folder that holds bin/ and lib/.
+  std::string Version;     ///< Clang's major version.
+  std::string ClangFolder; ///< Holds clang-N and clang++-N.
+  std::string Name;        ///< The value of FERRY_CLANG that selects this Clang.
+
+  std::string clang() const { return ClangFolder + "/clang-" + Version; }
+  std::string clangxx() const { return ClangFolder + "/clang++-" + Version; }
+  /// Holds the pass plugin and the libraries that this Clang's driver links.
+  std::string supportFolder() const { return Prefix + "/lib/ferry/clang-" + Version; }
+};
+
+/// Finds the Clang that Name stands for: "clang-19", "clang++-19", "19" or a path to one.
+llvm::Expected<Toolchain> findToolchain(llvm::StringRef Name);
+
+/// Finds the Clang in FERRY_CLANG, else the newest one installed.
+llvm::Expected<Toolchain> findDefaultToolchain();
+
+/// PATH without the folders that `ferry env` adds, so that a search finds a real Clang.
+std::string pathWithoutClangLinks();
+
+} // namespace ferry
+
+#endif // FERRY_TOOLS_TOOLCHAIN_TOOLCHAIN_H
