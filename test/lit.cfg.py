@@ -1,0 +1,81 @@
+"""Configures one variant of the compile-and-run suite, such as gpu-clang22-O3.
+
+A lit.site.cfg.py sets config.test_exec_root, whose name is the variant, config.ferry_root and
+config.llvm_bin. Parameters: phase (all, build or run) and arch (such as sm_90).
+"""
+
+import os
+import shlex
+import site
+import subprocess
+from pathlib import Path
+from typing import Any
+
+config: Any = globals()["config"]
+lit_config: Any = globals()["lit_config"]
+
+sources = Path(__file__).parent / "offload"
+site.addsitedir(str(sources / "support"))
+import ferry_lit  # noqa: E402
+
+
+def local_gpu() -> str | None:
+    probe = [f"{config.llvm_bin}/nvptx-arch"]
+    found = subprocess.run(probe, capture_output=True, text=True, check=False).stdout.split()
+    return found[0] if found else None
+
+
+def quoted(path: Path) -> str:
+    return shlex.quote(str(path))
+
+
+root = Path(config.ferry_root)
+config.name = Path(config.test_exec_root).name
+device, compiler, level = config.name.split("-")
+clang = compiler.replace("clang", "clang-")
+
+config.test_source_root = str(sources)
+config.test_format = ferry_lit.BuildAndRun()
+config.suffixes = [".c", ".cpp", ".test"]
+config.excludes = ["Inputs", "support"]
+config.available_features |= {device, compiler, level}
+config.phase = lit_config.params.get("phase", "all")
+config.also_without_tricks = level == "O3"
+config.seconds = 60 if config.phase == "run" else 600
+
+gpu = local_gpu() if device == "gpu" and config.phase == "all" else None
+config.lacks_gpu = device == "gpu" and config.phase == "all" and not gpu
+arch = lit_config.params.get("arch", gpu or "sm_90")
+if config.phase != "run":
+    toolchain = [root / "bin/ferry-cc", root / "lib/ferry" / clang / "ferry-passes.so"]
+    config.toolchain_digest = ferry_lit.digest(toolchain)
+
+for name in ("HOME", "CUDA_VISIBLE_DEVICES", "CUDA_HOME", "CUDA_PATH"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+config.environment.update(
+    PATH=os.pathsep.join([str(root / "bin"), os.environ["PATH"]]),
+    FERRY_CLANG=clang,
+    # A region that cannot run on the device stops the test, where it would have passed on the host.
+    OMP_TARGET_OFFLOAD="mandatory",
+    OMP_WAIT_POLICY="passive",
+    # Gives the CPU device teams of several threads on any machine, and more than that quietly less.
+    KMP_TEAMS_THREAD_LIMIT="64",
+    KMP_WARNINGS="false",
+    CHECK_CASE_SECONDS="10" if config.phase == "run" else "200",
+)
+
+cpu_target = "-fopenmp-targets=x86_64-pc-linux-gnu"
+target = f"--offload-arch={arch} -DTEST_GPU" if device == "gpu" else cpu_target
+flags = f"-{level} -I{quoted(sources / 'support')}"
+config.substitutions += [
+    ("%cc", f"ferry-cc {flags} {target}"),
+    ("%cxx", f"ferry-c++ {flags} {target}"),
+    ("%flags", flags),
+    ("%cpu-target", cpu_target),
+    ("%arch", arch),
+    ("%root", quoted(root)),
+    ("%fake-driver", f"LD_LIBRARY_PATH={quoted(root / 'test/fake-cuda')}"),
+    ("%stops", f"bash {quoted(sources / 'support/stops')}"),
+    ("FileCheck", quoted(Path(config.llvm_bin) / "FileCheck")),
+]
