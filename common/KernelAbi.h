@@ -15,7 +15,7 @@ inline constexpr uint32_t Version = 1;
 enum class KernelShape : uint32_t {
   ThreadLoop, ///< An iteration goes to a thread: `teams distribute parallel for`.
   TeamLoop,   ///< An iteration goes to a team, or there is no loop.
-  Serial,     ///< As TeamLoop, but a team never has work for a second thread.
+  Serial,     ///< As TeamLoop, but teams never fork, so each GPU thread acts as a team.
   Bare        ///< `ompx_bare`: the program gives the grid.
 };
 
@@ -39,7 +39,7 @@ inline constexpr char TraitsSuffix[] = "_ferry_traits";
 
 /// Device memory for teams to count each other in. The host zeroes it once; a kernel leaves it
 /// ready for the next launch on the same queue.
-inline constexpr uint32_t CounterBytes = 16384;
+inline constexpr uint32_t CounterBytes = 32768;
 /// The most teams that a kernel with a league reduction may have.
 inline constexpr uint32_t MaxReducingTeams = 65536;
 

@@ -1,6 +1,7 @@
 #include "libomptarget/launch/Geometry.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace ferry {
 namespace {
@@ -12,6 +13,14 @@ uint64_t divideUp(uint64_t Total, uint64_t Part) { return Total / Part + (Total 
 uint32_t chooseThreads(const abi::KernelTraits &Traits, const GridLimits &Limits,
                        const GridRequest &Request) {
   uint32_t Most = std::min(Traits.MaxThreads, Limits.MaxThreads);
+  if (Traits.Shape == abi::KernelShape::Serial) {
+    // Threads are teams here. Those of a warp wait for each other, so fill the warps last.
+    constexpr uint32_t WarpsPerMultiprocessor = 8;
+    uint64_t Share = divideUp(Request.TripCount, Limits.Multiprocessors * WarpsPerMultiprocessor);
+    if (Request.Teams || Share <= 1)
+      return 1;
+    return std::min<uint64_t>({std::bit_ceil(Share), Traits.DefaultThreads, Most});
+  }
   if (Request.Threads)
     return std::min(Request.Threads, Most);
   uint32_t Threads = std::min(Traits.DefaultThreads, Most);
@@ -34,8 +43,10 @@ Grid chooseGrid(const abi::KernelTraits &Traits, const GridLimits &Limits,
     return {Limits.Multiprocessors, Threads};
 
   uint64_t Teams = Request.TripCount;
-  if (Traits.Shape == abi::KernelShape::ThreadLoop)
+  if (Traits.Shape != abi::KernelShape::TeamLoop)
     Teams = divideUp(Teams, Threads);
+  if (Traits.Shape == abi::KernelShape::Serial) // omp_get_num_teams returns an int.
+    Most = std::min<uint64_t>(Most, INT32_MAX / Threads);
   if (Traits.Flags & abi::PrefersResidentGrid) {
     uint32_t TeamSize = std::max(Threads, Traits.DefaultThreads);
     Most = std::clamp<uint64_t>(Limits.ResidentThreads / TeamSize, 1, Most);

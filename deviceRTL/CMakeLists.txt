@@ -1,0 +1,51 @@
+# For each Clang: the device runtime as bitcode, which the pass plugin links into every GPU module,
+# and empty stand-ins for the files in which Clang's driver expects LLVM's runtime.
+
+set(Sources Barrier DispatchedLoop Kernel LibC Malloc Parallel Queries Reduction SharedStack
+            StaticLoop Synchronization)
+set(Nvptx --target=nvptx64-nvidia-cuda -march=sm_70 -nogpulib -Wno-unknown-cuda-version -emit-llvm -c)
+set(Flags ${Nvptx} --cuda-feature=+ptx70 -std=c++20 -O2 -ffreestanding -fno-exceptions -fno-rtti
+          -fconvergent-functions -fno-vectorize -fno-slp-vectorize -fvisibility=hidden -Wall
+          $<$<BOOL:${FERRY_WERROR}>:-Werror> -I${PROJECT_SOURCE_DIR})
+# Clang 19 looks for one bitcode file for each architecture.
+set(Architectures 70 72 75 80 86 87 89 90 90a)
+
+add_custom_target(ferry_device_code ALL)
+foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
+  set(Folder ${PROJECT_BINARY_DIR}/lib/ferry/clang-${Version})
+  set(Tools ${FERRY_LLVM_${Version}_ROOT}/bin)
+  file(MAKE_DIRECTORY ${Folder})
+
+  set(Pieces "")
+  foreach(Source IN LISTS Sources)
+    set(Piece ${CMAKE_CURRENT_BINARY_DIR}/${Source}-${Version}.bc)
+    add_custom_command(OUTPUT ${Piece}
+      COMMAND ${FERRY_CLANG_${Version}} ${Flags} -MD -MF ${Piece}.d
+              ${CMAKE_CURRENT_SOURCE_DIR}/${Source}.cpp -o ${Piece}
+      DEPENDS ${Source}.cpp DEPFILE ${Piece}.d COMMAND_EXPAND_LISTS VERBATIM)
+    list(APPEND Pieces ${Piece})
+  endforeach()
+  set(Runtime ${Folder}/ferry-nvptx.bc)
+  add_custom_command(OUTPUT ${Runtime} COMMAND ${Tools}/llvm-link ${Pieces} -o ${Runtime}
+                     DEPENDS ${Pieces} VERBATIM)
+
+  set(Empty ${Folder}/libomptarget-nvptx.bc)
+  add_custom_command(OUTPUT ${Empty}
+    COMMAND ${FERRY_CLANG_${Version}} ${Nvptx} -x c /dev/null -o ${Empty} VERBATIM)
+  set(StandIns ${Empty})
+  if(Version EQUAL 19)
+    set(Archive ${Folder}/libomptarget.devicertl.a)
+    foreach(Architecture IN LISTS Architectures)
+      list(APPEND StandIns ${Folder}/libomptarget-nvptx-sm_${Architecture}.bc)
+      file(CREATE_LINK libomptarget-nvptx.bc ${Folder}/libomptarget-nvptx-sm_${Architecture}.bc
+           SYMBOLIC)
+    endforeach()
+  else()
+    set(Archive ${Folder}/libompdevice.a)
+  endif()
+  file(CONFIGURE OUTPUT ${Archive} CONTENT "!<arch>\n")
+
+  add_custom_target(ferry_device_runtime_${Version} DEPENDS ${Runtime} ${Empty})
+  add_dependencies(ferry_device_code ferry_device_runtime_${Version})
+  install(FILES ${Runtime} ${StandIns} ${Archive} DESTINATION lib/ferry/clang-${Version})
+endforeach()

@@ -1,0 +1,55 @@
+/// \file
+/// What a GPU thread knows of its place in the OpenMP program.
+///
+/// The context is a local variable of the kernel. The pass plugin inlines the runtime there, so in
+/// most kernels the context dissolves into constants and costs nothing.
+#ifndef FERRY_DEVICERTL_CONTEXT_H
+#define FERRY_DEVICERTL_CONTEXT_H
+
+#include "common/DeviceInterface.h"
+#include "deviceRTL/arch/Nvptx.h"
+
+namespace ferry {
+
+/// The control variables that a program can set and that parallel regions inherit.
+struct Controls {
+  uint32_t NumThreads; ///< 0 for the whole block.
+  uint32_t MaxActiveLevels;
+  uint32_t ScheduleKind; ///< An omp_sched_t.
+  int32_t ScheduleChunk;
+};
+
+struct Context {
+  abi::Execution Mode;
+  uint32_t Thread;  ///< In the innermost parallel region.
+  uint32_t Threads; ///< Of that region: the first so many of the block, or this one alone.
+  uint32_t Level;
+  uint32_t ActiveLevel; ///< The one level with several threads, or 0.
+  uint32_t ActiveThreads;
+  uint32_t Turn; ///< The iteration that this thread is at in an ordered loop.
+  Controls Settings;
+
+  bool canFork() const { return Mode == abi::Execution::Forked && Level == 0; }
+  bool isSolo() const {
+    return Mode == abi::Execution::SoloThreads || Mode == abi::Execution::SoloTeams;
+  }
+};
+static_assert(sizeof(Context) <= abi::ContextBytes);
+
+/// Has no definition: the pass plugin replaces each call.
+extern "C" [[gnu::const]] Context *__ferry_get_context();
+inline Context &context() { return *__ferry_get_context(); }
+
+inline uint64_t threadInGrid() {
+  return uint64_t{arch::blockInGrid()} * arch::blockSize() + arch::threadInBlock();
+}
+inline uint64_t threadsInGrid() { return uint64_t{arch::gridSize()} * arch::blockSize(); }
+
+/// Stops the kernel. The message goes out as an assertion's, since a trap discards printf's.
+[[noreturn]] inline void fail(const char *Message) {
+  arch::failAssertion(Message, "ferry", 0, "device runtime");
+}
+
+} // namespace ferry
+
+#endif // FERRY_DEVICERTL_CONTEXT_H

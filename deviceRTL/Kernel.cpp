@@ -1,0 +1,79 @@
+/// \file
+/// The first and last steps of every kernel: the context, and the parcel of small mapped items.
+#include "deviceRTL/Atomic.h"
+#include "deviceRTL/Context.h"
+#include "deviceRTL/Counters.h"
+
+using namespace ferry;
+
+namespace {
+
+using Piece = uint32_t __attribute__((ext_vector_type(4)));
+static_assert(sizeof(Piece) == abi::ParcelAlignment);
+
+void copyTogether(void *To, const void *From, uint32_t Bytes) {
+#pragma nounroll
+  for (uint32_t I = arch::threadInBlock(); I < Bytes / sizeof(Piece); I += arch::blockSize())
+    static_cast<Piece *>(To)[I] = static_cast<const Piece *>(From)[I];
+}
+
+void unpackParcel(const abi::LaunchBlock &Launch) {
+  if (Launch.Inbox)
+    copyTogether(Launch.Parcel, Launch.Inbox, Launch.InBytes);
+  else
+    copyTogether(Launch.Parcel, Launch.Inline, Launch.InBytes);
+}
+
+/// The first block to run unpacks. Waiting for a chosen block could hang, as it may not be
+/// resident.
+void receiveParcel(const abi::LaunchBlock &Launch) {
+  bool Leader = arch::threadInBlock() == 0, Alone = arch::gridSize() == 1;
+  bool Unpacks =
+      Alone || arch::anyInBlock(Leader && atomic::exchange(counters(Launch).ParcelClaimed,
+                                                           Launch.Ticket) != Launch.Ticket);
+  if (Unpacks) {
+    unpackParcel(Launch);
+  } else if (Leader) {
+    while (atomic::load(counters(Launch).ParcelArrived) != Launch.Ticket) {
+    }
+    arch::fenceDevice();
+  }
+  arch::syncBlock();
+  if (Unpacks && Leader && !Alone) {
+    arch::fenceDevice();
+    atomic::store(counters(Launch).ParcelArrived, Launch.Ticket);
+  }
+}
+
+void returnParcel(const abi::LaunchBlock &Launch) {
+  arch::syncBlock();
+  if (arch::gridSize() == 1 ||
+      arch::anyInBlock(arch::threadInBlock() == 0 &&
+                       arrivesLast(counters(Launch).Finished, arch::gridSize())))
+    copyTogether(Launch.Outbox, static_cast<char *>(Launch.Parcel) + Launch.OutOffset,
+                 Launch.OutBytes);
+}
+
+} // namespace
+
+extern "C" {
+
+void __ferry_init_context(abi::Execution Mode) {
+  constexpr uint32_t StaticSchedule = 1;
+  context() = {.Mode = Mode,
+               .Threads = 1,
+               .Settings = {.MaxActiveLevels = 1, .ScheduleKind = StaticSchedule}};
+}
+
+/// The whole block calls this and __ferry_end_kernel.
+void __ferry_begin_kernel(const abi::LaunchBlock *Launch) {
+  if (Launch->InBytes) [[unlikely]]
+    receiveParcel(*Launch);
+}
+
+void __ferry_end_kernel(const abi::LaunchBlock *Launch) {
+  if (Launch->OutBytes) [[unlikely]]
+    returnParcel(*Launch);
+}
+
+} // extern "C"

@@ -1,0 +1,49 @@
+/// \file
+/// The C and C++ library calls that Clang leaves undefined in device code.
+#include "deviceRTL/Context.h"
+#include "deviceRTL/Lock.h"
+
+using namespace ferry;
+
+/// Clang tests the first byte itself.
+struct StaticGuard {
+  uint32_t Done;
+  uint32_t Lock;
+};
+
+extern "C" {
+
+int __llvm_omp_vprintf(const char *Format, void *Arguments, uint32_t) {
+  return arch::print(Format, Arguments);
+}
+
+int puts(const char *Text) { return arch::print("%s\n", static_cast<void *>(&Text)); }
+
+int putchar(int Character) {
+  arch::print("%c", &Character);
+  return Character;
+}
+
+void __assert_fail(const char *Text, const char *File, unsigned Line, const char *Function) {
+  arch::failAssertion(Text, File, Line, Function);
+}
+
+void abort() { arch::trap(); }
+
+void __cxa_pure_virtual() { fail("device code called a pure virtual function"); }
+
+int __cxa_guard_acquire(StaticGuard *Guard) {
+  lock(Guard->Lock);
+  if (!atomic::load(Guard->Done))
+    return 1;
+  unlock(Guard->Lock);
+  return 0;
+}
+
+void __cxa_guard_release(StaticGuard *Guard) {
+  arch::fenceDevice();
+  atomic::store(Guard->Done, 1U);
+  unlock(Guard->Lock);
+}
+
+} // extern "C"

@@ -1,0 +1,89 @@
+#include "deviceRTL/Malloc.h"
+
+#include "deviceRTL/Context.h"
+#include "deviceRTL/Heap.h"
+
+using namespace ferry;
+
+using DeviceHeap = Heap<arch::fenceDevice>;
+
+extern "C" {
+
+[[gnu::weak]] abi::HeapRange __ferry_heap;
+
+[[gnu::noinline]] void *__ferry_malloc(size_t Bytes) {
+  DeviceHeap Memory(__ferry_heap);
+  if (Bytes > DeviceHeap::MaxSmallBytes)
+    return Memory.allocateLarge(Bytes);
+
+  // One lane reserves for all that want the same size.
+  uint32_t Class = DeviceHeap::classOf(Bytes), Self = 1U << arch::lane();
+  uint32_t Group = Bytes <= DeviceHeap::MaxGroupedBytes ? arch::lanesWith(Class) : Self;
+  for (;; Group = Self) {
+    uint32_t Leader = __builtin_ctz(Group), Rank = __builtin_popcount(Group & (Self - 1));
+    DeviceHeap::Reservation Places{};
+    if (Rank == 0)
+      Places = Memory.reserve(Class, __builtin_popcount(Group));
+    arch::syncLanes(Group);
+    uint32_t Page = arch::readLane(Group, Places.Page, Leader);
+    uint32_t Guess = arch::readLane(Group, Places.Guess, Leader) + Rank;
+    if (Page != DeviceHeap::NoPage)
+      return Memory.take(Class, Page, Guess);
+    if (Group == Self) // Otherwise there may still be room for some, one by one.
+      return nullptr;
+  }
+}
+
+[[gnu::noinline]] void __ferry_free(void *Address) {
+  if (Address)
+    DeviceHeap(__ferry_heap).release(Address);
+}
+
+[[gnu::noinline]] void *__ferry_calloc(size_t Count, size_t Bytes) {
+  if (__builtin_mul_overflow(Count, Bytes, &Bytes))
+    return nullptr;
+  auto *Words = static_cast<uint64_t *>(__ferry_malloc(Bytes));
+  for (size_t I = 0; Words && I * sizeof *Words < Bytes; ++I)
+    Words[I] = 0;
+  return Words;
+}
+
+[[gnu::noinline]] void *__ferry_realloc(void *Address, size_t Bytes) {
+  size_t Held = Address ? DeviceHeap(__ferry_heap).usableBytes(Address) : 0;
+  if (Address && Bytes <= Held)
+    return Address;
+  auto *Words = static_cast<uint64_t *>(__ferry_malloc(Bytes));
+  if (!Words)
+    return nullptr;
+  for (size_t I = 0; I * sizeof *Words < Held; ++I)
+    Words[I] = static_cast<uint64_t *>(Address)[I];
+  __ferry_free(Address);
+  return Words;
+}
+
+void *__ferry_aligned_alloc(size_t Alignment, size_t Bytes) {
+  constexpr size_t MaxAlignment = 65536;
+  size_t Slack = Alignment > DeviceHeap::Alignment ? Alignment - 1 : 0;
+  if (Alignment > MaxAlignment || __builtin_add_overflow(Bytes ? Bytes : 1, Slack, &Bytes))
+    return nullptr;
+  return reinterpret_cast<void *>((reinterpret_cast<uintptr_t>(__ferry_malloc(Bytes)) + Slack) &
+                                  ~Slack);
+}
+
+/// A local whose size is not constant, or a team's that is too large for shared memory.
+void *__ferry_allocate_variable(size_t Bytes) {
+  if (void *Address = __ferry_malloc(Bytes))
+    return Address;
+  fail("the device heap has no room for a local array; raise "
+       "LIBOMPTARGET_HEAP_SIZE or use fewer teams");
+}
+
+} // extern "C"
+
+// For code that does not include <new>, which has inline ones. There are no exceptions to throw.
+void *operator new(size_t Bytes) { return __ferry_malloc(Bytes); }
+void *operator new[](size_t Bytes) { return __ferry_malloc(Bytes); }
+void operator delete(void *Address) noexcept { __ferry_free(Address); }
+void operator delete[](void *Address) noexcept { __ferry_free(Address); }
+void operator delete(void *Address, size_t) noexcept { __ferry_free(Address); }
+void operator delete[](void *Address, size_t) noexcept { __ferry_free(Address); }

@@ -1,0 +1,140 @@
+/// \file
+/// Reductions over a team's threads and over the league. Clang supplies the functions that move and
+/// combine a list of private values, so any type and operator works. The order of combination
+/// depends only on the grid, so floating-point sums repeat from run to run.
+#include "deviceRTL/Context.h"
+#include "deviceRTL/Counters.h"
+
+using namespace ferry;
+
+using ShuffleFunction = void (*)(void *List, int16_t Lane, int16_t Distance, int16_t Algorithm);
+using WarpCopyFunction = void (*)(void *List, int32_t Warps);
+using SlotFunction = void (*)(void *Slots, int32_t Index, void *List);
+
+namespace {
+
+struct Callbacks {
+  ShuffleFunction Shuffle;
+  WarpCopyFunction WarpCopy;
+  SlotFunction StoreSlot;
+  SlotFunction LoadSlot;
+  SlotFunction CombineSlot;
+};
+
+constexpr uint32_t smaller(uint32_t A, uint32_t B) { return A < B ? A : B; }
+
+/// The lanes of this warp that belong to the innermost region.
+uint32_t lanesInRegion() {
+  uint32_t Beyond = context().Threads - (arch::threadInBlock() & ~(arch::WarpSize - 1));
+  return Beyond >= arch::WarpSize ? arch::AllLanes : (1U << Beyond) - 1;
+}
+
+/// Leaves in thread 0 the total of the first Count threads. All threads of the region call this.
+[[gnu::always_inline]] inline void reduceThreads(void *List, uint32_t Count, const Callbacks &Use) {
+  // Clang's function combines under algorithm 0, and only shuffles under one that it does not know.
+  constexpr int16_t Combine = 0, Ignore = 3;
+  uint32_t Thread = arch::threadInBlock(), Lane = Thread % arch::WarpSize;
+#pragma nounroll
+  for (;;) {
+    uint32_t WarpBegin = Thread - Lane;
+    uint32_t Lanes = WarpBegin < Count ? smaller(Count - WarpBegin, arch::WarpSize) : 0;
+#pragma nounroll
+    for (uint32_t Distance = 1; Distance < Lanes; Distance *= 2)
+      Use.Shuffle(List, 0, Distance,
+                  (Lane & (2 * Distance - 1)) == 0 && Lane + Distance < Lanes ? Combine : Ignore);
+    if (Count <= arch::WarpSize)
+      return;
+    Count = (Count + arch::WarpSize - 1) / arch::WarpSize;
+    Use.WarpCopy(List, Count);
+  }
+}
+
+/// For kernels in which the whole block arrives. The last block combines every slot.
+[[gnu::always_inline]] inline bool reduceBlocks(const abi::LaunchBlock &Launch, void *List,
+                                                const Callbacks &Use) {
+  uint32_t Thread = arch::threadInBlock(), Blocks = arch::gridSize();
+  if (context().isSolo())
+    reduceThreads(List, arch::blockSize(), Use);
+  if (Blocks == 1)
+    return Thread == 0;
+  if (Thread == 0)
+    Use.StoreSlot(Launch.Slots, arch::blockInGrid(), List);
+  if (!arch::anyInBlock(Thread == 0 && arrivesLast(counters(Launch).Reduced[0], Blocks)))
+    return false;
+  if (Thread < Blocks)
+    Use.LoadSlot(Launch.Slots, Thread, List);
+#pragma nounroll
+  for (uint32_t Slot = Thread + arch::blockSize(); Slot < Blocks; Slot += arch::blockSize())
+    Use.CombineSlot(Launch.Slots, Slot, List);
+  reduceThreads(List, smaller(Blocks, arch::blockSize()), Use);
+  return Thread == 0;
+}
+
+/// For kernels in which only a team's main thread arrives. The last team of each small group
+/// combines the group and goes on to the next round, so that no thread walks all the slots.
+[[gnu::always_inline]] inline bool reduceMainThreads(const abi::LaunchBlock &Launch, void *List,
+                                                     const Callbacks &Use) {
+  uint32_t *Arrivals = counters(Launch).Reduced;
+  uint32_t Index = arch::blockInGrid(), Spacing = 1;
+#pragma nounroll
+  for (uint32_t Parties = arch::gridSize(); Parties > 1; Spacing *= ReductionFanIn) {
+    uint32_t Group = Index / ReductionFanIn, First = Group * ReductionFanIn;
+    uint32_t Members = smaller(Parties - First, ReductionFanIn);
+    Use.StoreSlot(Launch.Slots, Index * Spacing, List);
+    if (!arrivesLast(Arrivals[Group], Members))
+      return false;
+    Use.LoadSlot(Launch.Slots, First * Spacing, List);
+#pragma nounroll
+    for (uint32_t Member = 1; Member < Members; ++Member)
+      Use.CombineSlot(Launch.Slots, (First + Member) * Spacing, List);
+    Parties = (Parties + ReductionFanIn - 1) / ReductionFanIn;
+    Arrivals += Parties;
+    Index = Group;
+  }
+  return true;
+}
+
+} // namespace
+
+extern "C" {
+
+int32_t __kmpc_shuffle_int32(int32_t Value, int16_t Distance, int16_t) {
+  // A constant mask makes a much shorter instruction sequence.
+  if (context().Threads % arch::WarpSize == 0)
+    return arch::readLaneAbove(arch::AllLanes, Value, Distance);
+  return arch::readLaneAbove(lanesInRegion(), Value, Distance);
+}
+
+int64_t __kmpc_shuffle_int64(int64_t Value, int16_t Distance, int16_t Width) {
+  uint32_t Low = __kmpc_shuffle_int32(Value, Distance, Width);
+  uint32_t High = __kmpc_shuffle_int32(Value >> 32, Distance, Width);
+  return uint64_t{High} << 32 | Low;
+}
+
+int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(void *, uint64_t, void *List,
+                                               ShuffleFunction Shuffle, WarpCopyFunction WarpCopy) {
+  if (context().Threads > 1)
+    reduceThreads(List, context().Threads, {Shuffle, WarpCopy});
+  return context().Thread == 0;
+}
+
+// The pass plugin picks one of these two for Clang's teams reduction.
+
+int32_t __ferry_reduce_blocks(const abi::LaunchBlock *Launch, void *List, ShuffleFunction Shuffle,
+                              WarpCopyFunction WarpCopy, SlotFunction Store, SlotFunction Load,
+                              SlotFunction Combine) {
+  // The callbacks use the barrier and the shuffles of a region.
+  context().Threads = arch::blockSize();
+  bool HoldsTotal = reduceBlocks(*Launch, List, {Shuffle, WarpCopy, Store, Load, Combine});
+  context().Threads = 1;
+  return HoldsTotal;
+}
+
+int32_t __ferry_reduce_main_threads(const abi::LaunchBlock *Launch, void *List, SlotFunction Store,
+                                    SlotFunction Load, SlotFunction Combine) {
+  return reduceMainThreads(*Launch, List, {nullptr, nullptr, Store, Load, Combine});
+}
+
+void *__kmpc_reduction_get_fixed_buffer() { return nullptr; }
+
+} // extern "C"

@@ -1,0 +1,61 @@
+/// \file
+/// The arithmetic of loop schedules, free of the GPU so that host tests can reach it.
+///
+/// A loop's iterations are 0 to Span, inclusive; U is unsigned, and Span is below its maximum.
+#ifndef FERRY_DEVICERTL_SCHEDULE_H
+#define FERRY_DEVICERTL_SCHEDULE_H
+
+#include <stdint.h>
+
+namespace ferry {
+
+/// One party's part of a loop: Chunks pieces, Stride apart, the first from First to Last. A later
+/// piece may need cutting at Span. With no piece, First is Span + 1 and Last is Span.
+template <class U> struct Share {
+  U First;
+  U Last;
+  U Stride;
+  U Chunks;
+  bool OwnsEnd;
+};
+
+template <class U> constexpr Share<U> emptyShare(U Span) { return {Span + 1, Span, 1, 0, false}; }
+
+/// The end of a piece of Chunk iterations that starts at First.
+template <class U> constexpr U endOfChunk(U First, U Chunk, U Span) {
+  return Span - First < Chunk ? Span : First + (Chunk - 1);
+}
+
+/// Deals out pieces of Chunk iterations in turn.
+template <class U> constexpr Share<U> chunkedShare(U Span, uint64_t Id, uint64_t Parties, U Chunk) {
+  uint64_t First = 0, Stride = 0;
+  if (__builtin_mul_overflow(Id, uint64_t{Chunk}, &First) || First > Span)
+    return emptyShare(Span);
+  U Rest = Span - U(First);
+  bool Once = __builtin_mul_overflow(Parties, uint64_t{Chunk}, &Stride) || Stride > Rest;
+  U Later = Once ? 0 : Rest / U(Stride);
+  return {U(First), endOfChunk(U(First), Chunk, Span), U(Stride), Later + 1,
+          Rest - Later * U(Stride) < Chunk};
+}
+
+/// Gives each party one piece; their lengths differ by at most one.
+template <class U> constexpr Share<U> blockShare(U Span, uint64_t Id, uint64_t Parties) {
+  if (Id > Span)
+    return emptyShare(Span);
+  if (Parties > Span)
+    return {U(Id), U(Id), 1, 1, Id == Span};
+  U Length = (Span + 1) / U(Parties), Longer = (Span + 1) % U(Parties);
+  U First = U(Id) * Length + (Id < Longer ? U(Id) : Longer);
+  Length += Id < Longer;
+  return {First, First + (Length - 1), Length, 1, Id == Parties - 1};
+}
+
+/// The length of a guided schedule's next piece, when Remaining iterations are not yet taken.
+constexpr uint64_t guidedChunk(uint64_t Remaining, uint32_t Threads, uint64_t Least) {
+  uint64_t Length = Remaining / (2 * uint64_t{Threads});
+  return Length < Least ? Least : Length;
+}
+
+} // namespace ferry
+
+#endif // FERRY_DEVICERTL_SCHEDULE_H

@@ -1,0 +1,107 @@
+/// \file
+/// All that the device runtime knows of NVIDIA GPUs. It relies on the independent thread
+/// scheduling of sm_70 and later: a lane may wait for another lane of its warp.
+#ifndef FERRY_DEVICERTL_ARCH_NVPTX_H
+#define FERRY_DEVICERTL_ARCH_NVPTX_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/// Marks a variable with one uninitialised instance per block; reach it through arch::shared.
+/// Weak, because every translation unit receives its own copy of the runtime.
+#define FERRY_SHARED [[gnu::weak, clang::loader_uninitialized]] __attribute__((address_space(3)))
+
+extern "C" {
+// Supplied by the driver.
+void *malloc(size_t);
+void free(void *);
+int vprintf(const char *, void *);
+void __assertfail(const char *, const char *, unsigned, const char *, size_t);
+}
+
+namespace ferry::arch {
+
+inline constexpr uint32_t WarpSize = 32;
+inline constexpr uint32_t AllLanes = ~0U;
+
+template <class T> T &shared(__attribute__((address_space(3))) T &Variable) {
+  return *(T *)&Variable;
+}
+
+inline uint32_t threadInBlock() { return __nvvm_read_ptx_sreg_tid_x(); }
+inline uint32_t blockSize() { return __nvvm_read_ptx_sreg_ntid_x(); }
+inline uint32_t blockInGrid() { return __nvvm_read_ptx_sreg_ctaid_x(); }
+inline uint32_t gridSize() { return __nvvm_read_ptx_sreg_nctaid_x(); }
+inline uint32_t lane() { return __nvvm_read_ptx_sreg_laneid(); }
+
+inline uint64_t nanoseconds() {
+  uint64_t Now = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(Now));
+  return Now;
+}
+inline void pause(uint32_t Nanoseconds) {
+  asm volatile("nanosleep.u32 %0;" ::"r"(Nanoseconds) : "memory");
+}
+
+/// Threads may arrive from different places in the code.
+inline void syncBlock() { __nvvm_barrier_sync(0); }
+/// As syncBlock, and says whether any thread passed true. All must arrive at the same call.
+inline bool anyInBlock(bool Value) {
+  uint32_t Any = 0;
+  asm volatile("{ .reg .pred In, Out; setp.ne.u32 In, %1, 0; barrier.red.or.pred Out, 0, In;"
+               " selp.u32 %0, 1, 0, Out; }"
+               : "=r"(Any)
+               : "r"(uint32_t{Value})
+               : "memory");
+  return Any;
+}
+/// Joins the first Threads of the block, a multiple of WarpSize, while the rest are in syncBlock.
+inline void syncWarps(uint32_t Threads) { __nvvm_barrier_sync_cnt(1, Threads); }
+inline void syncLanes(uint32_t Lanes) { __nvvm_bar_warp_sync(Lanes); }
+
+inline uint32_t activeLanes() {
+  uint32_t Lanes = 0;
+  asm volatile("activemask.b32 %0;" : "=r"(Lanes));
+  return Lanes;
+}
+/// The active lanes that pass the same Value.
+inline uint32_t lanesWith(uint32_t Value) {
+  return __nvvm_match_any_sync_i32(activeLanes(), Value);
+}
+inline uint32_t readLane(uint32_t Lanes, uint32_t Value, uint32_t From) {
+  return __nvvm_shfl_sync_idx_i32(Lanes, Value, From, WarpSize - 1);
+}
+inline uint32_t readLaneAbove(uint32_t Lanes, uint32_t Value, uint32_t Distance) {
+  return __nvvm_shfl_sync_down_i32(Lanes, Value, Distance, WarpSize - 1);
+}
+
+inline void fenceBlock() { __nvvm_membar_cta(); }
+inline void fenceDevice() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+inline void fenceSystem() { __nvvm_membar_sys(); }
+
+/// Adds one, wrapping to 0 after Limit, and returns the old value.
+inline uint32_t countUp(uint32_t *Counter, uint32_t Limit) {
+  return __nvvm_atom_inc_gen_ui(Counter, Limit);
+}
+
+/// Shared memory beyond the kernel's own, of the size that the launch asked for.
+extern "C" __attribute__((address_space(3), aligned(16))) char __ferry_dynamic_shared[];
+inline void *dynamicSharedMemory() { return (void *)__ferry_dynamic_shared; }
+
+/// The driver's heap: small and slow, but it reserves nothing further.
+inline void *driverAllocate(size_t Bytes) { return malloc(Bytes); }
+inline void driverRelease(void *Address) { free(Address); }
+
+/// Arguments holds the values, each at its natural alignment.
+inline int print(const char *Format, void *Arguments) { return vprintf(Format, Arguments); }
+
+[[noreturn]] inline void trap() { __builtin_trap(); }
+[[noreturn]] inline void failAssertion(const char *Text, const char *File, unsigned Line,
+                                       const char *Function) {
+  __assertfail(Text, File, Line, Function, 1);
+  trap();
+}
+
+} // namespace ferry::arch
+
+#endif // FERRY_DEVICERTL_ARCH_NVPTX_H

@@ -1,0 +1,165 @@
+#include "passes/Kernels.h"
+
+#include "passes/ForkedKernel.h"
+#include "passes/KernelInterface.h"
+#include "passes/Locals.h"
+#include "passes/Loops.h"
+#include "passes/Reductions.h"
+#include "passes/Regions.h"
+#include "passes/ThreadContext.h"
+
+using namespace llvm;
+
+namespace ferry {
+namespace {
+
+using abi::Execution;
+using abi::KernelShape;
+
+constexpr uint32_t ClangsDefaultThreads = 128;
+constexpr uint32_t HardwareMaxThreads = 1024;
+constexpr uint32_t TeamThreads = 128;
+constexpr uint32_t LoopThreads = 256;
+
+/// Brings the regions of called functions into the kernel, where they are cheapest to start.
+void inlineForkingCalls(Function &Kernel) {
+  int Budget = 64; // Ends recursion. What is left over forks through the runtime.
+  inlineCalls(Kernel, [&](const CallBase &Call) {
+    return !isRegion(Call) && !Call.isNoInline() && reaches(Call, isRegion) && Budget-- > 0;
+  });
+}
+
+/// Whether a kernel forks, or could tell that its teams have no threads to spare.
+bool needsThreads(Function &Kernel, const Runtime &Library) {
+  return reaches(Kernel, [&](const CallBase &Call) {
+    return isRegion(Call) || Library.isOpaque(Call) ||
+           is_contained({"omp_get_max_threads", "omp_get_thread_limit", "omp_get_num_procs"},
+                        calleeName(Call));
+  });
+}
+
+Execution chooseExecution(Function &Kernel, bool IsSpmd, const Runtime &Library) {
+  bool Miscompiled = any_of(StaticLoop::distributedIn(Kernel),
+                            [](const StaticLoop &Loop) { return Loop.skipsIterations(); });
+  if (!callsIn(Kernel, isRegion).empty())
+    return IsSpmd && !Miscompiled && canReplicateTeamLocals(Kernel, Library) ? Execution::Lockstep
+                                                                             : Execution::Forked;
+  if (Miscompiled)
+    return Execution::SoloThreads;
+  // Without a region, Clang uses SPMD mode only for `simd`, in which none may start.
+  return IsSpmd || !needsThreads(Kernel, Library) ? Execution::SoloTeams : Execution::Forked;
+}
+
+KernelShape chooseShape(Function &Kernel, Execution Mode) {
+  if (Mode == Execution::SoloTeams)
+    return KernelShape::Serial;
+  bool SharesPieces = any_of(StaticLoop::distributedIn(Kernel),
+                             [](const StaticLoop &Loop) { return Loop.innerRegion(); });
+  return SharesPieces || Mode == Execution::SoloThreads ? KernelShape::ThreadLoop
+                                                        : KernelShape::TeamLoop;
+}
+
+/// The team that the kernel's num_threads clauses need; the most if one is not constant.
+uint32_t threadsAskedFor(Function &Kernel) {
+  uint32_t Most = 0;
+  reaches(Kernel, [&](const CallBase &Call) {
+    if (isRegion(Call)) {
+      auto *Threads = dyn_cast<ConstantInt>(regionThreads(Call));
+      Most = std::max<int64_t>(Most, Threads ? Threads->getSExtValue() : HardwareMaxThreads);
+    }
+    return false;
+  });
+  return std::min(Most, HardwareMaxThreads);
+}
+
+abi::KernelTraits chooseTraits(Function &Kernel, const KernelEnvironment &Environment,
+                               Execution Mode) {
+  KernelShape Shape = chooseShape(Kernel, Mode);
+  abi::KernelTraits Traits{.AbiVersion = abi::Version,
+                           .Shape = Shape,
+                           .Flags = abi::CarriesParcel,
+                           .MaxThreads = UnboundedThreads,
+                           .DefaultThreads =
+                               Shape == KernelShape::TeamLoop ? TeamThreads : LoopThreads,
+                           .SlotBytes = Environment.SlotBytes};
+  // If 128 did come from a clause, the launch says so again.
+  if (Mode != Execution::SoloTeams && Environment.MaxThreads &&
+      Environment.MaxThreads != ClangsDefaultThreads)
+    Traits.MaxThreads = std::min(Environment.MaxThreads, HardwareMaxThreads);
+  if (Mode == Execution::Forked || Mode == Execution::Lockstep)
+    Traits.DefaultThreads = std::max(Traits.DefaultThreads, threadsAskedFor(Kernel));
+  bool Reduces =
+      reaches(Kernel, [](const CallBase &Call) { return calleeName(Call) == ParallelReduceName; });
+  if (Traits.SlotBytes ||
+      (Shape == KernelShape::ThreadLoop && (Mode == Execution::Forked || Reduces)))
+    Traits.Flags |= abi::PrefersResidentGrid;
+  return Traits;
+}
+
+/// Returns whether the kernel became one flat loop.
+bool lowerDistribute(Function &Kernel, const abi::KernelTraits &Traits, const Runtime &Library) {
+  auto Pieces =
+      Traits.Flags & abi::PrefersResidentGrid ? StaticLoop::Pieces::Many : StaticLoop::Pieces::Few;
+  bool Flat = false;
+  for (const StaticLoop &Loop : StaticLoop::distributedIn(Kernel)) {
+    Flat = Loop.canFlatten();
+    if (Flat)
+      StaticLoop::workshared(*Loop.innerRegion()->getCalledFunction())
+          .front()
+          .lower(abi::Sharing::FlatInner, Pieces, Library);
+    Loop.lower(Flat ? abi::Sharing::FlatOuter : abi::Sharing::Teams, Pieces, Library);
+  }
+  return Flat;
+}
+
+void addEntryAndExit(Function &Kernel, const Runtime &Library) {
+  IRBuilder<> Builder(&*Kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  Library.call(Builder, "__ferry_begin_kernel", Kernel.getArg(0));
+  for (BasicBlock &Block : Kernel)
+    if (isa<ReturnInst>(Block.getTerminator())) {
+      Builder.SetInsertPoint(Block.getTerminator());
+      Library.call(Builder, "__ferry_end_kernel", Kernel.getArg(0));
+    }
+}
+
+void lowerBareKernel(Function &Kernel, const Runtime &Library) {
+  beginContext(Kernel, Execution::Lockstep, Library);
+  publishKernel(Kernel, {.AbiVersion = abi::Version,
+                         .Shape = KernelShape::Bare,
+                         .MaxThreads = UnboundedThreads,
+                         .DefaultThreads = TeamThreads});
+}
+
+} // namespace
+
+void lowerKernel(Function &Kernel, const Runtime &Library, Promoter Promote) {
+  std::optional<KernelEnvironment> Environment = takeEnvironment(Kernel);
+  if (Environment && !Environment->IsSpmd)
+    inlineForkingCalls(Kernel);
+  makeLocalsPrivate(Kernel, Library);
+  if (!Environment)
+    return lowerBareKernel(Kernel, Library);
+  Promote(Kernel);
+
+  Execution Mode = chooseExecution(Kernel, Environment->IsSpmd, Library);
+  abi::KernelTraits Traits = chooseTraits(Kernel, *Environment, Mode);
+  bool Flat = lowerDistribute(Kernel, Traits, Library);
+  lowerWorksharing(Kernel, Library);
+  lowerTeamsReduction(Kernel, Mode, Library);
+
+  if (Mode == Execution::Forked) {
+    captureByValue(Kernel, Library);
+    Promote(Kernel);
+    if (shareTeamLocals(Kernel, Library))
+      Traits.Flags |= abi::PrefersResidentGrid;
+    buildForkLoop(Kernel, Library);
+  } else {
+    for (CallInst *Region : callsIn(Kernel, isRegion))
+      lowerLockstepRegion(*Region, !Flat, Library);
+  }
+  addEntryAndExit(Kernel, Library);
+  beginContext(Kernel, Mode, Library);
+  publishKernel(Kernel, Traits);
+}
+
+} // namespace ferry

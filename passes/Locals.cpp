@@ -1,0 +1,170 @@
+#include "passes/Locals.h"
+
+#include "passes/PointerUses.h"
+#include "passes/Reductions.h"
+#include "passes/Regions.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace ferry {
+namespace {
+
+/// Of the 48 KiB that a kernel may declare; the runtime and the program need some too.
+constexpr uint64_t SharedBudget = 32768;
+
+CallList releasesOf(CallInst &Allocation) {
+  CallList Releases;
+  for (User *U : Allocation.users())
+    if (auto *Call = dyn_cast<CallInst>(U); Call && calleeName(*Call) == "__kmpc_free_shared")
+      Releases.push_back(Call);
+  return Releases;
+}
+
+void placeLocal(CallInst &Allocation, bool MayBeShared, const Runtime &Library) {
+  Value *Size = Allocation.getArgOperand(0);
+  auto *Bytes = dyn_cast<ConstantInt>(Size);
+  IRBuilder<> Builder(&Allocation);
+  Value *Address =
+      Bytes ? createLocalBytes(*Allocation.getFunction(), Bytes->getZExtValue())
+            : static_cast<Value *>(Library.call(Builder, "__ferry_allocate_variable", Size));
+  if (Bytes && MayBeShared)
+    Address = Library.call(Builder, "__ferry_place_local", {Address, Size});
+  for (CallInst *Release : releasesOf(Allocation)) {
+    Builder.SetInsertPoint(Release);
+    if (!Bytes)
+      Library.call(Builder, "__ferry_free", Address);
+    else if (MayBeShared)
+      Library.call(Builder, "__ferry_drop_local", {Address, Size});
+    Release->eraseFromParent();
+  }
+  Allocation.replaceAllUsesWith(Address);
+  Allocation.eraseFromParent();
+}
+
+/// 0 if not constant.
+uint64_t sizeOf(const AllocaInst &Local) {
+  return Local.getAllocationSize(Local.getModule()->getDataLayout())
+      .value_or(TypeSize::getFixed(0));
+}
+
+/// The type as which Local is stored to as a whole, if it is a scalar.
+Type *scalarTypeOf(AllocaInst &Local) {
+  for (User *U : Local.users())
+    if (auto *Store = dyn_cast<StoreInst>(U); Store && Store->getPointerOperand() == &Local) {
+      Type *Stored = Store->getValueOperand()->getType();
+      if (Stored->isSingleValueType() &&
+          Local.getModule()->getDataLayout().getTypeStoreSize(Stored) == sizeOf(Local))
+        return Stored;
+    }
+  return nullptr;
+}
+
+void captureByValue(CallInst &Region, const Runtime &Library) {
+  Function &Outlined = *Region.getCalledFunction();
+  IRBuilder<> Builder(&Region);
+  SmallVector<Value *> Arguments(Region.args());
+  SmallVector<Type *> Types;
+  for (auto [Argument, Parameter] : zip(Arguments, Outlined.args())) {
+    auto *Local = dyn_cast<AllocaInst>(Argument);
+    Type *Scalar = Local ? scalarTypeOf(*Local) : nullptr;
+    if (Scalar && count(Region.args(), Local) == 1 && !findUses(*Local, Library).Escapes &&
+        findUses(Parameter, Library).onlyReads())
+      Argument = Builder.CreateLoad(Scalar, Local);
+    Types.push_back(Argument->getType());
+  }
+
+  Function *Body = createHelper(Outlined, Types, Outlined.getName() + "_by_value");
+  IRBuilder<> Inside(&Body->getEntryBlock());
+  SmallVector<Value *> Forwarded;
+  for (Argument &Parameter : Body->args()) {
+    Forwarded.push_back(&Parameter);
+    if (Arguments[Parameter.getArgNo()] != Region.getArgOperand(Parameter.getArgNo())) {
+      Forwarded.back() = createLocal(*Body, Parameter.getType());
+      Inside.CreateStore(&Parameter, Forwarded.back());
+    }
+  }
+  Inside.CreateCall(&Outlined, Forwarded);
+  Inside.CreateRetVoid();
+  retargetRegion(Region, *Body, Arguments);
+}
+
+Value *allocateOnHeap(Function &Kernel, const AllocaInst &Local, const Runtime &Library) {
+  IRBuilder<> Builder(&*Kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  Value *Address =
+      Library.call(Builder, "__ferry_allocate_variable", Builder.getInt64(sizeOf(Local)));
+  for (BasicBlock &Block : Kernel)
+    if (isa<ReturnInst>(Block.getTerminator())) {
+      Builder.SetInsertPoint(Block.getTerminator());
+      Library.call(Builder, "__ferry_free", Address);
+    }
+  return Address;
+}
+
+} // namespace
+
+void makeLocalsPrivate(Function &Kernel, const Runtime &Library) {
+  for (CallInst *Allocation : callsIn(Kernel, "__kmpc_alloc_shared"))
+    placeLocal(*Allocation, false, Library);
+}
+
+void placeFunctionLocals(Function &F, const Runtime &Library) {
+  CallList Allocations = callsIn(F, "__kmpc_alloc_shared");
+  bool MayFork = !Allocations.empty() && reaches(F, [&](const CallBase &Call) {
+    return isRegion(Call) || Library.isOpaque(Call);
+  });
+  for (CallInst *Allocation : Allocations)
+    placeLocal(*Allocation, MayFork && !findUses(*Allocation, Library).staysWithThread(), Library);
+}
+
+bool canReplicateTeamLocals(Function &Kernel, const Runtime &Library) {
+  for (CallInst *Region : callsIn(Kernel, isRegion)) {
+    Function &Outlined = *Region->getCalledFunction();
+    // A reduction's total goes into thread 0's copy, which is the one that the league then takes.
+    SmallPtrSet<const BasicBlock *, 8> Combining = blocksThatCombine(Outlined);
+    auto Combines = [&](const Instruction &I) { return Combining.contains(I.getParent()); };
+    for (auto [Argument, Parameter] : zip(Region->args(), Outlined.args())) {
+      if (!isa<AllocaInst>(getUnderlyingObject(Argument)) ||
+          findUses(Parameter, Library).onlyReads())
+        continue;
+      PointerUses Others = findUses(Parameter, Library, Combines);
+      if (Others.Reads || !Others.onlyReads())
+        return false;
+    }
+  }
+  return true;
+}
+
+void captureByValue(Function &Kernel, const Runtime &Library) {
+  for (CallInst *Region : callsIn(Kernel, isRegion))
+    captureByValue(*Region, Library);
+}
+
+bool shareTeamLocals(Function &Kernel, const Runtime &Library) {
+  SmallVector<AllocaInst *> Locals;
+  for (Instruction &I : instructions(Kernel))
+    if (auto *Local = dyn_cast<AllocaInst>(&I);
+        Local && sizeOf(*Local) && !findUses(*Local, Library).staysWithThread())
+      Locals.push_back(Local);
+  stable_sort(Locals, [](AllocaInst *A, AllocaInst *B) { return sizeOf(*A) < sizeOf(*B); });
+
+  uint64_t Used = 0;
+  for (AllocaInst *Local : Locals) {
+    for (User *U : make_early_inc_range(Local->users()))
+      if (cast<Instruction>(U)->isLifetimeStartOrEnd())
+        cast<Instruction>(U)->eraseFromParent();
+    Used = alignTo(Used, Local->getAlign()) + sizeOf(*Local);
+    Type *Bytes = ArrayType::get(Type::getInt8Ty(Kernel.getContext()), sizeOf(*Local));
+    Local->replaceAllUsesWith(
+        Used <= SharedBudget
+            ? createShared(*Kernel.getParent(), Bytes, Local->getAlign(), "ferry_team_local")
+            : allocateOnHeap(Kernel, *Local, Library));
+    Local->eraseFromParent();
+  }
+  return Used > SharedBudget;
+}
+
+} // namespace ferry

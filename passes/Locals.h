@@ -1,0 +1,31 @@
+/// \file
+/// Where local variables live. Clang asks the runtime for each one whose address is taken, in case
+/// another thread sees it. Most can go back on the stack; the rest need the block's shared memory.
+#ifndef FERRY_PASSES_LOCALS_H
+#define FERRY_PASSES_LOCALS_H
+
+#include "passes/Runtime.h"
+
+namespace ferry {
+
+/// Puts a kernel's locals on the stack, which is right unless shareTeamLocals moves them on.
+void makeLocalsPrivate(llvm::Function &Kernel, const Runtime &Library);
+
+/// For any other function, which cannot know until it runs whether its caller may fork.
+void placeFunctionLocals(llvm::Function &F, const Runtime &Library);
+
+/// Whether the regions of a kernel behave the same if each thread has its own copy of the team's
+/// variables.
+bool canReplicateTeamLocals(llvm::Function &Kernel, const Runtime &Library);
+
+/// Gives each region of a Forked kernel the values of the scalars that it only reads, in place of
+/// their addresses.
+void captureByValue(llvm::Function &Kernel, const Runtime &Library);
+
+/// Moves the locals of a Forked kernel that other threads may reach off the main thread's stack.
+/// Returns whether the heap had to serve.
+bool shareTeamLocals(llvm::Function &Kernel, const Runtime &Library);
+
+} // namespace ferry
+
+#endif // FERRY_PASSES_LOCALS_H

@@ -1,0 +1,104 @@
+/// \file
+/// The pass plugin: lowers the OpenMP constructs of a GPU module onto Ferry's device runtime before
+/// any other pass runs. docs/architecture.md describes the result.
+#include "passes/KernelInterface.h"
+#include "passes/Kernels.h"
+#include "passes/Locals.h"
+#include "passes/Loops.h"
+#include "passes/Regions.h"
+#include "passes/ThreadContext.h"
+
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/TargetParser/Triple.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#if LLVM_VERSION_MAJOR < 22
+#include "llvm/Passes/PassPlugin.h"
+#else
+#include "llvm/Plugins/PassPlugin.h"
+#endif
+
+using namespace llvm;
+
+namespace ferry {
+namespace {
+
+/// OpenMPOpt acts on these flags, and would assume LLVM's runtime.
+void dropModuleFlag(Module &M, StringRef Key) {
+  NamedMDNode *Flags = M.getModuleFlagsMetadata();
+  SmallVector<MDNode *> All(Flags->operands());
+  Flags->clearOperands();
+  for (MDNode *Flag : All)
+    if (cast<MDString>(Flag->getOperand(1))->getString() != Key)
+      Flags->addOperand(Flag);
+}
+
+/// At -O0, functions without constructs keep their variables for the debugger.
+bool needsPromotion(Function &F) {
+  return !F.isDeclaration() && (!F.hasOptNone() || F.getName().contains("_omp_outlined") ||
+                                !callsIn(F, "__kmpc_for_static_init_").empty());
+}
+
+Error lowerModule(Module &M, Promoter Promote) {
+  Expected<Runtime> Library = Runtime::load(M);
+  if (!Library)
+    return Library.takeError();
+  Library->redirectAllocation();
+  exposeRegions(M);
+  for (Function &F : M)
+    if (needsPromotion(F))
+      Promote(F);
+
+  for (Function &F : M)
+    if (isKernel(F))
+      lowerKernel(F, *Library, Promote);
+  for (Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    placeFunctionLocals(F, *Library);
+    lowerWorksharing(F, *Library);
+    dropVectorHints(F);
+  }
+  lowerOtherRegions(M, *Library);
+  bool HasStructors = beginContextsOfStructors(M, *Library);
+
+  if (Error Failure = Library->link())
+    return Failure;
+  inlineHelpers(M, [](const CallBase &) { return true; });
+  resolveContexts(M, *Library);
+
+  dropModuleFlag(M, "openmp-device");
+  if (!HasStructors) // LLVM 19's back end allows them only under this flag.
+    dropModuleFlag(M, "openmp");
+  return Error::success();
+}
+
+struct FerryPass : PassInfoMixin<FerryPass> {
+  static bool isRequired() { return true; }
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
+    if (!Triple(M.getTargetTriple()).isNVPTX() || !M.getModuleFlag("openmp-device"))
+      return PreservedAnalyses::all();
+    auto &Functions = Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+    auto Promote = [&](Function &F) {
+      SROAPass(SROAOptions::PreserveCFG).run(F, Functions);
+      Functions.clear(F, F.getName());
+    };
+    Functions.clear();
+    if (Error Failure = lowerModule(M, Promote))
+      M.getContext().emitError("ferry: " + toString(std::move(Failure)));
+    return PreservedAnalyses::none();
+  }
+};
+
+} // namespace
+} // namespace ferry
+
+extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "ferry", FERRY_VERSION, [](PassBuilder &Builder) {
+            Builder.registerPipelineStartEPCallback(
+                [](ModulePassManager &Passes, OptimizationLevel) {
+                  Passes.addPass(ferry::FerryPass());
+                });
+          }};
+}

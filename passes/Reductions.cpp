@@ -1,0 +1,43 @@
+#include "passes/Reductions.h"
+
+#include "passes/Calls.h"
+
+#include "llvm/IR/Dominators.h"
+
+using namespace llvm;
+
+namespace ferry {
+namespace {
+
+enum TeamsReduceOperand { List = 4, Shuffle, WarpCopy, StoreSlot, LoadSlot = 9, CombineSlot };
+
+} // namespace
+
+SmallPtrSet<const BasicBlock *, 8> blocksThatCombine(Function &F) {
+  SmallPtrSet<const BasicBlock *, 8> Found;
+  DominatorTree Tree(F);
+  // Clang emits `if (reduce(...) == 1)`.
+  for (StringRef Name : {ParallelReduceName, TeamsReduceName})
+    for (CallInst *Reduce : callsIn(F, Name)) {
+      SmallVector<BasicBlock *> Blocks;
+      Tree.getDescendants(Reduce->getParent()->getTerminator()->getSuccessor(0), Blocks);
+      Found.insert(Blocks.begin(), Blocks.end());
+    }
+  return Found;
+}
+
+void lowerTeamsReduction(Function &Kernel, abi::Execution Mode, const Runtime &Library) {
+  bool WholeBlock = Mode != abi::Execution::Forked;
+  for (CallInst *Reduce : callsIn(Kernel, TeamsReduceName)) {
+    SmallVector<Value *> Arguments{Kernel.getArg(0)};
+    for (TeamsReduceOperand Operand : {List, Shuffle, WarpCopy, StoreSlot, LoadSlot, CombineSlot})
+      if (WholeBlock || (Operand != Shuffle && Operand != WarpCopy))
+        Arguments.push_back(Reduce->getArgOperand(Operand));
+    IRBuilder<> Builder(Reduce);
+    Reduce->replaceAllUsesWith(Library.call(
+        Builder, WholeBlock ? "__ferry_reduce_blocks" : "__ferry_reduce_main_threads", Arguments));
+    Reduce->eraseFromParent();
+  }
+}
+
+} // namespace ferry
