@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Builds Ferry without its tests into build-release/, which is usable as it stands.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scripts/setup.sh
+CMAKE_GENERATOR=Ninja cmake -S . -B build-release -DFERRY_BUILD_TESTS=OFF
+cmake --build build-release --parallel "$(nproc)"

@@ -1,0 +1,78 @@
+#!/usr/bin/env python3
+"""usage: tidy.py BUILD_FOLDER FILE...
+
+Runs clang-tidy on the files in parallel, each once. A file that CMake does not compile itself,
+such as an OpenMP program or the device runtime, gets flags that suit it.
+"""
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+LLVM_HEADERS = "/usr/lib/llvm-22/include"
+DEVICE_FLAGS = ["--target=nvptx64-nvidia-cuda", "-march=sm_70", "-nogpulib", "-ffreestanding"]
+CUDA_FLAGS = ["-xcuda", "--cuda-host-only", "-std=c++17", "-Wno-unknown-cuda-version"]
+
+
+def recorded_flags(build: Path) -> dict[Path, list[str]]:
+    """The flags that decide how each source parses. Of several commands, LLVM 22's is taken."""
+    flags: dict[Path, list[str]] = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        source = Path(entry["file"]).resolve()
+        if source not in flags or LLVM_HEADERS in entry["command"]:
+            words = shlex.split(entry["command"])
+            flags[source] = [word for word in words[1:words.index("-o")] if word != "-Werror"]
+    return flags
+
+
+def guessed_flags(source: Path) -> list[str]:
+    includes = [f"-I{ROOT}", f"-I{ROOT / 'include'}"]
+    if source.suffix == ".cu":
+        toolkit = Path(shutil.which("nvcc") or "").resolve().parent.parent
+        return [*CUDA_FLAGS, f"--cuda-path={toolkit}", f"-isystem{toolkit}/include/cccl"]
+    language = ["-xc"] if source.suffix == ".c" else ["-xc++", "-std=c++20"]
+    if source.is_relative_to(ROOT / "deviceRTL"):
+        return [*language, *DEVICE_FLAGS, *includes]
+    return [*language, "-fopenmp", "-fopenmp-version=52", f"-isystem{LLVM_HEADERS}", *includes]
+
+
+def needs_cuda(source: Path) -> bool:
+    return source.suffix == ".cu" or any("cuda" in part.lower()
+                                         for part in source.relative_to(ROOT).parts[:-1])
+
+
+def select(files: list[Path]) -> list[Path]:
+    """Leaves out a header when sources beside it are checked, since they bring it along."""
+    folders = {file.parent for file in files if file.suffix != ".h"}
+    chosen = [file for file in files if file.suffix != ".h" or file.parent not in folders]
+    if not shutil.which("nvcc"):
+        print("lint: no CUDA toolkit is in PATH, so clang-tidy skips the files that need one")
+        chosen = [file for file in chosen if not needs_cuda(file)]
+    return chosen
+
+
+def is_clean(source: Path, flags: list[str]) -> bool:
+    command = ["clang-tidy-22", "--quiet", "--header-filter=.*", str(source), "--", *flags]
+    result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    if result.returncode:
+        print(result.stdout, end="", flush=True)
+    return result.returncode == 0
+
+
+def main() -> int:
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
+    recorded = recorded_flags(Path(sys.argv[1]))
+    sources = select([Path(name).resolve() for name in sys.argv[2:]])
+    flags = [recorded.get(source) or guessed_flags(source) for source in sources]
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return int(not all(list(pool.map(is_clean, sources, flags))))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
