@@ -1,0 +1,79 @@
+// The sizes, inputs and checks that the OpenMP cases share with their CUDA twins. No size is a
+// multiple of a warp. Inputs are small integers, so that a sum is exact in any order.
+#pragma once
+#include "../yardstick/timing.h"
+
+#include <cstdint>
+
+constexpr int planeRows = 8191, planeCols = 8197;
+constexpr int cubeSide = 403;
+constexpr int64_t longLength = 100000007;
+constexpr int mediumLength = 30000001;
+constexpr int shortLength = 100003;
+constexpr int tinyLength = 1003;
+
+template <class T> std::vector<T> pattern(size_t n, int period) {
+  std::vector<T> values(n);
+  for (size_t i = 0; i < n; ++i)
+    values[i] = T(i % period);
+  return values;
+}
+
+// Values from 0 to 6, but for one lowest in the middle and one highest at the very end.
+inline std::vector<double> patternWithExtremes(size_t n) {
+  auto values = pattern<double>(n, 7);
+  values[n / 2] = -11;
+  values[n - 1] = 13;
+  return values;
+}
+
+struct Range {
+  double low, high;
+};
+inline void checkRange(Range got) { expect(got.low, -11), expect(got.high, 13); }
+
+struct Moments {
+  double sum, squares;
+  int64_t positives;
+};
+inline void checkMoments(Moments got, const std::vector<double> &x) {
+  Moments want{};
+  for (double value : x)
+    want.sum += value, want.squares += value * value, want.positives += value > 0;
+  expect(got.sum, want.sum), expect(got.squares, want.squares),
+      expect(got.positives, want.positives);
+}
+
+template <class T> void checkDot(T got, const std::vector<T> &x, const std::vector<T> &y) {
+  double want = 0;
+  for (size_t i = 0; i < x.size(); ++i)
+    want += x[i] * y[i];
+  expect(got, want);
+}
+
+template <class T>
+void checkTriad(const std::vector<T> &a, const std::vector<T> &b, const std::vector<T> &c) {
+  for (size_t i = 0; i < a.size(); ++i)
+    expect(a[i], b[i] + 3 * c[i]);
+}
+
+inline void checkPlane(const std::vector<double> &out, const std::vector<double> &in) {
+  for (int r = 0; r < planeRows; ++r)
+    for (int c = 0; c < planeCols; ++c) {
+      int i = r * planeCols + c;
+      bool edge = r == 0 || c == 0 || r == planeRows - 1 || c == planeCols - 1;
+      expect(out[i],
+             edge ? 0 : 0.25 * (in[i - planeCols] + in[i + planeCols] + in[i - 1] + in[i + 1]));
+    }
+}
+
+inline void checkCube(const std::vector<float> &out, const std::vector<float> &in) {
+  constexpr int n = cubeSide;
+  auto inside = [](int at) { return at > 0 && at < n - 1; };
+  for (int i = 0; i < n * n * n; ++i) {
+    bool edge = !inside(i % n) || !inside(i / n % n) || !inside(i / (n * n));
+    expect(out[i], edge ? 0
+                        : in[i - n * n] + in[i + n * n] + in[i - n] + in[i + n] + in[i - 1] +
+                              in[i + 1] - 6 * in[i]);
+  }
+}
