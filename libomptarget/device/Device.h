@@ -13,9 +13,7 @@
 
 namespace ferry {
 
-class HostMemory;
-class MemoryPool;
-class QueueSet;
+class PinCache;
 
 /// Gives a leased queue back to its device, after waiting for its work.
 struct QueueReturner {
@@ -73,12 +71,18 @@ public:
   void trim();
 
 private:
-  friend class Queue;
+  friend class StagingArea;
+  friend class Transfers;
   friend struct QueueReturner;
   struct Parts;
 
   llvm::Error open();
-  HostMemory &hostMemory();
+  llvm::Expected<void *> allocateOfKind(ferry_memory_kind Kind, size_t Size);
+  void releaseOfKind(ferry_memory_kind Kind, void *Address, size_t Size);
+  llvm::Error reclaim(ferry_memory_kind Kind);
+  llvm::Error outOfMemory(ferry_memory_kind Kind, size_t Size) const;
+  /// Null when pinning is off.
+  PinCache *pins() const;
 
   const Plugin Driver;
   const int32_t Index;

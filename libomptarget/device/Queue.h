@@ -62,6 +62,7 @@ public:
 
   /// Device::release, once the work queued so far is done.
   void releaseWhenDone(void *Address, size_t Size);
+  bool holdsReleases() const;
 
   /// Makes Marker stand for the work queued so far, on the device's side: a download is only
   /// complete when its own queue is done.

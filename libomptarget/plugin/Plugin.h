@@ -22,6 +22,7 @@ public:
   static llvm::Expected<Plugin> fromTable(const ferry_plugin &Table);
 
   llvm::StringRef name() const { return Table->Name; }
+  bool operator==(const Plugin &) const = default;
 
   /// For raw calls: `Driver.check(Driver->findKernel(...))`.
   const ferry_plugin *operator->() const { return Table; }

@@ -1,0 +1,224 @@
+#include "libomptarget/device/Device.h"
+
+#include "libomptarget/device/MemoryPool.h"
+#include "libomptarget/device/PinCache.h"
+#include "libomptarget/device/QueueSet.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace ferry {
+namespace {
+
+constexpr size_t TrackedAlignment = 256;
+constexpr size_t PinnedCacheBytes = 64 << 20;
+constexpr size_t MinDeviceCacheBytes = 64 << 20;
+/// CPU devices share the host's memory with the program and with each other.
+constexpr size_t CpuCacheBytes = 256 << 20;
+
+MemoryPool::Limits deviceLimits(const Device &Target) {
+  const Settings &Options = Target.options();
+  return {.LargestPooled = Options.uses(Trick::Pool) ? Options.PoolThreshold.value_or(SIZE_MAX) : 0,
+          .CachedBytes = Target.isCpu() ? CpuCacheBytes
+                                        : std::max<size_t>(MinDeviceCacheBytes,
+                                                           Target.info().MemoryBytes / 8)};
+}
+
+/// Pinning needs staging, for the pieces between pins.
+bool pinsMemory(const Device &Target) {
+  const Settings &Options = Target.options();
+  return !Target.isCpu() && Options.uses(Trick::Pinning) && Options.uses(Trick::Staging);
+}
+
+llvm::Expected<ferry_device *> openAndConfigure(const Plugin &Driver, int32_t Index,
+                                                const Settings &Options) {
+  ferry_device *Opened = nullptr;
+  if (llvm::Error Err = Driver.check(Driver->openDevice(Index, &Opened)))
+    return Err;
+  const uint64_t StackBytes = Options.StackBytes.value_or(0);
+  if (StackBytes == 0)
+    return Opened;
+  if (llvm::Error Err = Driver.check(Driver->setStackSize(Opened, StackBytes))) {
+    Driver->closeDevice(Opened);
+    return withContext(std::move(Err), "its threads cannot have stacks of " +
+                                           formatBytes(StackBytes) +
+                                           "; lower LIBOMPTARGET_STACK_SIZE");
+  }
+  return Opened;
+}
+
+} // namespace
+
+struct Device::Parts {
+  struct TrackedBlock {
+    ferry_memory_kind Kind;
+    size_t Size;
+  };
+
+  Parts(Device &Owner, ferry_device *Handle)
+      : DeviceMemory(Owner.Driver, Handle, FERRY_MEMORY_DEVICE, deviceLimits(Owner)),
+        PinnedMemory(Owner.Driver, Handle, FERRY_MEMORY_PINNED, {SIZE_MAX, PinnedCacheBytes}),
+        // The driver migrates managed memory by the page, so blocks should not share pages.
+        ManagedMemory(Owner.Driver, Handle, FERRY_MEMORY_MANAGED, {0, 0}),
+        Pins(pinsMemory(Owner) ? PinCache::shared() : nullptr),
+        Queues(std::make_shared<QueueSet>(Owner)) {}
+
+  MemoryPool &pool(ferry_memory_kind Kind) {
+    if (Kind == FERRY_MEMORY_DEVICE)
+      return DeviceMemory;
+    return Kind == FERRY_MEMORY_PINNED ? PinnedMemory : ManagedMemory;
+  }
+
+  MemoryPool DeviceMemory;
+  MemoryPool PinnedMemory;
+  MemoryPool ManagedMemory;
+  const std::shared_ptr<PinCache> Pins;
+  const std::shared_ptr<QueueSet> Queues;
+
+  std::mutex TrackedMutex;
+  std::unordered_map<void *, TrackedBlock> Tracked;
+};
+
+void QueueReturner::operator()(Queue *Leased) const {
+  Leased->device().Started->Queues->giveBack(Leased);
+}
+
+Device::Device(Plugin Driver, int32_t Index, int32_t Number, const ferry_device_info &Info,
+               const Settings &Options)
+    : Driver(Driver), Index(Index), Number(Number), Info(Info), Options(Options) {}
+
+Device::~Device() {
+  if (!isStarted())
+    return;
+  Started->Queues->close();
+  for (const auto &[Address, Block] : Started->Tracked)
+    releaseOfKind(Block.Kind, Address, Block.Size);
+  if (Started->Pins)
+    Started->Pins->forget(handle());
+  Started.reset();
+  Driver->closeDevice(handle());
+}
+
+llvm::Error Device::open() {
+  const std::scoped_lock Lock(StartMutex);
+  if (isStarted())
+    return llvm::Error::success();
+  llvm::Expected<ferry_device *> Opened = openAndConfigure(Driver, Index, Options);
+  if (!Opened)
+    return withContext(Opened.takeError(),
+                       "cannot start device " + llvm::Twine(Number) + " (" + Info.Name + ")");
+  Started = std::make_unique<Parts>(*this, *Opened);
+  Handle.store(*Opened, std::memory_order_release);
+  return llvm::Error::success();
+}
+
+PinCache *Device::pins() const { return Started->Pins.get(); }
+
+llvm::Expected<Queue &> Device::queue() {
+  if (llvm::Error Err = start())
+    return Err;
+  if (Queue *Mine = Started->Queues->findMine())
+    return *Mine;
+  return Started->Queues->takeMine();
+}
+
+llvm::Expected<QueueLease> Device::leaseQueue() {
+  if (llvm::Error Err = start())
+    return Err;
+  llvm::Expected<Queue &> Taken = Started->Queues->take();
+  if (!Taken)
+    return Taken.takeError();
+  return QueueLease(&*Taken);
+}
+
+llvm::Expected<void *> Device::allocate(size_t Size) {
+  return allocateOfKind(FERRY_MEMORY_DEVICE, Size);
+}
+
+void Device::release(void *Address, size_t Size) {
+  releaseOfKind(FERRY_MEMORY_DEVICE, Address, Size);
+}
+
+llvm::Expected<void *> Device::allocateOfKind(ferry_memory_kind Kind, size_t Size) {
+  if (llvm::Error Err = start())
+    return Err;
+  for (const bool Reclaimed : {false, true}) {
+    llvm::Expected<void *> Address = Started->pool(Kind).allocate(Size);
+    if (Address)
+      return Address;
+    llvm::Error Cause = Address.takeError();
+    if (!hasKind(Cause, ErrorKind::OutOfMemory))
+      return withContext(std::move(Cause), "cannot allocate " + formatBytes(Size) + " on device " +
+                                               llvm::Twine(Number));
+    llvm::consumeError(std::move(Cause));
+    if (!Reclaimed)
+      if (llvm::Error Err = reclaim(Kind))
+        return Err;
+  }
+  return outOfMemory(Kind, Size);
+}
+
+void Device::releaseOfKind(ferry_memory_kind Kind, void *Address, size_t Size) {
+  Started->pool(Kind).release(Address, Size);
+}
+
+llvm::Error Device::reclaim(ferry_memory_kind Kind) {
+  Queue *Mine = Started->Queues->findMine();
+  if (Kind == FERRY_MEMORY_DEVICE && Mine && Mine->holdsReleases())
+    if (llvm::Error Err = Mine->wait())
+      return Err;
+  trim();
+  return llvm::Error::success();
+}
+
+llvm::Error Device::outOfMemory(ferry_memory_kind Kind, size_t Size) const {
+  const std::string Where = "device " + std::to_string(Number) + " (" + Info.Name + ")";
+  if (Kind == FERRY_MEMORY_PINNED)
+    return makeError(ErrorKind::OutOfMemory,
+                     "out of memory: cannot allocate " + formatBytes(Size) +
+                         " of pinned host memory for " + Where +
+                         "; free some host memory, or set FERRY_DISABLE=all to need less");
+  return makeError(ErrorKind::OutOfMemory,
+                   "out of memory: cannot allocate " + formatBytes(Size) + " on " + Where +
+                       ", which has " + formatBytes(Info.MemoryBytes) +
+                       " in all; map less data at a time, or free memory that this or another "
+                       "program holds there");
+}
+
+llvm::Expected<void *> Device::allocateTracked(ferry_memory_kind Kind, size_t Size) {
+  Size = std::max(Size, TrackedAlignment);
+  llvm::Expected<void *> Address = allocateOfKind(Kind, Size);
+  if (Address) {
+    const std::scoped_lock Lock(Started->TrackedMutex);
+    Started->Tracked[*Address] = {Kind, Size};
+  }
+  return Address;
+}
+
+llvm::Error Device::releaseTracked(void *Address) {
+  decltype(Parts::Tracked)::node_type Entry;
+  if (isStarted()) {
+    const std::scoped_lock Lock(Started->TrackedMutex);
+    Entry = Started->Tracked.extract(Address);
+  }
+  if (!Entry)
+    return makeError(ErrorKind::NotFound,
+                     "0x" + llvm::utohexstr(reinterpret_cast<uintptr_t>(Address), true) +
+                         " was not allocated on device " + llvm::Twine(Number) +
+                         ", or has been freed already");
+  releaseOfKind(Entry.mapped().Kind, Address, Entry.mapped().Size);
+  return llvm::Error::success();
+}
+
+void Device::trim() {
+  if (!isStarted())
+    return;
+  Started->DeviceMemory.trim();
+  Started->PinnedMemory.trim();
+  if (Started->Pins)
+    Started->Pins->trim();
+}
+
+} // namespace ferry

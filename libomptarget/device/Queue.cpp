@@ -1,0 +1,170 @@
+#include "libomptarget/device/Queue.h"
+
+#include "common/KernelAbi.h"
+#include "libomptarget/device/Device.h"
+#include "libomptarget/device/StagingArea.h"
+#include "libomptarget/device/Transfers.h"
+
+#include <algorithm>
+
+namespace ferry {
+namespace {
+
+constexpr size_t MinSlotBytes = 64 << 10;
+
+/// Otherwise the plugin gets the program's addresses as they are.
+bool stagesCopies(const Device &Target) {
+  return !Target.isCpu() && Target.options().uses(Trick::Staging);
+}
+
+std::byte *bytes(void *Address) { return static_cast<std::byte *>(Address); }
+const std::byte *bytes(const void *Address) { return static_cast<const std::byte *>(Address); }
+
+} // namespace
+
+/// What a queue that only launches never needs.
+struct Queue::Parts {
+  explicit Parts(Queue &Owner) : Staging(Owner), Copies(Owner) {}
+
+  StagingArea Staging;
+  Transfers Copies;
+  std::vector<std::pair<void *, size_t>> Releases;
+};
+
+Queue::Queue(Device &Owner, ferry_queue *Handle)
+    : Owner(Owner), Driver(Owner.plugin()), Handle(Handle) {}
+
+Queue::~Queue() {
+  llvm::consumeError(wait());
+  if (Counters)
+    Owner.release(Counters, abi::CounterBytes);
+  if (Slots)
+    Owner.release(Slots, SlotBytes);
+  Lazy.reset();
+  Driver->destroyQueue(Handle);
+}
+
+Queue::Parts &Queue::parts() {
+  if (!Lazy)
+    Lazy = std::make_unique<Parts>(*this);
+  return *Lazy;
+}
+
+llvm::Error Queue::copy(ferry_direction Direction, void *Destination, const void *Source,
+                        size_t Size) {
+  if (Size == 0)
+    return llvm::Error::success();
+  Pending = true;
+  return Driver.check(Driver->copy(Handle, Direction, Destination, Source, Size));
+}
+
+llvm::Error Queue::upload(void *Destination, const void *Source, size_t Size) {
+  if (Size == 0 || !stagesCopies(Owner))
+    return copy(FERRY_TO_DEVICE, Destination, Source, Size);
+  return parts().Copies.upload(bytes(Destination), bytes(Source), Size);
+}
+
+llvm::Error Queue::uploadTemporary(void *Destination, const void *Source, size_t Size) {
+  if (Size != 0 && stagesCopies(Owner))
+    return parts().Copies.uploadUnpinned(bytes(Destination), bytes(Source), Size);
+  if (llvm::Error Err = copy(FERRY_TO_DEVICE, Destination, Source, Size))
+    return Err;
+  return wait();
+}
+
+llvm::Error Queue::download(void *Destination, const void *Source, size_t Size) {
+  if (Size == 0 || !stagesCopies(Owner))
+    return copy(FERRY_TO_HOST, Destination, Source, Size);
+  return parts().Copies.download(bytes(Destination), bytes(Source), Size);
+}
+
+llvm::Error Queue::copyWithinDevice(void *Destination, const void *Source, size_t Size) {
+  return copy(FERRY_WITHIN_DEVICE, Destination, Source, Size);
+}
+
+llvm::Error Queue::fill(void *Destination, uint8_t Byte, size_t Size) {
+  if (Size == 0)
+    return llvm::Error::success();
+  Pending = true;
+  return Driver.check(Driver->fill(Handle, Destination, Byte, Size));
+}
+
+llvm::Expected<StagingBlock> Queue::stage(size_t Size) { return parts().Staging.allocate(Size); }
+
+llvm::Error Queue::uploadStaged(void *Destination, const void *Source, size_t Size) {
+  return copy(FERRY_TO_DEVICE, Destination, Source, Size);
+}
+
+llvm::Error Queue::downloadStaged(void *Destination, const void *Source, size_t Size) {
+  return copy(FERRY_TO_HOST, Destination, Source, Size);
+}
+
+llvm::Expected<void *> Queue::createCounters() {
+  llvm::Expected<void *> Fresh = Owner.allocate(abi::CounterBytes);
+  if (!Fresh)
+    return Fresh.takeError();
+  if (llvm::Error Err = fill(*Fresh, 0, abi::CounterBytes)) {
+    releaseWhenDone(*Fresh, abi::CounterBytes);
+    return Err;
+  }
+  return Counters = *Fresh;
+}
+
+llvm::Expected<void *> Queue::growSlots(size_t Size) {
+  if (Slots)
+    releaseWhenDone(std::exchange(Slots, nullptr), std::exchange(SlotBytes, 0));
+  const size_t Bytes = std::max(MinSlotBytes, Size + Size / 4);
+  llvm::Expected<void *> Fresh = Owner.allocate(Bytes);
+  if (!Fresh)
+    return Fresh.takeError();
+  SlotBytes = Bytes;
+  return Slots = *Fresh;
+}
+
+void Queue::releaseWhenDone(void *Address, size_t Size) {
+  if (Pending)
+    parts().Releases.emplace_back(Address, Size);
+  else
+    Owner.release(Address, Size);
+}
+
+bool Queue::holdsReleases() const { return Lazy && !Lazy->Releases.empty(); }
+
+llvm::Error Queue::record(Event &Marker) {
+  return Driver.check(Driver->recordEvent(Handle, Marker.handle()));
+}
+
+llvm::Error Queue::runAfter(const Event &Marker) {
+  Pending = true;
+  return Driver.check(Driver->queueAfter(Handle, Marker.handle()));
+}
+
+llvm::Error Queue::drain() { return finish(Driver->wait(Handle)); }
+
+llvm::Expected<bool> Queue::poll() {
+  if (!Pending)
+    return true;
+  const ferry_status Status = Driver->poll(Handle);
+  if (Status == FERRY_PENDING)
+    return false;
+  if (llvm::Error Err = finish(Status))
+    return Err;
+  return true;
+}
+
+llvm::Error Queue::finish(ferry_status Status) {
+  // The explanation lasts only until the next plugin call.
+  llvm::Error Result = Driver.check(Status);
+  if (Lazy)
+    Lazy->Copies.finish(Status == FERRY_OK);
+  Pending = false;
+  if (Lazy) {
+    Lazy->Staging.recycle();
+    for (const auto &[Address, Size] : Lazy->Releases)
+      Owner.release(Address, Size);
+    Lazy->Releases.clear();
+  }
+  return Result;
+}
+
+} // namespace ferry

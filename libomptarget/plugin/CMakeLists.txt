@@ -1,0 +1,2 @@
+add_library(ferry_plugin_loader STATIC Plugin.cpp)
+target_link_libraries(ferry_plugin_loader PUBLIC ferry_support)

@@ -1,0 +1,92 @@
+#include "libomptarget/support/Messages.h"
+
+#include <atomic>
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <iostream>
+#include <mutex>
+#include <set>
+#include <thread>
+#include <unistd.h>
+
+namespace ferry {
+namespace {
+
+constexpr int FailureStatus = 1;
+constexpr unsigned FlushSeconds = 2;
+
+std::atomic<bool> Failing = false;
+
+/// One write keeps the lines of different threads apart, and needs no lock of stdio's.
+void printLine(const char *Severity, const llvm::Twine &Message) {
+  const std::string Line = (llvm::Twine("ferry: ") + Severity + ": " + Message + "\n").str();
+  for (size_t Done = 0; Done < Line.size();) {
+    const ssize_t Written = write(STDERR_FILENO, Line.data() + Done, Line.size() - Done);
+    if (Written > 0)
+      Done += Written;
+    else if (errno != EINTR)
+      return;
+  }
+}
+
+/// Gives up if another thread keeps the stream locked.
+void flushStandardOutput() {
+  for (int Attempt = 0; Attempt < 200; ++Attempt) {
+    if (ftrylockfile(stdout) == 0) {
+      std::fflush(stdout);
+      funlockfile(stdout);
+      return;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+/// Flushing every stream waits for each one's lock, which a thread that reads may hold for ever.
+[[noreturn]] void flushEverythingAndExit() {
+  std::signal(SIGALRM, [](int) { _exit(FailureStatus); });
+  sigset_t Alarm;
+  sigemptyset(&Alarm);
+  sigaddset(&Alarm, SIGALRM);
+  pthread_sigmask(SIG_UNBLOCK, &Alarm, nullptr);
+  alarm(FlushSeconds);
+
+  std::cout.flush();
+  std::fflush(nullptr);
+  _exit(FailureStatus);
+}
+
+} // namespace
+
+void warn(const llvm::Twine &Message) {
+  if (!Failing)
+    printLine("warning", Message);
+}
+
+void warnOnce(const llvm::Twine &Message) {
+  struct History {
+    std::mutex Mutex;
+    std::set<std::string> Texts;
+  };
+  static History &Said = *new History; // Outlives static destructors.
+
+  const std::scoped_lock Lock(Said.Mutex);
+  if (Said.Texts.insert(Message.str()).second)
+    warn(Message);
+}
+
+void fatal(const llvm::Twine &Message) {
+  if (Failing.exchange(true))
+    while (true)
+      pause();
+
+  std::signal(SIGPIPE, SIG_IGN); // A closed standard output must not swallow the message.
+  flushStandardOutput();
+  printLine("error", Message);
+  flushEverythingAndExit();
+}
+
+void fatal(llvm::Error Err) { fatal(llvm::toString(std::move(Err))); }
+
+} // namespace ferry
