@@ -34,8 +34,6 @@ namespace {
 
 constexpr std::array FaultSignals = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
 constexpr size_t SignalStackBytes = size_t{128} << 10;
-/// How long the program has to end by itself after a fault.
-constexpr unsigned GraceSeconds = 10;
 
 std::mutex Lock; ///< Guards Watches, and writes to HostActions and Ranges.
 int Watches = 0;

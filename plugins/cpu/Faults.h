@@ -20,6 +20,9 @@ void announceProgress();
 /// Whether a device has been lost, and why. Once it has, the object must never be destroyed.
 class Health {
 public:
+  Health() = default;
+  explicit Health(unsigned GraceSeconds) : GraceSeconds(GraceSeconds) {}
+
   bool isLost() const { return State == Lost; }
   /// FERRY_OK, or FERRY_KERNEL_FAULT with the cause.
   ferry_status status() const;
@@ -31,6 +34,8 @@ public:
 private:
   bool record(const char *Why);
 
+  /// How long the program has, after a fault, to report it and end before the plugin does.
+  unsigned GraceSeconds = 10;
   enum Stage { Healthy, Recording, Lost };
   std::atomic<Stage> State = Healthy;
   mutable std::atomic<bool> WasReported = false;

@@ -6,6 +6,9 @@
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
+#include <dlfcn.h>
+#include <mutex>
+#include <string>
 #include <unistd.h>
 
 namespace ferry::plugins::cpu {
@@ -78,6 +81,21 @@ void *replaceImport(std::string_view Name, void *Original) {
   if (Name == "omp_is_initial_device")
     return reinterpret_cast<void *>(&isInitialDevice);
   return nullptr;
+}
+
+void allowLargeLeagues(void *Library) {
+  constexpr int LeagueThreads = 1024;
+  auto *CountProcessors = reinterpret_cast<int (*)()>(dlsym(Library, "omp_get_num_procs"));
+  auto *SetDefaults = reinterpret_cast<void (*)(const char *)>(dlsym(Library, "kmp_set_defaults"));
+  if (!CountProcessors || !SetDefaults || std::getenv("KMP_TEAMS_THREAD_LIMIT"))
+    return;
+  // This also completes libomp's start-up, after which it keeps its other settings as they are.
+  if (CountProcessors() >= LeagueThreads)
+    return;
+  static std::once_flag Once;
+  std::call_once(Once, [&] {
+    SetDefaults(("KMP_TEAMS_THREAD_LIMIT=" + std::to_string(LeagueThreads)).c_str());
+  });
 }
 
 } // namespace ferry::plugins::cpu

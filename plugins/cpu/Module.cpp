@@ -36,6 +36,15 @@ static bool isLoaded(const std::filesystem::path &Path) {
   return Library != nullptr;
 }
 
+/// The image's constructors are device code, but no thread waits for them and could report a fault.
+static void *openAndConstruct(const std::filesystem::path &Path) {
+  std::fflush(stdout);
+  Health Loading(/*GraceSeconds=*/0);
+  FaultWatch Watch;
+  KernelScope Scope(&Loading);
+  return dlopen(Path.c_str(), RTLD_NOW | RTLD_LOCAL);
+}
+
 /// The loader has made the slot read-only if it lies in the image's RELRO segment.
 static bool overwrite(void **Slot, void *Value) {
   auto PageBytes = static_cast<size_t>(getpagesize());
@@ -100,11 +109,10 @@ ferry_status ferry_module::openCopy(std::string_view Image) {
   // dlopen knows objects by path, and one that outlived its dlclose may have had this number.
   while (isLoaded(Folder / std::to_string(File)))
     Folder /= ".";
-  Library = dlopen((Folder / std::to_string(File)).c_str(), RTLD_NOW | RTLD_LOCAL);
+  Library = openAndConstruct(Folder / std::to_string(File));
   link_map *Map = nullptr;
   if (!Library || dlinfo(Library, RTLD_DI_LINKMAP, static_cast<void *>(&Map)) != 0)
     return fail(FERRY_FAILED, "cannot load the image: %s", dlerror());
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader's addresses are integers.
   Base = reinterpret_cast<char *>(Map->l_addr);
   return FERRY_OK;
 }
@@ -133,6 +141,8 @@ ferry_status ferry_module::redirectImports(const ElfView &Image) {
         continue;
       auto **Slot = reinterpret_cast<void **>(Base + Relocation.r_offset);
       std::string_view Name = Symbols[Index].Name;
+      if (Name == "__kmpc_fork_teams")
+        allowLargeLeagues(Library);
       bool IsPerCopy = Name == "omp_get_device_num";
       void *Replacement = IsPerCopy ? deviceNumberFunction() : replaceImport(Name, *Slot);
       if (Replacement ? !overwrite(Slot, Replacement) : IsPerCopy)

@@ -54,7 +54,6 @@ namespace {
 
 CUdeviceptr toDevice(const void *Address) { return reinterpret_cast<CUdeviceptr>(Address); }
 
-// NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are integers.
 void *toPointer(CUdeviceptr Address) { return reinterpret_cast<void *>(Address); }
 
 /// Calls a driver function with Primary current.
