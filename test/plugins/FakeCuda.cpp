@@ -409,7 +409,6 @@ CUresult describeError(CUresult Code, const char *ErrorText::*Part, const char *
 } // namespace
 
 // The names are cuda.h's, whose macros add the version suffixes.
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 
 CUresult cuGetErrorName(CUresult Code, const char **Out) {
   return describeError(Code, &ErrorText::Name, Out);
@@ -743,5 +742,3 @@ CUresult cuStreamWaitEvent(CUstream Stream, CUevent Event, unsigned /*Flags*/) {
     return defer(Stream, [Awaited = *Event] { Awaited.Work->runUntil(Awaited.Point); });
   });
 }
-
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,308 @@
+/// \file
+/// What ferry/plugin.h promises, checked for every plugin on whichever driver the process finds.
+#include "test/plugins/Harness.h"
+
+#include <atomic>
+#include <cstring>
+#include <latch>
+#include <numeric>
+#include <thread>
+#include <unistd.h>
+
+namespace ferry::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Conformance : public testing::TestWithParam<const char *> {
+protected:
+  void SetUp() override {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    Plugin = loadPlugin(GetParam());
+    ferry_status Status = Plugin->discover(&Count);
+    if (Status == FERRY_NOT_FOUND)
+      GTEST_SKIP() << Plugin->lastError();
+    ASSERT_OK(Status);
+    ASSERT_OK(Plugin->describe(0, &Info));
+    std::string Image = bestImage(0);
+    if (Image.empty())
+      GTEST_SKIP() << "no test image was built for " << Info.Architecture;
+    On = std::make_unique<Session>(Plugin, 0, Image);
+  }
+
+  std::string bestImage(int32_t Index) const {
+    std::string Best;
+    int32_t BestRank = INT32_MIN;
+    for (const auto &File : std::filesystem::directory_iterator(besideTest("images"))) {
+      std::string Image = readFile(File);
+      int32_t Rank = 0;
+      if (File.path().filename().string().starts_with("kernels.") &&
+          Plugin->rateImage(Index, Image.data(), Image.size(), &Rank) == FERRY_OK &&
+          Rank > BestRank)
+        std::tie(Best, BestRank) = std::pair(Image, Rank);
+    }
+    return Best;
+  }
+
+  ferry_status pollUntilDone() const {
+    ferry_status Status = FERRY_PENDING;
+    while (Status == FERRY_PENDING)
+      Status = Plugin->poll(On->Queue);
+    return Status;
+  }
+
+  const ferry_plugin *Plugin = nullptr;
+  int32_t Count = 0;
+  ferry_device_info Info = {.Size = sizeof(Info)};
+  std::unique_ptr<Session> On;
+};
+
+/// For what shows only when a kernel's code runs.
+class Execution : public Conformance {
+protected:
+  void SetUp() override {
+    Conformance::SetUp();
+    if (std::string_view(Info.Name).starts_with("Fake GPU"))
+      GTEST_SKIP() << "the fake driver does not run kernels";
+  }
+};
+
+TEST_P(Conformance, TableIsComplete) {
+  EXPECT_EQ(Plugin->Size, sizeof(ferry_plugin));
+  EXPECT_EQ(Plugin->Version, FERRY_PLUGIN_VERSION);
+  EXPECT_STRCASEEQ(Plugin->Name, GetParam());
+  constexpr size_t Entries = (sizeof(ferry_plugin) - offsetof(ferry_plugin, lastError)) / 8;
+  std::array<void *, Entries> Functions{};
+  std::memcpy(&Functions, &Plugin->lastError, sizeof(Functions));
+  EXPECT_THAT(Functions, testing::Each(testing::NotNull()));
+}
+
+TEST_P(Conformance, DeviceIsDescribed) {
+  EXPECT_STRNE(Info.Name, "");
+  EXPECT_STRNE(Info.Architecture, "");
+  EXPECT_GT(Info.MemoryBytes, 0U);
+  EXPECT_GT(std::min({Info.Multiprocessors, Info.WarpSize, Info.MaxThreadsPerTeam, Info.MaxTeams}),
+            0U);
+}
+
+TEST_P(Conformance, BrokenImagesAreRefusedWithARemedy) {
+  for (const std::string &Image :
+       {std::string(), std::string(500, 'x'), On->Image.substr(0, On->Image.size() / 2)}) {
+    int32_t Rank = 0;
+    EXPECT_EQ(Plugin->rateImage(0, Image.data(), Image.size(), &Rank), FERRY_UNSUPPORTED);
+    EXPECT_THAT(Plugin->lastError(), HasSubstr("compile with"));
+    ferry_module *Module = nullptr;
+    EXPECT_EQ(Plugin->loadImage(On->Device, Image.data(), Image.size(), &Module),
+              FERRY_UNSUPPORTED);
+  }
+}
+
+TEST_P(Conformance, GlobalsHaveTheirSizesAndValues) {
+  void *Address = nullptr;
+  size_t Size = 0;
+  ASSERT_OK(Plugin->findGlobal(On->Module, "Primes", &Address, &Size));
+  EXPECT_EQ(Size, 12U);
+  EXPECT_EQ(On->read(Address), 0x300000002);
+  ASSERT_OK(Plugin->findGlobal(On->Module, "Zeroed", &Address, nullptr));
+  EXPECT_EQ(On->read(Address), 0);
+}
+
+TEST_P(Conformance, MissingSymbolsAreNamed) {
+  void *Address = nullptr;
+  EXPECT_EQ(Plugin->findGlobal(On->Module, "environ", &Address, nullptr), FERRY_NOT_FOUND);
+  EXPECT_THAT(Plugin->lastError(), HasSubstr("'environ'"));
+  ferry_kernel *Kernel = nullptr;
+  EXPECT_EQ(Plugin->findKernel(On->Module, "printf", &Kernel), FERRY_NOT_FOUND);
+  EXPECT_THAT(Plugin->lastError(), HasSubstr("'printf'"));
+}
+
+TEST_P(Conformance, EachLoadHasItsOwnGlobals) {
+  for (int Round = 0; Round < 3; ++Round) {
+    Session Other(Plugin, 0, On->Image);
+    void *Address = nullptr;
+    ASSERT_OK(Plugin->findGlobal(Other.Module, "Zeroed", &Address, nullptr));
+    EXPECT_EQ(Other.read(Address), 0);
+    ASSERT_OK(Plugin->fill(Other.Queue, Address, 1, 1));
+    EXPECT_EQ(Other.read(Address), 1);
+    ASSERT_OK(Plugin->findGlobal(On->Module, "Zeroed", &Address, nullptr));
+    EXPECT_EQ(On->read(Address), 0);
+  }
+}
+
+TEST_P(Conformance, KernelLimitsArePositive) {
+  uint32_t Threads = 0;
+  uint32_t Teams = 0;
+  ASSERT_OK(Plugin->maxThreads(On->kernel("store"), &Threads));
+  ASSERT_GT(Threads, 0U);
+  ASSERT_OK(Plugin->residentTeams(On->kernel("store"), Threads, 0, &Teams));
+  EXPECT_GT(Teams, 0U);
+}
+
+TEST_P(Conformance, MemoryIsAligned) {
+  for (auto Kind : {FERRY_MEMORY_DEVICE, FERRY_MEMORY_PINNED, FERRY_MEMORY_MANAGED})
+    for (size_t Words : {0, 1, 1, 33})
+      EXPECT_EQ(word(On->allocate(Kind, Words)) % 256, 0U);
+}
+
+TEST_P(Conformance, ImpossibleAllocationLeavesTheDeviceUsable) {
+  void *Address = nullptr;
+  for (size_t Size : {size_t{1} << 46, SIZE_MAX}) {
+    EXPECT_EQ(Plugin->allocate(On->Device, FERRY_MEMORY_DEVICE, Size, &Address),
+              FERRY_OUT_OF_MEMORY);
+    EXPECT_THAT(Plugin->lastError(), HasSubstr(std::to_string(Size)));
+  }
+  EXPECT_OK(On->run("store", {word(On->allocate(FERRY_MEMORY_DEVICE)), 1}));
+}
+
+TEST_P(Conformance, CopiesAndFillsRunInOrder) {
+  std::vector<int64_t> In(1000);
+  std::vector<int64_t> Out(In.size());
+  std::iota(In.begin(), In.end(), 1);
+  size_t Bytes = In.size() * sizeof(int64_t);
+  int64_t *First = On->allocate(FERRY_MEMORY_DEVICE, In.size());
+  int64_t *Second = On->allocate(FERRY_MEMORY_DEVICE, In.size());
+  ASSERT_OK(Plugin->copy(On->Queue, FERRY_TO_DEVICE, First, In.data(), Bytes));
+  ASSERT_OK(Plugin->fill(On->Queue, First + 7, 0xff, sizeof(int64_t)));
+  ASSERT_OK(Plugin->copy(On->Queue, FERRY_WITHIN_DEVICE, Second, First, Bytes));
+  ASSERT_OK(Plugin->copy(On->Queue, FERRY_TO_HOST, nullptr, nullptr, 0));
+  ASSERT_OK(Plugin->copy(On->Queue, FERRY_TO_HOST, Out.data(), Second, Bytes));
+  ASSERT_OK(pollUntilDone());
+  In[7] = -1;
+  EXPECT_EQ(Out, In);
+}
+
+TEST_P(Conformance, PinnedPagesCanBeCopied) {
+  alignas(4096) static std::array<int64_t, 512> Page = {77};
+  ferry_status Status = Plugin->pin(On->Device, Page.data(), sizeof(Page));
+  if (Status == FERRY_UNSUPPORTED)
+    GTEST_SKIP() << Plugin->lastError();
+  ASSERT_OK(Status);
+  int64_t *Block = On->allocate(FERRY_MEMORY_DEVICE);
+  ASSERT_OK(Plugin->copy(On->Queue, FERRY_TO_DEVICE, Block, Page.data(), sizeof(int64_t)));
+  EXPECT_EQ(On->read(Block), 77);
+  EXPECT_OK(Plugin->unpin(On->Device, Page.data()));
+}
+
+TEST_P(Conformance, EventsOrderQueuesAndTheHost) {
+  Session Other(Plugin, 0, On->Image);
+  int64_t *Block = On->allocate(FERRY_MEMORY_DEVICE);
+  int64_t *Seen = On->allocate(FERRY_MEMORY_PINNED);
+  ferry_event *Event = nullptr;
+  ASSERT_OK(Plugin->createEvent(On->Device, &Event));
+  EXPECT_OK(Plugin->waitEvent(Event));
+
+  EXPECT_OK(On->launch("store", {word(Block), 5}));
+  EXPECT_OK(Plugin->fill(On->Queue, Block, 0xff, sizeof(int64_t)));
+  EXPECT_OK(Plugin->recordEvent(On->Queue, Event));
+  EXPECT_OK(Plugin->queueAfter(Other.Queue, Event));
+  EXPECT_EQ(Other.read(Block), -1);
+
+  *Seen = 0;
+  EXPECT_OK(Plugin->copy(On->Queue, FERRY_TO_HOST, Seen, Block, sizeof(int64_t)));
+  EXPECT_OK(Plugin->recordEvent(On->Queue, Event));
+  EXPECT_OK(Plugin->waitEvent(Event));
+  EXPECT_EQ(*Seen, -1);
+  EXPECT_OK(Plugin->destroyEvent(Event));
+}
+
+TEST_P(Conformance, NewThreadsNeedNoSetUp) {
+  constexpr int Threads = 8;
+  std::latch Start(Threads);
+  std::vector<std::jthread> Team;
+  Team.reserve(Threads);
+  for (int Id = 0; Id < Threads; ++Id)
+    Team.emplace_back([&, Id] {
+      Start.arrive_and_wait();
+      Session Own(Plugin, 0, On->Image);
+      int64_t *Block = Own.allocate(FERRY_MEMORY_DEVICE, 2);
+      for (int64_t Value = Id; Value < 400; Value += Threads) {
+        ASSERT_OK(Own.launch("store", {word(Block + 1), 0}));
+        ASSERT_OK(Plugin->copy(Own.Queue, FERRY_TO_DEVICE, Block, &Value, sizeof(Value)));
+        ASSERT_EQ(Own.read(Block), Value);
+      }
+    });
+}
+
+TEST_P(Conformance, OneThreadAlternatesBetweenDevices) {
+  if (Count < 2 || bestImage(1).empty())
+    GTEST_SKIP() << "there is no second device with a test image";
+  Session Second(Plugin, 1, bestImage(1));
+  int64_t *Here = On->allocate(FERRY_MEMORY_DEVICE);
+  int64_t *There = Second.allocate(FERRY_MEMORY_DEVICE);
+  ASSERT_OK(Plugin->fill(On->Queue, Here, 0, sizeof(int64_t)));
+  ASSERT_OK(Plugin->fill(Second.Queue, There, 0xff, sizeof(int64_t)));
+  EXPECT_EQ(On->read(Here), 0);
+  EXPECT_EQ(Second.read(There), -1);
+}
+
+TEST_P(Conformance, ImpossibleStackNamesTheSetting) {
+  EXPECT_OK(Plugin->setStackSize(On->Device, 4096));
+  EXPECT_EQ(Plugin->setStackSize(On->Device, size_t{1} << 50), FERRY_OUT_OF_MEMORY);
+  EXPECT_THAT(Plugin->lastError(), HasSubstr("LIBOMPTARGET_STACK_SIZE"));
+}
+
+TEST_P(Execution, ArgumentsArriveInOrderInEveryKindOfMemory) {
+  for (auto Kind : {FERRY_MEMORY_DEVICE, FERRY_MEMORY_PINNED, FERRY_MEMORY_MANAGED}) {
+    int64_t *Out = On->allocate(Kind);
+    ASSERT_OK(On->run("digits", {word(Out), 1, 2, 3, 4, 5, 6, 7}));
+    EXPECT_EQ(Kind == FERRY_MEMORY_DEVICE ? On->read(Out) : *Out, 1234567);
+  }
+}
+
+TEST_P(Execution, KernelSeesWrittenGlobals) {
+  void *Zeroed = nullptr;
+  ASSERT_OK(Plugin->findGlobal(On->Module, "Zeroed", &Zeroed, nullptr));
+  int64_t *Out = On->allocate(FERRY_MEMORY_DEVICE);
+  ASSERT_OK(Plugin->fill(On->Queue, Zeroed, 100, 1));
+  ASSERT_OK(On->launch("sumPrimes", {word(Out)}));
+  EXPECT_EQ(On->read(Out), 110);
+}
+
+TEST_P(Execution, NothingButWaitBlocks) {
+  Session Other(Plugin, 0, On->Image);
+  int64_t *Flag = On->allocate(FERRY_MEMORY_PINNED);
+  int64_t *Out = On->allocate(FERRY_MEMORY_DEVICE);
+  ferry_event *Event = nullptr;
+  ASSERT_OK(Plugin->createEvent(On->Device, &Event));
+  *Flag = 0;
+  EXPECT_OK(On->launch("awaitFlag", {word(Flag), word(Out)}));
+  EXPECT_OK(Plugin->recordEvent(On->Queue, Event));
+  EXPECT_OK(Plugin->queueAfter(Other.Queue, Event));
+  EXPECT_EQ(Plugin->poll(On->Queue), FERRY_PENDING);
+  EXPECT_EQ(Plugin->poll(Other.Queue), FERRY_PENDING);
+  std::atomic_ref<int64_t>(*Flag).store(9);
+  EXPECT_EQ(Other.read(Out), 9);
+  EXPECT_OK(Plugin->destroyEvent(Event));
+}
+
+TEST_P(Execution, PrintfIsOutAfterWaitOrPoll) {
+  testing::internal::CaptureStdout();
+  std::string Expected;
+  for (uint64_t Round = 0; Round < 8; ++Round) {
+    std::printf("before\n");
+    EXPECT_OK(On->launch("greet", {Round}));
+    EXPECT_OK(Round % 2 ? pollUntilDone() : Plugin->wait(On->Queue));
+    // Past the C library's buffer, so that unflushed output would come too late.
+    EXPECT_EQ(write(STDOUT_FILENO, "after\n", 6), 6);
+    Expected += "before\nhello " + std::to_string(Round) + "\nafter\n";
+  }
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), Expected);
+}
+
+TEST_P(Execution, FaultIsReportedAndReleasesStillSucceed) {
+  auto Crash = [&] {
+    ferry_status Status = On->run("store", {8, 1});
+    std::fputs(Plugin->lastError(), stderr);
+    On.reset();
+    std::exit(Status == FERRY_KERNEL_FAULT && !HasFailure() ? 7 : 0);
+  };
+  EXPECT_EXIT(Crash(), testing::ExitedWithCode(7), "illegal address");
+}
+
+const auto Plugins = testing::Values(FERRY_PLUGINS);
+const auto PluginName = [](const auto &Case) { return std::string(Case.param); };
+INSTANTIATE_TEST_SUITE_P(, Conformance, Plugins, PluginName);
+INSTANTIATE_TEST_SUITE_P(, Execution, Plugins, PluginName);
+
+} // namespace
+} // namespace ferry::test
