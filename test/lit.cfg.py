@@ -59,20 +59,19 @@ config.environment.update(
     # A region that cannot run on the device stops the test, where it would have passed on the host.
     OMP_TARGET_OFFLOAD="mandatory",
     OMP_WAIT_POLICY="passive",
-    # Gives the CPU device teams of several threads on any machine, and more than that quietly less.
-    KMP_TEAMS_THREAD_LIMIT="64",
+    # libomp warns when the CPU device gives a smaller league than the tests' largest.
     KMP_WARNINGS="false",
     CHECK_CASE_SECONDS="10" if config.phase == "run" else "200",
 )
 
 cpu_target = "-fopenmp-targets=x86_64-pc-linux-gnu"
 target = f"--offload-arch={arch} -DTEST_GPU" if device == "gpu" else cpu_target
-flags = f"-{level} -I{quoted(sources / 'support')}"
+flags = f"-{level} -Wno-pass-failed -I{quoted(sources / 'support')}"
 config.substitutions += [
     ("%cc", f"ferry-cc {flags} {target}"),
     ("%cxx", f"ferry-c++ {flags} {target}"),
     ("%flags", flags),
-    ("%cpu-target", cpu_target),
+    ("%cpu-devices", "2" if device == "cpu" else "0"),
     ("%arch", arch),
     ("%root", quoted(root)),
     ("%fake-driver", f"LD_LIBRARY_PATH={quoted(root / 'test/fake-cuda')}"),
