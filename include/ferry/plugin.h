@@ -149,6 +149,9 @@ typedef struct ferry_plugin {
   /// Gives each thread of later kernels a stack of Bytes. Call it before creating queues. On the
   /// CPU it is a minimum, and only for a kernel's initial thread: OMP_STACKSIZE governs the others.
   ferry_status (*setStackSize)(ferry_device *Device, size_t Bytes);
+  /// Whether the whole range lies in one block of host memory that the driver has pinned, for Ferry
+  /// or for the program. May be null.
+  int (*isPinned)(ferry_device *Device, const void *Address, size_t Size);
 } ferry_plugin;
 
 /// The one symbol that a plugin exports. The table is never freed.

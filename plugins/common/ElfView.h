@@ -34,8 +34,7 @@ public:
   /// Copies Bytes out as an array of records.
   template <typename Record> static std::vector<Record> records(std::string_view Bytes) {
     std::vector<Record> Records(Bytes.size() / sizeof(Record));
-    if (!Records.empty())
-      std::memcpy(Records.data(), Bytes.data(), Records.size() * sizeof(Record));
+    Bytes.copy(reinterpret_cast<char *>(Records.data()), Records.size() * sizeof(Record));
     return Records;
   }
 

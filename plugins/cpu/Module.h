@@ -51,7 +51,7 @@ private:
   std::map<std::string_view, ferry_kernel> Kernels;
 
   std::atomic<int32_t> DeviceNumber = 0;
-  ffi_cif ClosureInterface{};
+  ffi_cif ClosureInterface = {.abi = FFI_DEFAULT_ABI};
   ffi_closure *Closure = nullptr;
   void *ClosureEntry = nullptr;
 };

@@ -198,6 +198,8 @@ ferry_status pin(ferry_device * /*Device*/, void * /*Address*/, size_t /*Size*/)
 
 ferry_status unpin(ferry_device *Device, void *Address) { return pin(Device, Address, 0); }
 
+int isPinned(ferry_device * /*Device*/, const void * /*Address*/, size_t /*Size*/) { return 0; }
+
 // Queues
 
 ferry_status createQueue(ferry_device *Device, ferry_queue **Queue) {
@@ -335,6 +337,7 @@ const ferry_plugin *ferry_get_plugin() {
       .queueAfter = queueAfter,
       .waitEvent = waitEvent,
       .setStackSize = setStackSize,
+      .isPinned = isPinned,
   };
   return &Table;
 }

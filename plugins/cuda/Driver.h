@@ -9,21 +9,51 @@
 
 // Versioned names are spelled out, so that a newer cuda.h cannot select a function that a CUDA 12
 // driver lacks.
-#define FERRY_CUDA_FUNCTIONS(X)                                                                    \
-  X(cuCtxGetCurrent)                                                                               \
-  X(cuCtxSetCurrent)                                                                               \
-  X(cuCtxSetLimit) X(cuDeviceGet) X(cuDeviceGetAttribute) X(cuDeviceGetCount) X(cuDeviceGetName)   \
-      X(cuDevicePrimaryCtxRelease_v2) X(cuDevicePrimaryCtxRetain) X(cuDeviceTotalMem_v2)           \
-          X(cuEventCreate) X(cuEventDestroy_v2) X(cuEventQuery) X(cuEventRecord)                   \
-              X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuGetErrorName) X(cuGetErrorString)    \
-                  X(cuInit) X(cuLaunchKernel) X(cuMemAllocManaged) X(cuMemAlloc_v2)                \
-                      X(cuMemFreeHost) X(cuMemFree_v2) X(cuMemHostAlloc) X(cuMemHostRegister_v2)   \
-                          X(cuMemHostUnregister) X(cuMemcpyDtoDAsync_v2) X(cuMemcpyDtoHAsync_v2)   \
-                              X(cuMemcpyHtoDAsync_v2) X(cuMemsetD8Async) X(cuModuleGetFunction)    \
-                                  X(cuModuleGetGlobal_v2) X(cuModuleLoadData) X(cuModuleUnload)    \
-                                      X(cuOccupancyMaxActiveBlocksPerMultiprocessor)               \
-                                          X(cuStreamCreate) X(cuStreamDestroy_v2) X(cuStreamQuery) \
-                                              X(cuStreamSynchronize) X(cuStreamWaitEvent)
+// clang-format off
+#define FERRY_CUDA_FUNCTIONS(X) \
+  X(cuCtxGetCurrent) \
+  X(cuCtxSetCurrent) \
+  X(cuCtxSetLimit) \
+  X(cuDeviceGet) \
+  X(cuDeviceGetAttribute) \
+  X(cuDeviceGetCount) \
+  X(cuDeviceGetName) \
+  X(cuDevicePrimaryCtxRelease_v2) \
+  X(cuDevicePrimaryCtxRetain) \
+  X(cuDeviceTotalMem_v2) \
+  X(cuEventCreate) \
+  X(cuEventDestroy_v2) \
+  X(cuEventQuery) \
+  X(cuEventRecord) \
+  X(cuFuncGetAttribute) \
+  X(cuFuncSetAttribute) \
+  X(cuGetErrorName) \
+  X(cuGetErrorString) \
+  X(cuInit) \
+  X(cuLaunchKernel) \
+  X(cuMemAllocManaged) \
+  X(cuMemAlloc_v2) \
+  X(cuMemFreeHost) \
+  X(cuMemFree_v2) \
+  X(cuMemHostAlloc) \
+  X(cuMemHostRegister_v2) \
+  X(cuMemHostUnregister) \
+  X(cuMemcpyDtoDAsync_v2) \
+  X(cuMemcpyDtoHAsync_v2) \
+  X(cuMemcpyHtoDAsync_v2) \
+  X(cuMemsetD8Async) \
+  X(cuModuleGetFunction) \
+  X(cuModuleGetGlobal_v2) \
+  X(cuModuleLoadData) \
+  X(cuModuleUnload) \
+  X(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
+  X(cuPointerGetAttributes) \
+  X(cuStreamCreate) \
+  X(cuStreamDestroy_v2) \
+  X(cuStreamQuery) \
+  X(cuStreamSynchronize) \
+  X(cuStreamWaitEvent)
+// clang-format on
 
 namespace ferry::plugins::cuda {
 

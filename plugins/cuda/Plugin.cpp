@@ -284,6 +284,20 @@ ferry_status unpin(ferry_device *Device, void *Address) {
                       "unpin host memory");
 }
 
+int isPinned(ferry_device *Device, const void *Address, size_t Size) {
+  std::array Attributes = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                           CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  unsigned Type = 0;
+  CUdeviceptr Begin = 0;
+  size_t Bytes = 0;
+  std::array<void *, 3> Values = {&Type, &Begin, &Bytes};
+  if (call(Device->Primary, Driver.cuPointerGetAttributes, Attributes.size(), Attributes.data(),
+           Values.data(), toDevice(Address)))
+    return 0;
+  size_t Offset = toDevice(Address) - Begin;
+  return Type == CU_MEMORYTYPE_HOST && Offset < Bytes && Size <= Bytes - Offset;
+}
+
 // Queues
 
 ferry_status createQueue(ferry_device *Device, ferry_queue **Out) {
@@ -452,6 +466,7 @@ const ferry_plugin *ferry_get_plugin() {
       .queueAfter = queueAfter,
       .waitEvent = waitEvent,
       .setStackSize = setStackSize,
+      .isPinned = isPinned,
   };
   return &Table;
 }

@@ -180,7 +180,12 @@ TEST_P(Conformance, PinnedPagesCanBeCopied) {
   int64_t *Block = On->allocate(FERRY_MEMORY_DEVICE);
   ASSERT_OK(Plugin->copy(On->Queue, FERRY_TO_DEVICE, Block, Page.data(), sizeof(int64_t)));
   EXPECT_EQ(On->read(Block), 77);
+  EXPECT_TRUE(Plugin->isPinned(On->Device, &Page[1], sizeof(Page) - 8));
+  EXPECT_FALSE(Plugin->isPinned(On->Device, &Page[1], sizeof(Page)));
+  EXPECT_FALSE(Plugin->isPinned(On->Device, Block, 8));
+  EXPECT_TRUE(Plugin->isPinned(On->Device, On->allocate(FERRY_MEMORY_PINNED), 8));
   EXPECT_OK(Plugin->unpin(On->Device, Page.data()));
+  EXPECT_FALSE(Plugin->isPinned(On->Device, Page.data(), 8));
 }
 
 TEST_P(Conformance, EventsOrderQueuesAndTheHost) {

@@ -93,9 +93,9 @@ TEST_F(Cuda, MismatchedDriverComesWithTheRemedy) {
 
 TEST_F(Cuda, CubinRunsOnLaterMinorsOfItsMajor) {
   withDriver({{"DEVICES", "sm_80,sm_89,sm_90"}}, [&] {
-    for (auto [Sm80, Sm86] : {std::pair(cubinHeader(7, 0x500550), cubinHeader(7, 0x560556)),
-                              {cubinHeader(8, 0x6005004), cubinHeader(8, 0x6005604)},
-                              {readImage("kernels.sm_80"), readImage("kernels.sm_86")}}) {
+    for (const auto &[Sm80, Sm86] : {std::pair(cubinHeader(7, 0x500550), cubinHeader(7, 0x560556)),
+                                     {cubinHeader(8, 0x6005004), cubinHeader(8, 0x6005604)},
+                                     {readImage("kernels.sm_80"), readImage("kernels.sm_86")}}) {
       EXPECT_GE(rate(0, Sm80), 0);
       EXPECT_EQ(rate(0, Sm86), -1);
       EXPECT_GE(rate(1, Sm80), 0);

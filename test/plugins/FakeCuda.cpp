@@ -193,9 +193,13 @@ std::atomic<CUresult> Ended;
 
 CUresult plannedFailure(std::string_view Name) {
   CUresult Result = CUDA_SUCCESS;
-  for (PlannedFailure &Plan : machine().Failures)
-    if (Plan.Name == Name && (--Plan.Countdown == 0 || (Plan.Countdown < 0 && Plan.Repeats)))
+  for (PlannedFailure &Plan : machine().Failures) {
+    if (Plan.Name != Name)
+      continue;
+    --Plan.Countdown;
+    if (Plan.Countdown == 0 || (Plan.Countdown < 0 && Plan.Repeats))
       Result = Plan.Code;
+  }
   return Result;
 }
 
@@ -303,6 +307,25 @@ template <typename Type> Type *hostBytes(Type *Address, size_t Size) {
     return Address;
   const char *End = std::prev(After)->first + std::prev(After)->second;
   return Begin < End && Begin + Size > End ? nullptr : Address;
+}
+
+struct Range {
+  unsigned MemoryType;
+  CUdeviceptr Begin;
+  size_t Size;
+};
+
+/// All zeros for memory that the driver does not know.
+Range rangeAround(CUdeviceptr Address) {
+  if (deviceBytes(Address, 1)) {
+    const auto &[Begin, Found] = *std::prev(machine().Blocks.upper_bound(Address));
+    return {Found.Kind == Memory::Pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE, Begin,
+            Found.Size};
+  }
+  for (const auto &[Pages, Size] : machine().Registered)
+    if (auto Begin = reinterpret_cast<CUdeviceptr>(Pages); Address - Begin < Size)
+      return {CU_MEMORYTYPE_HOST, Begin, Size};
+  return {};
 }
 
 CUresult defer(CUstream Stream, std::function<void()> Step) {
@@ -626,6 +649,24 @@ CUresult cuMemHostUnregister(void *Address) {
     if (machine().Registered.erase(static_cast<const char *>(Address)) == 0)
       return CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
     return finishAllWork();
+  });
+}
+
+CUresult cuPointerGetAttributes(unsigned Count, CUpointer_attribute *Attributes, void **Values,
+                                CUdeviceptr Address) {
+  return inContext(__func__, Current, "", [&] {
+    Range Found = rangeAround(Address);
+    for (unsigned Index = 0; Index < Count; ++Index) {
+      if (Attributes[Index] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
+        *static_cast<unsigned *>(Values[Index]) = Found.MemoryType;
+      else if (Attributes[Index] == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR)
+        *static_cast<CUdeviceptr *>(Values[Index]) = Found.Begin;
+      else if (Attributes[Index] == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
+        *static_cast<size_t *>(Values[Index]) = Found.Size;
+      else
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    return CUDA_SUCCESS;
   });
 }
 
