@@ -27,7 +27,9 @@ namespace {
 Flags wrapperFlags(const Toolchain &Tools, Request Build) {
   if (!Build.HasInput || Build.OpenMPRefused)
     return hostFlags(Tools);
-  if (Build.NamesTarget)
+  // With a target, Clang's preprocessor reads its input several times, which a pipe cannot serve.
+  // Build systems probe a compiler that way, and the output is the host's in any case.
+  if (Build.NamesTarget || Build.OnlyPreprocesses)
     return offloadFlags(Tools, Build);
 
   DefaultTargets Targets = findDefaultTargets(Tools);

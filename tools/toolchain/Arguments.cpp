@@ -111,6 +111,7 @@ private:
     } else {
       HasLinkerInput |= Option.starts_with("-l") || Option.starts_with("-Wl,");
       StopsEarly |= stopsBeforeFinalLink(Option);
+      Result.OnlyPreprocesses |= is_contained({"-E", "-M", "-MM"}, Option);
       Queries |= isQuery(Option);
     }
   }

@@ -10,6 +10,7 @@ namespace ferry {
 struct Request {
   bool HasInput = false; ///< False for queries such as --version.
   bool Links = false;    ///< The result is a program or a shared library.
+  bool OnlyPreprocesses = false;
   bool OpenMP = false;
   bool OpenMPRefused = false; ///< -fno-openmp has the last word.
   bool NamesTarget = false;
