@@ -1,0 +1,56 @@
+add_subdirectory(support)
+add_subdirectory(plugin)
+add_subdirectory(device)
+
+find_library(FERRY_LIBOMP libomp.so.5 REQUIRED)
+
+# The layers above the device. Tests and benchmarks link them directly, with plugins of their own.
+add_library(ferry_host OBJECT
+  image/ImageSymbols.cpp
+  image/Library.cpp
+  image/SourceText.cpp
+  mapping/AddressTree.cpp
+  mapping/BigReaderLock.cpp
+  mapping/Borrowing.cpp
+  mapping/DataEnvironment.cpp
+  mapping/Entry.cpp
+  mapping/Exit.cpp
+  mapping/MappingTable.cpp
+  mapping/Placement.cpp
+  mapping/PlanningSteps.cpp
+  mapping/Transfer.cpp
+  mapping/Update.cpp
+  launch/DeviceHeap.cpp
+  launch/Geometry.cpp
+  launch/Module.cpp
+  launch/Region.cpp
+  runtime/Discovery.cpp
+  runtime/OffloadDevice.cpp
+  runtime/ProcessExit.cpp
+  runtime/Registry.cpp
+  runtime/Runtime.cpp
+  runtime/Workspace.cpp
+  api/AsyncCopies.cpp
+  api/Constructs.cpp
+  api/Copies.cpp
+  api/ItemReader.cpp
+  api/Memory.cpp
+  api/Process.cpp
+  api/StridedSection.cpp)
+target_link_libraries(ferry_host PUBLIC ferry_device Ferry::LLVMObject ${FERRY_LIBOMP})
+
+add_library(ferry_runtime SHARED)
+target_link_libraries(ferry_runtime PRIVATE ferry_host)
+set(Exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+set_target_properties(ferry_runtime PROPERTIES OUTPUT_NAME ferry SOVERSION 1 LINK_DEPENDS ${Exports})
+# Helper threads, thread keys and exit handlers all outlive a dlclose, hence nodelete.
+target_link_options(ferry_runtime PRIVATE
+  LINKER:--version-script=${Exports},-z,nodelete,-z,defs,-Bsymbolic-functions)
+ferry_place(ferry_runtime lib)
+
+# The name that Clang's driver links with.
+set(Alias ${PROJECT_BINARY_DIR}/lib/libomptarget.so)
+add_custom_command(TARGET ferry_runtime POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_SONAME_FILE_NAME:ferry_runtime> ${Alias}
+  BYPRODUCTS ${Alias} VERBATIM)
+install(FILES ${Alias} DESTINATION lib)

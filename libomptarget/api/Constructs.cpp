@@ -1,0 +1,159 @@
+/// \file
+/// The calls that Clang emits for registration and for target constructs.
+#include "libomptarget/api/Exports.h"
+#include "libomptarget/api/ItemReader.h"
+#include "libomptarget/api/Process.h"
+#include "libomptarget/support/Messages.h"
+
+#include <algorithm>
+
+using namespace ferry;
+
+namespace {
+
+constexpr int RanOnDevice = 0;
+constexpr int RunOnHost = 1;
+
+std::string nameOf(OffloadDevice &Target) {
+  return "device " + std::to_string(Target.hardware().number());
+}
+
+LaunchRequest requestFrom(const clang::KernelArguments &Arguments) {
+  LaunchRequest Request{.HasTeams = Arguments.Teams[0] != -1,
+                        .TripCount = Arguments.TripCount,
+                        .SharedBytes = Arguments.SharedBytes};
+  for (size_t Axis = 0; Axis < Request.Teams.size(); ++Axis) {
+    Request.Teams[Axis] = std::max(Arguments.Teams[Axis], 0);
+    Request.Threads[Axis] = std::max(Arguments.Threads[Axis], 0);
+  }
+  return Request;
+}
+
+/// Decides on a region for which the device has no code. The host's copies of items that are mapped
+/// may be stale, so then it cannot take over.
+llvm::Error fallBack(OffloadDevice &Target, const Construct &Work, llvm::Error Why) {
+  if (!hasKind(Why, ErrorKind::Unsupported))
+    return Why;
+  if (runtime().devices().Policy == OffloadPolicy::Mandatory)
+    return withContext(std::move(Why), "offload is mandatory");
+  if (Target.data().holdsAnyOf(Work))
+    return withContext(std::move(Why), "its data is on the device, but its code is not");
+  warnOnce("a target region runs on the host instead of " + nameOf(Target) + ": " +
+           llvm::toString(std::move(Why)));
+  return llvm::Error::success();
+}
+
+llvm::Expected<int> runRegion(OffloadDevice &Target, const void *RegionId,
+                              const clang::KernelArguments &Arguments, Workspace &Space) {
+  if (Arguments.Version != clang::KernelArgumentsVersion) [[unlikely]]
+    return makeError("it was compiled by a Clang that Ferry does not support; use Clang 19 or 22");
+  if (llvm::Error Err =
+          ItemReader(Space.Work.Items, Phase::Entry).read(Arguments.Count, Arguments.Maps))
+    return Err;
+  llvm::Expected<const Kernel *> Code = runtime().findKernel(Target, RegionId, Space);
+  if (!Code) [[unlikely]] {
+    if (llvm::Error Err = fallBack(Target, Space.Work, Code.takeError()))
+      return Err;
+    return RunOnHost;
+  }
+  llvm::Expected<Queue &> Through = Target.hardware().queue();
+  if (!Through)
+    return Through.takeError();
+  Region Running(Target.data(), *Through, **Code, Space.Work);
+  if (llvm::Error Err = Running.start(requestFrom(Arguments), Space.Arguments))
+    return Err;
+  if (llvm::Error Err = Running.finish())
+    return Err;
+  return RanOnDevice;
+}
+
+/// For `use_device_ptr` and `use_device_addr`.
+void returnAddresses(std::span<const MapItem> Items, const clang::MapArrays &Maps) {
+  size_t Index = 0;
+  for (const MapItem &Item : Items) {
+    if (!Item.has(MapReturn))
+      continue;
+    while (!(Maps.Types[Index] & MapReturn))
+      ++Index;
+    Maps.Bases[Index++] = reinterpret_cast<void *>(Item.deviceBase());
+  }
+}
+
+llvm::Error moveData(OffloadDevice &Target, Phase When, int32_t Count, const clang::MapArrays &Maps,
+                     Construct &Work) {
+  if (llvm::Error Err = ItemReader(Work.Items, When).read(Count, Maps))
+    return Err;
+  llvm::Expected<Queue &> Through = Target.hardware().queue();
+  if (!Through)
+    return Through.takeError();
+  if (When == Phase::Update)
+    return Target.data().update(Work, *Through);
+  if (When == Phase::Exit)
+    return Target.data().exit(Work, *Through);
+  if (llvm::Error Err = Target.data().enter(Work, *Through))
+    return Err;
+  returnAddresses(Work.Items, Maps);
+  return llvm::Error::success();
+}
+
+void runDataConstruct(Phase When, const clang::Location *Where, int64_t Number, int32_t Count,
+                      const clang::MapArrays &Maps) {
+  OffloadDevice *Target = deviceForConstruct(Where, Number);
+  if (!Target)
+    return;
+  Workspace::Lease Space = Workspace::take();
+  if (llvm::Error Err = moveData(*Target, When, Count, Maps, Space->Work))
+    fail(Where, nameOf(*Target), std::move(Err));
+}
+
+} // namespace
+
+void __tgt_register_lib(const clang::Descriptor *Source) { runtime().registerLibrary(*Source); }
+
+void __tgt_unregister_lib(const clang::Descriptor *Source) {
+  orFatal(runtime().unregisterLibrary(*Source));
+}
+
+int __tgt_get_num_devices() { return runtime().devices().size(); }
+
+int __tgt_target_kernel(const clang::Location *Where, int64_t Device, int32_t, int32_t,
+                        const void *RegionId, const clang::KernelArguments *Arguments) {
+  OffloadDevice *Target = deviceForConstruct(Where, Device);
+  if (!Target)
+    return RunOnHost;
+  Workspace::Lease Space = Workspace::take();
+  llvm::Expected<int> Result = runRegion(*Target, RegionId, *Arguments, *Space);
+  if (!Result) [[unlikely]]
+    fail(Where, runtime().describeRegion(RegionId) + ", failed on " + nameOf(*Target),
+         Result.takeError());
+  return *Result;
+}
+
+// A `nowait` construct is already inside a task of libomp's, which has honoured its dependences.
+// Its entry point differs only by trailing arguments that are always empty.
+#define FERRY_DATA_CONSTRUCT(Verb, When)                                                           \
+  void __tgt_target_data_##Verb##_mapper(const clang::Location *Where, int64_t Device,             \
+                                         int32_t Count, void **Bases, void **Begins,               \
+                                         const int64_t *Sizes, const uint64_t *Types,              \
+                                         const char *const *Names, void *const *Mappers) {         \
+    runDataConstruct(When, Where, Device, Count, {Bases, Begins, Sizes, Types, Names, Mappers});   \
+  }                                                                                                \
+  FERRY_EXPORT FerryDataCall __tgt_target_data_##Verb##_nowait_mapper                              \
+      __attribute__((alias("__tgt_target_data_" #Verb "_mapper")));
+
+FERRY_DATA_CONSTRUCT(begin, Phase::Entry)
+FERRY_DATA_CONSTRUCT(end, Phase::Exit)
+FERRY_DATA_CONSTRUCT(update, Phase::Update)
+
+int64_t __tgt_mapper_num_components(void *Handle) {
+  return static_cast<ItemReader *>(Handle)->componentCount();
+}
+
+void __tgt_push_mapper_component(void *Handle, void *Base, void *Begin, int64_t Size, uint64_t Type,
+                                 const char *Name) {
+  static_cast<ItemReader *>(Handle)->addComponent({.Base = reinterpret_cast<uintptr_t>(Base),
+                                                   .Begin = reinterpret_cast<uintptr_t>(Begin),
+                                                   .Size = static_cast<size_t>(Size),
+                                                   .Flags = Type,
+                                                   .Name = Name});
+}

@@ -1,0 +1,130 @@
+#include "libomptarget/api/ItemReader.h"
+
+#include "libomptarget/api/StridedSection.h"
+#include "libomptarget/image/SourceText.h"
+#include "libomptarget/support/Error.h"
+
+#include <cstring>
+
+namespace ferry {
+namespace {
+
+/// A map clause's modifiers apply to all that its mapper maps, but Clang passes on only the type.
+constexpr uint64_t InheritedFlags = MapAlways | MapDelete | MapHold;
+constexpr uint64_t ResultFlags = MapParameter | MapReturn;
+
+bool hasImpossibleSize(const MapItem &Item) {
+  return static_cast<int64_t>(Item.Size) < 0 || Item.Begin + Item.Size < Item.Begin;
+}
+
+llvm::Error sizeError(const MapItem &Item) {
+  return makeError("cannot map " + describeItem(Item.Name, Item.Begin, Item.Size) +
+                   ": its length is negative or too large; check the bounds of the array section");
+}
+
+/// Clang puts a struct's span just before its members, and gives it nothing to copy.
+bool isSpan(uint64_t Flags, uint64_t NextFlags) {
+  return !(Flags & (MapTo | MapFrom | MapMemberOf)) && (NextFlags & MapMemberOf);
+}
+
+} // namespace
+
+llvm::Error ItemReader::read(uint32_t Count, const clang::MapArrays &Maps) {
+  for (uint32_t Index = 0; Index < Count; ++Index) {
+    MapItem Item{.Base = reinterpret_cast<uintptr_t>(Maps.Bases[Index]),
+                 .Begin = reinterpret_cast<uintptr_t>(Maps.Begins[Index]),
+                 .Size = static_cast<size_t>(Maps.Sizes[Index]),
+                 .Flags = Maps.Types[Index],
+                 .Name = Maps.Names ? Maps.Names[Index] : nullptr};
+    if (When == Phase::Exit && Index + 1 < Count && isSpan(Item.Flags, Maps.Types[Index + 1]))
+      Item.Flags |= MapSpan;
+    void *Mapper = Maps.Mappers ? Maps.Mappers[Index] : nullptr;
+    if (!Mapper && !Item.has(MapPointerAndObject | MapAttach | MapStrided) && Item.Base) [[likely]]
+      Items.push_back(Item);
+    else if (llvm::Error Err = readSpecial(Item, Mapper))
+      return Err;
+  }
+  for (const MapItem &Item : Items)
+    if (hasImpossibleSize(Item) && !Item.has(MapLiteral)) [[unlikely]]
+      return sizeError(Item);
+  return llvm::Error::success();
+}
+
+llvm::Error ItemReader::readSpecial(MapItem Item, void *Mapper) {
+  if (Item.has(MapStrided)) {
+    if (Mapper)
+      return makeError("cannot update a strided section of a type that has a mapper; update its "
+                       "elements one by one");
+    followPointer(Item);
+    return expandStrided(Item, Items);
+  }
+  if (Item.has(MapLiteral) && Item.has(MapPointerAndObject)) {
+    Items.push_back({Item.Begin, Item.Begin, 0, MapCapture, Item.Base, Item.Name});
+  } else if (Item.has(MapAttach)) {
+    if (When == Phase::Entry) {
+      followPointer(Item);
+      Items.push_back({Item.Base, Item.Begin, 0, Item.Flags & (MapAttach | MapAlways), Item.Pointer,
+                       Item.Name});
+    }
+  } else if (Mapper) {
+    if (hasImpossibleSize(Item))
+      return sizeError(Item);
+    expand(Item, reinterpret_cast<clang::Mapper>(Mapper));
+  } else {
+    add(Item);
+  }
+  return llvm::Error::success();
+}
+
+void ItemReader::expand(const MapItem &Item, clang::Mapper Mapper) {
+  if (Item.has(ResultFlags) && When == Phase::Entry) {
+    MapItem Result = Item;
+    followPointer(Result);
+    Items.push_back({Result.Base, Result.Begin, 0, Item.Flags & (ResultFlags | MapHold)});
+  }
+  Expanding = &Item;
+  Components = 0;
+  Mapper(this, reinterpret_cast<void *>(Item.Base), reinterpret_cast<void *>(Item.Begin),
+         static_cast<int64_t>(Item.Size), Item.Flags, Item.Name);
+  Expanding = nullptr;
+}
+
+void ItemReader::addComponent(MapItem Component) {
+  ++Components;
+  // Clang marks the component that allocates a whole array as implicit, whatever the clause says.
+  uint64_t Dropped = MapParameter | MapReturn | (~Expanding->Flags & MapImplicit);
+  Component.Flags = (Component.Flags & ~Dropped) | (Expanding->Flags & InheritedFlags);
+  if (Component.Begin - Expanding->Begin < Expanding->Size)
+    Component.Flags |= Expanding->Flags & MapPresent;
+  if (!Component.Name)
+    Component.Name = Expanding->Name;
+  // At the end of `target data`, the address that was returned has replaced the pointer's.
+  if (Expanding->has(MapReturn) && Component.Base == Expanding->Base && When == Phase::Exit)
+    Component.Flags &= ~MapPointerAndObject;
+  add(Component);
+}
+
+void ItemReader::add(MapItem Item) {
+  if (Item.has(MapPointerAndObject)) {
+    if (When != Phase::Update && !Item.has(MapMemberOf | MapReturn))
+      Items.push_back({Item.Base, Item.Base, sizeof(void *),
+                       MapPointerHolder | (Item.Flags & (MapHold | MapDelete)), 0, Item.Name});
+    followPointer(Item);
+  }
+  // A section of a null pointer has no storage, and the pointer stays null.
+  if (!Item.Base && !Item.has(MapLiteral))
+    Item.Size = Item.Begin = 0;
+  Items.push_back(Item);
+}
+
+// Clang's base is then the pointer's own address. With MapReturn, it is overwritten before the
+// exit.
+void ItemReader::followPointer(MapItem &Item) const {
+  if (!Item.has(MapPointerAndObject | MapAttach) || (When == Phase::Exit && Item.has(MapReturn)))
+    return;
+  if (When == Phase::Entry)
+    Item.Pointer = Item.Base;
+  std::memcpy(&Item.Base, reinterpret_cast<const void *>(Item.Base), sizeof Item.Base);
+}
+
+} // namespace ferry

@@ -1,0 +1,43 @@
+/// \file
+/// Turns Clang's map arrays into a flat list of items, with mappers expanded.
+#ifndef FERRY_API_ITEMREADER_H
+#define FERRY_API_ITEMREADER_H
+
+#include "libomptarget/image/ClangAbi.h"
+#include "libomptarget/mapping/Mapping.h"
+
+#include "llvm/Support/Error.h"
+
+#include <vector>
+
+namespace ferry {
+
+enum class Phase : uint8_t { Entry, Exit, Update };
+
+/// Also the handle that a mapper passes back with each of its components.
+class ItemReader {
+public:
+  ItemReader(std::vector<MapItem> &Into, Phase When) : Items(Into), When(When) {}
+
+  /// Appends the items. Each one with MapParameter or MapReturn stands for one element of Maps
+  /// that has the same flag, in the same order.
+  llvm::Error read(uint32_t Count, const clang::MapArrays &Maps);
+
+  size_t componentCount() const { return Components; }
+  void addComponent(MapItem Component);
+
+private:
+  llvm::Error readSpecial(MapItem Item, void *Mapper);
+  void expand(const MapItem &Item, clang::Mapper Mapper);
+  void add(MapItem Item);
+  void followPointer(MapItem &Item) const;
+
+  std::vector<MapItem> &Items;
+  const Phase When;
+  const MapItem *Expanding = nullptr;
+  size_t Components = 0;
+};
+
+} // namespace ferry
+
+#endif // FERRY_API_ITEMREADER_H

@@ -1,0 +1,104 @@
+/// \file
+/// OpenMP's routines for allocating device memory and for asking what is mapped.
+#include "libomptarget/api/Exports.h"
+#include "libomptarget/api/Process.h"
+
+#include <cstdlib>
+
+using namespace ferry;
+
+namespace {
+
+constexpr int Failure = -1;
+
+uintptr_t addressOf(const void *Pointer) { return reinterpret_cast<uintptr_t>(Pointer); }
+
+/// Running out of memory gives null, as OpenMP says; any other failure stops the program.
+void *allocate(const char *Routine, ferry_memory_kind Kind, size_t Size, int Number) {
+  OffloadDevice *Target = deviceForRoutine(Routine, Number);
+  if (Size == 0)
+    return nullptr;
+  if (!Target)
+    return std::malloc(Size);
+  void *Address = nullptr;
+  llvm::Error Err = Target->hardware().allocateTracked(Kind, Size).moveInto(Address);
+  if (Err && !hasKind(Err, ErrorKind::OutOfMemory))
+    fail(nullptr, Routine, std::move(Err));
+  llvm::consumeError(std::move(Err));
+  return Address;
+}
+
+void release(const char *Routine, void *Address, int Number) {
+  if (!Address)
+    return;
+  OffloadDevice *Target = deviceForRoutine(Routine, Number);
+  if (!Target)
+    return std::free(Address);
+  if (llvm::Error Err = Target->hardware().releaseTracked(Address))
+    fail(nullptr, Routine, std::move(Err));
+}
+
+void *mappedAddress(OffloadDevice &Target, const void *Host) {
+  Workspace::Lease Space = Workspace::take();
+  return reinterpret_cast<void *>(Target.data().translate(*Space->Work.Slot, addressOf(Host)));
+}
+
+} // namespace
+
+void *omp_target_alloc(size_t Size, int Device) {
+  return allocate(__func__, FERRY_MEMORY_DEVICE, Size, Device);
+}
+
+void omp_target_free(void *Address, int Device) { release(__func__, Address, Device); }
+
+// libomp's allocators for target memory call these.
+#define FERRY_ALLOCATOR(Name, Kind)                                                                \
+  FERRY_EXPORT void *llvm_omp_target_alloc_##Name(size_t Size, int Device) {                       \
+    return allocate(__func__, Kind, Size, Device);                                                 \
+  }                                                                                                \
+  FERRY_EXPORT void llvm_omp_target_free_##Name(void *Address, int Device) {                       \
+    release(__func__, Address, Device);                                                            \
+  }
+
+FERRY_ALLOCATOR(device, FERRY_MEMORY_DEVICE)
+FERRY_ALLOCATOR(host, FERRY_MEMORY_PINNED)
+FERRY_ALLOCATOR(shared, FERRY_MEMORY_MANAGED)
+
+int omp_target_is_present(const void *Address, int Device) {
+  OffloadDevice *Target = deviceForRoutine(__func__, Device);
+  return Address && (!Target || mappedAddress(*Target, Address));
+}
+
+// Every device has memory of its own, the CPU device included.
+int omp_target_is_accessible(const void *, size_t, int Device) {
+  return deviceForRoutine(__func__, Device) == nullptr;
+}
+
+void *omp_get_mapped_ptr(const void *Address, int Device) {
+  OffloadDevice *Target = deviceForRoutine(__func__, Device);
+  return Target ? mappedAddress(*Target, Address) : const_cast<void *>(Address);
+}
+
+int omp_target_associate_ptr(const void *Host, const void *OnDevice, size_t Size,
+                             size_t DeviceOffset, int Device) {
+  OffloadDevice *Target = deviceForRoutine(__func__, Device);
+  uintptr_t Begin = addressOf(Host);
+  if (!Target || !Host || !OnDevice || Begin + Size <= Begin)
+    return Failure;
+  Mapping Association{.Begin = Begin,
+                      .End = Begin + Size,
+                      .Base = Begin,
+                      .Device = addressOf(OnDevice) + DeviceOffset,
+                      .From = Mapping::Origin::Associated};
+  if (Target->data().addPermanent(Association))
+    return 0;
+  // Making the same association again has no effect.
+  return addressOf(mappedAddress(*Target, Host)) == Association.Device ? 0 : Failure;
+}
+
+int omp_target_disassociate_ptr(const void *Host, int Device) {
+  OffloadDevice *Target = deviceForRoutine(__func__, Device);
+  return Target && Target->data().removePermanent(addressOf(Host), Mapping::Origin::Associated)
+             ? 0
+             : Failure;
+}

@@ -1,0 +1,27 @@
+/// \file
+/// The one Runtime that the exported functions share, and the choice of a device for them.
+#ifndef FERRY_API_PROCESS_H
+#define FERRY_API_PROCESS_H
+
+#include "libomptarget/runtime/Runtime.h"
+
+namespace ferry {
+
+/// Made on first use and never destroyed, so it serves static constructors and destructors too.
+Runtime &runtime();
+/// For tests and benchmarks, which bring plugins of their own. Null restores the process's.
+void substituteRuntime(Runtime *Substitute);
+
+/// The prepared device that a construct runs on, or null for the host. -1 is the default device.
+/// Stops the program if the number is wrong, or if offload is mandatory and impossible.
+OffloadDevice *deviceForConstruct(const clang::Location *Where, int64_t Number);
+
+/// The same for a routine such as omp_target_alloc, to which -1 is the host.
+OffloadDevice *deviceForRoutine(const char *Routine, int64_t Number);
+
+/// Stops the program with "file:line: Doing: cause".
+[[noreturn]] void fail(const clang::Location *Where, const llvm::Twine &Doing, llvm::Error Cause);
+
+} // namespace ferry
+
+#endif // FERRY_API_PROCESS_H

@@ -1,0 +1,35 @@
+/// \file
+/// The device code of one executable or shared object, in a form that names no Clang version.
+#ifndef FERRY_IMAGE_LIBRARY_H
+#define FERRY_IMAGE_LIBRARY_H
+
+#include "libomptarget/image/ClangAbi.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <vector>
+
+namespace ferry {
+
+/// A `declare target` variable. For a `link` variable it is the pointer that stands for it.
+struct Variable {
+  const void *Address;
+  size_t Size;
+  const char *Name;
+};
+
+/// Points into the program's own memory, so it is valid while that object stays loaded.
+struct Library {
+  explicit Library(const clang::Descriptor &Source);
+
+  const clang::Descriptor *Source;
+  std::vector<llvm::StringRef> Images;                ///< One for each architecture.
+  llvm::DenseMap<const void *, const char *> Kernels; ///< Names, by region id.
+  std::vector<Variable> Variables;
+  uint64_t Requirements = 0; ///< Of clang::Requirements.
+};
+
+} // namespace ferry
+
+#endif // FERRY_IMAGE_LIBRARY_H

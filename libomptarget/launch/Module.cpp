@@ -1,0 +1,168 @@
+#include "libomptarget/launch/Module.h"
+
+#include "llvm/ADT/ScopeExit.h"
+
+#include <cstring>
+
+namespace ferry {
+
+llvm::Expected<std::unique_ptr<Module>> Module::load(Device &Target, llvm::StringRef Image,
+                                                     const abi::DeviceEnvironment &Environment,
+                                                     DeviceHeap &Heap) {
+  const Plugin &Driver = Target.plugin();
+  ferry_module *Handle = nullptr;
+  auto Load = [&] {
+    return Driver->loadImage(Target.handle(), Image.data(), Image.size(), &Handle);
+  };
+  ferry_status Status = Load();
+  if (Status == FERRY_OUT_OF_MEMORY) {
+    Target.trim();
+    Status = Load();
+  }
+  if (llvm::Error Err = Driver.check(Status))
+    return Err;
+  std::unique_ptr<Module> Loaded(new Module(Target, Handle));
+  if (!Target.isCpu())
+    if (llvm::Error Err = Loaded->initialize(Image, Environment, Heap))
+      return Err;
+  return Loaded;
+}
+
+// A failure here costs only the image's memory, and a lost device has been reported before.
+Module::~Module() { Target.plugin()->unloadImage(Handle); }
+
+llvm::Expected<void *> Module::findGlobal(const llvm::Twine &Name) const {
+  void *Address = nullptr;
+  const Plugin &Driver = Target.plugin();
+  if (llvm::Error Err =
+          Driver.check(Driver->findGlobal(Handle, Name.str().c_str(), &Address, nullptr)))
+    return Err;
+  return Address;
+}
+
+template <typename T>
+llvm::Error Module::write(Queue &Through, const llvm::Twine &Name, const T &Value) {
+  llvm::Expected<void *> Address = findGlobal(Name);
+  if (!Address)
+    return Address.takeError();
+  return Through.uploadTemporary(*Address, &Value, sizeof Value);
+}
+
+llvm::Error Module::initialize(llvm::StringRef Image, const abi::DeviceEnvironment &Environment,
+                               DeviceHeap &Heap) {
+  if (llvm::Error Err = ImageSymbols::read(Image).moveInto(Symbols))
+    return Err;
+  llvm::Expected<Queue &> Through = Target.queue();
+  if (!Through)
+    return Through.takeError();
+  if (Symbols.defines(abi::DeviceEnvironmentName))
+    if (llvm::Error Err = write(*Through, abi::DeviceEnvironmentName, Environment))
+      return Err;
+  if (Symbols.defines(abi::HeapName)) {
+    llvm::Expected<abi::HeapRange> Range = Heap.get(*Through);
+    if (!Range)
+      return Range.takeError();
+    if (llvm::Error Err = write(*Through, abi::HeapName, *Range))
+      return Err;
+  }
+  if (llvm::Error Err = runArray("init"))
+    return withContext(std::move(Err), "the constructors of its globals failed");
+  IsConstructed = true;
+  return Through->wait();
+}
+
+llvm::Error Module::runDestructors() {
+  if (!std::exchange(IsConstructed, false))
+    return llvm::Error::success();
+  return withContext(runArray("fini"), "the destructors of device globals failed");
+}
+
+// NVPTX has no init_array section. Instead each function's address is in a global of its own, and
+// a kernel calls those that the loader has gathered into an array.
+llvm::Error Module::runArray(llvm::StringRef Kind) {
+  std::vector<llvm::StringRef> Names = Symbols.byPriority(("__" + Kind + "_array_object_").str());
+  if (Names.empty())
+    return llvm::Error::success();
+  llvm::Expected<Queue &> Through = Target.queue();
+  if (!Through)
+    return Through.takeError();
+  size_t Bytes = Names.size() * sizeof(void *);
+  llvm::Expected<void *> Array = Target.allocate(Bytes);
+  if (!Array)
+    return Array.takeError();
+  llvm::scope_exit Free([&] { Through->releaseWhenDone(*Array, Bytes); });
+  if (llvm::Error Err = fillArray(*Through, Kind, Names, static_cast<void **>(*Array)))
+    return Err;
+
+  const Plugin &Driver = Target.plugin();
+  ferry_kernel *Walker = nullptr;
+  std::string WalkerName = ("nvptx$device$" + Kind).str();
+  if (llvm::Error Err = Driver.check(Driver->findKernel(Handle, WalkerName.c_str(), &Walker)))
+    return Err;
+  ferry_launch OneThread{.Size = sizeof(ferry_launch), .Teams = {1, 1, 1}, .Threads = {1, 1, 1}};
+  if (llvm::Error Err = Through->launch(Walker, OneThread))
+    return Err;
+  return Through->wait();
+}
+
+llvm::Error Module::fillArray(Queue &Through, llvm::StringRef Kind,
+                              llvm::ArrayRef<llvm::StringRef> Names, void **Array) {
+  void **End = Array;
+  for (llvm::StringRef Name : Names) {
+    llvm::Expected<void *> Function = findGlobal(Name);
+    if (!Function)
+      return Function.takeError();
+    if (llvm::Error Err = Through.copyWithinDevice(End++, *Function, sizeof(void *)))
+      return Err;
+  }
+  if (llvm::Error Err = write(Through, "__" + Kind + "_array_start", Array))
+    return Err;
+  return write(Through, "__" + Kind + "_array_end", End);
+}
+
+llvm::Expected<const Kernel *> Module::findKernel(const char *Name) {
+  if (auto Known = Kernels.find(Name); Known != Kernels.end())
+    return &Known->second;
+  Kernel Found{.Name = Name};
+  const Plugin &Driver = Target.plugin();
+  if (llvm::Error Err = Driver.check(Driver->findKernel(Handle, Name, &Found.Handle)))
+    return Err;
+  if (!Target.isCpu()) {
+    if (llvm::Error Err = readTraits(Found))
+      return Err;
+    if (llvm::Error Err = measureLimits(Found))
+      return Err;
+  }
+  return &Kernels.emplace(Name, Found).first->second;
+}
+
+llvm::Error Module::readTraits(Kernel &Into) const {
+  llvm::StringRef Stored = Symbols.initialValue(std::string(Into.Name) + abi::TraitsSuffix);
+  if (Stored.size() < sizeof Into.Traits)
+    return makeError("its kernel was not built for Ferry; compile with ferry-cc or ferry-c++, or "
+                     "with Clang after 'eval \"$(ferry env)\"'");
+  std::memcpy(&Into.Traits, Stored.data(), sizeof Into.Traits);
+  if (Into.Traits.AbiVersion > abi::Version)
+    return makeError("its kernel was built by a newer Ferry; run the program with that version's "
+                     "library, or compile it again");
+  return llvm::Error::success();
+}
+
+llvm::Error Module::measureLimits(Kernel &Into) const {
+  const Plugin &Driver = Target.plugin();
+  GridLimits &Limits = Into.Limits;
+  Limits.MaxTeams = Target.info().MaxTeams;
+  Limits.Multiprocessors = Target.info().Multiprocessors;
+  if (llvm::Error Err = Driver.check(Driver->maxThreads(Into.Handle, &Limits.MaxThreads)))
+    return Err;
+  if (!(Into.Traits.Flags & abi::PrefersResidentGrid))
+    return llvm::Error::success();
+  uint32_t Threads = std::min(Into.Traits.DefaultThreads, Limits.MaxThreads);
+  uint32_t Teams = 0;
+  if (llvm::Error Err = Driver.check(Driver->residentTeams(Into.Handle, Threads, 0, &Teams)))
+    return Err;
+  Limits.ResidentThreads = Teams * Threads;
+  return llvm::Error::success();
+}
+
+} // namespace ferry

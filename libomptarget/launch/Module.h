@@ -1,0 +1,54 @@
+/// \file
+/// One image, loaded on one device.
+#ifndef FERRY_LAUNCH_MODULE_H
+#define FERRY_LAUNCH_MODULE_H
+
+#include "libomptarget/image/ImageSymbols.h"
+#include "libomptarget/launch/DeviceHeap.h"
+#include "libomptarget/launch/Kernel.h"
+
+#include <unordered_map>
+
+namespace ferry {
+
+/// Not thread-safe. Work goes through the calling thread's queue, and is done on return.
+class Module {
+public:
+  /// Loads the image, gives a GPU's runtime its environment and heap, and runs its constructors.
+  /// The device must be started, and the image must outlive the module.
+  static llvm::Expected<std::unique_ptr<Module>> load(Device &Target, llvm::StringRef Image,
+                                                      const abi::DeviceEnvironment &Environment,
+                                                      DeviceHeap &Heap);
+  ~Module();
+  Module(const Module &) = delete;
+  Module &operator=(const Module &) = delete;
+
+  llvm::Expected<void *> findGlobal(const llvm::Twine &Name) const;
+  /// Asks the driver only on the first call for a name. Name must outlive the module.
+  llvm::Expected<const Kernel *> findKernel(const char *Name);
+
+  /// Runs the destructors of a GPU image's globals, on the first call only.
+  llvm::Error runDestructors();
+
+private:
+  Module(Device &Target, ferry_module *Handle) : Target(Target), Handle(Handle) {}
+
+  llvm::Error initialize(llvm::StringRef Image, const abi::DeviceEnvironment &Environment,
+                         DeviceHeap &Heap);
+  template <typename T> llvm::Error write(Queue &Through, const llvm::Twine &Name, const T &Value);
+  llvm::Error runArray(llvm::StringRef Kind);
+  llvm::Error fillArray(Queue &Through, llvm::StringRef Kind, llvm::ArrayRef<llvm::StringRef> Names,
+                        void **Array);
+  llvm::Error readTraits(Kernel &Into) const;
+  llvm::Error measureLimits(Kernel &Into) const;
+
+  Device &Target;
+  ferry_module *const Handle;
+  ImageSymbols Symbols; ///< Empty for a CPU image, whose loader does all of this itself.
+  std::unordered_map<const char *, Kernel> Kernels;
+  bool IsConstructed = false;
+};
+
+} // namespace ferry
+
+#endif // FERRY_LAUNCH_MODULE_H

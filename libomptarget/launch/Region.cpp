@@ -1,0 +1,135 @@
+#include "libomptarget/launch/Region.h"
+
+#include <algorithm>
+
+namespace ferry {
+namespace {
+
+GridRequest gridRequestFor(const LaunchRequest &Request, const Settings &Options) {
+  GridRequest Wanted{Request.Teams[0], Request.Threads[0], Request.TripCount};
+  if (!Request.HasTeams) {
+    Wanted.Teams = 1;
+    return Wanted;
+  }
+  if (!Wanted.Teams)
+    Wanted.Teams = Options.NumTeams.value_or(0);
+  if (!Wanted.Threads)
+    Wanted.Threads = Options.TeamsThreadLimit.value_or(0);
+  return Wanted;
+}
+
+/// Returns the number of arguments, counting the first, which is not the program's.
+uint32_t collectArguments(std::span<const MapItem> Items, ArgumentBuffer &Arguments) {
+  uint32_t Count = 1;
+  for (const MapItem &Item : Items)
+    if (Item.has(MapParameter)) {
+      Arguments.reserve(Count + 1);
+      Arguments.Values[Count++] = Item.deviceBase();
+    }
+  Arguments.reserve(Count);
+  return Count;
+}
+
+} // namespace
+
+void ArgumentBuffer::reserve(size_t Count) {
+  if (Count <= Values.size()) [[likely]]
+    return;
+  Values.resize(std::max<size_t>(2 * Count, 32));
+  Sizes.assign(Values.size(), sizeof(uintptr_t));
+  Addresses.clear();
+  for (uintptr_t &Value : Values)
+    Addresses.push_back(&Value);
+}
+
+llvm::Error Region::start(const LaunchRequest &Request, ArgumentBuffer &Arguments) {
+  const Device &Target = Through.device();
+  ferry_launch Launch{.Size = sizeof(ferry_launch),
+                      .Teams = {1, 1, 1},
+                      .Threads = {1, 1, 1},
+                      .SharedBytes = Request.SharedBytes,
+                      .DeviceNumber = Target.number()};
+  if (!Target.isCpu())
+    chooseShape(Request, Launch);
+  uint64_t Teams = uint64_t{Launch.Teams[0]} * Launch.Teams[1] * Launch.Teams[2];
+  if (llvm::Error Err = mapItems(Teams))
+    return Err;
+
+  // A CPU kernel's first argument is a null pointer, which the block also starts with.
+  abi::LaunchBlock Block{};
+  if (llvm::Error Err = fillBlock(Block, Teams))
+    return Err;
+  Launch.ArgumentCount = collectArguments(Work.Items, Arguments);
+  Arguments.Addresses[0] = &Block;
+  Arguments.Sizes[0] = Target.isCpu() ? sizeof(void *) : sizeof Block;
+  Launch.Arguments = Arguments.Addresses.data();
+  Launch.ArgumentSizes = Arguments.Sizes.data();
+  return Through.launch(Code.Handle, Launch);
+}
+
+void Region::chooseShape(const LaunchRequest &Request, ferry_launch &Launch) const {
+  if (Code.Traits.Shape == abi::KernelShape::Bare) {
+    for (size_t Axis = 0; Axis < Request.Teams.size(); ++Axis) {
+      Launch.Teams[Axis] = std::max(Request.Teams[Axis], 1U);
+      Launch.Threads[Axis] = std::max(Request.Threads[Axis], 1U);
+    }
+    return;
+  }
+  Grid Chosen =
+      chooseGrid(Code.Traits, Code.Limits, gridRequestFor(Request, Through.device().options()));
+  Launch.Teams[0] = Chosen.Teams;
+  Launch.Threads[0] = Chosen.Threads;
+}
+
+llvm::Error Region::mapItems(uint64_t Teams) {
+  const Settings &Options = Through.device().options();
+  IsBorrowing = Options.uses(Trick::Borrowing) && borrow(Data.table(), Work);
+  if (IsBorrowing)
+    return llvm::Error::success();
+  bool CanCarry = (Code.Traits.Flags & abi::CarriesParcel) && Teams <= abi::MaxParcelTeams &&
+                  Options.uses(Trick::Parcels);
+  return Data.enter(Work, Through, CanCarry ? EntryKind::RegionWithParcel : EntryKind::Region);
+}
+
+llvm::Error Region::fillBlock(abi::LaunchBlock &Block, uint64_t Teams) {
+  const std::optional<Parcel> &Carried = Work.Steps.Carried;
+  if (Carried || Code.Traits.SlotBytes)
+    if (llvm::Error Err = Through.counters().moveInto(Block.Counters))
+      return Err;
+  if (Code.Traits.SlotBytes)
+    if (llvm::Error Err = Through.slots(Teams * Code.Traits.SlotBytes).moveInto(Block.Slots))
+      return withContext(std::move(Err), "cannot allocate the scratch memory of its reduction");
+  return Carried ? packParcel(Block, *Carried) : llvm::Error::success();
+}
+
+llvm::Error Region::packParcel(abi::LaunchBlock &Block, const Parcel &Carried) {
+  Block.Parcel = reinterpret_cast<void *>(Carried.Device);
+  Block.InBytes = Carried.InBytes;
+  Block.OutOffset = Carried.OutOffset;
+  Block.OutBytes = Carried.OutBytes;
+  Block.Ticket = Through.nextTicket();
+
+  bool NeedsInbox = Carried.InBytes > abi::InlineParcelBytes;
+  if (size_t Pinned = Carried.OutBytes + (NeedsInbox ? Carried.InBytes : 0))
+    if (llvm::Error Err = Through.stage(Pinned).moveInto(Boxes))
+      return Err;
+  Block.Outbox = Boxes.data();
+  Outbox = {Carried.Device + Carried.OutOffset, {Boxes.data(), Carried.OutBytes}};
+
+  auto *Inbound = reinterpret_cast<std::byte *>(Block.Inline);
+  if (NeedsInbox)
+    Block.Inbox = Inbound = Boxes.data() + Carried.OutBytes;
+  for (const Run &Each : Work.Steps.Inbound.Runs)
+    gather(Each, {Carried.Device, {Inbound, Carried.InBytes}});
+  return llvm::Error::success();
+}
+
+llvm::Error Region::finish() {
+  if (llvm::Error Err = Through.wait())
+    return Err;
+  if (IsBorrowing && endLoan(Data.table(), Work))
+    return llvm::Error::success();
+  return Data.exitRegion(Work, Through, Outbox);
+}
+
+} // namespace ferry

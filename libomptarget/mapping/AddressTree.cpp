@@ -1,0 +1,166 @@
+#include "libomptarget/mapping/AddressTree.h"
+
+#include <algorithm>
+
+namespace ferry {
+
+AddressTree::Node::Node() { std::ranges::fill(Keys, NoKey); }
+
+// Picks a cache line, then a key within it, with no branch to mispredict. The loads of the first
+// step are independent, so a node that is not cached costs one miss.
+inline uint32_t AddressTree::Node::countUpTo(uintptr_t Key) const {
+  constexpr uint32_t PerLine = 8;
+  uint32_t First = 0;
+#pragma GCC unroll 4
+  for (uint32_t Line = 0; Line < Fanout; Line += PerLine) {
+    __builtin_prefetch(&Values[Line]);
+    First += Line > 0 && Keys[Line] <= Key ? PerLine : 0;
+  }
+  uint32_t Found = First;
+#pragma GCC unroll 8
+  for (uint32_t Index = 0; Index < PerLine; ++Index)
+    Found += Keys[First + Index] <= Key;
+  return std::min(Found, Count);
+}
+
+void AddressTree::Node::insertAt(uint32_t Index, uintptr_t Key, uintptr_t Value) {
+  std::copy_backward(Keys + Index, Keys + Count, Keys + Count + 1);
+  std::copy_backward(Values + Index, Values + Count, Values + Count + 1);
+  Keys[Index] = Key;
+  Values[Index] = Value;
+  ++Count;
+}
+
+void AddressTree::Node::eraseAt(uint32_t Index) {
+  std::copy(Keys + Index + 1, Keys + Count, Keys + Index);
+  std::copy(Values + Index + 1, Values + Count, Values + Index);
+  Keys[--Count] = NoKey;
+}
+
+// The first key of every branch is 0, so that some child always takes Key.
+AddressTree::Gap AddressTree::after(uintptr_t Key) const {
+  const Node *At = Root;
+  for (uint32_t Level = Height; Level > 0; --Level)
+    At = At->child(At->countUpTo(Key) - 1);
+  return {At, At->countUpTo(Key)};
+}
+
+AddressTree::Gap AddressTree::after(uintptr_t Key) {
+  Node &Leaf = leafFor(Key);
+  return {&Leaf, Leaf.countUpTo(Key)};
+}
+
+AddressTree::Node &AddressTree::leafFor(uintptr_t Key) {
+  if (Recent.Low <= Key && Key < Recent.High)
+    return *Recent.Leaf;
+  Finger Found{Root, 0, NoKey};
+  for (uint32_t Level = Height; Level > 0; --Level) {
+    const Node &Branch = *Found.Leaf;
+    uint32_t Index = Branch.countUpTo(Key) - 1;
+    Found.Low = std::max(Found.Low, Branch.Keys[Index]);
+    if (Index + 1 < Branch.Count)
+      Found.High = Branch.Keys[Index + 1];
+    Found.Leaf = Branch.child(Index);
+  }
+  Recent = Found;
+  return *Found.Leaf;
+}
+
+bool AddressTree::set(uintptr_t Key, uintptr_t Value) {
+  Node &Leaf = leafFor(Key);
+  uint32_t Index = Leaf.countUpTo(Key);
+  if (Index > 0 && Leaf.Keys[Index - 1] == Key) {
+    bool Changed = Leaf.Values[Index - 1] != Value;
+    Leaf.Values[Index - 1] = Value;
+    return Changed;
+  }
+  if (Leaf.Count < Fanout)
+    Leaf.insertAt(Index, Key, Value);
+  else
+    insertInto(Leaf, true, Key, Value);
+  ++Size;
+  return true;
+}
+
+void AddressTree::insertInto(Node &Target, bool IsLeaf, uintptr_t Key, uintptr_t Value) {
+  Node *Into = &Target;
+  if (Target.Count == Fanout) {
+    // Addresses often come in ascending order, and then the left half would never fill.
+    uint32_t Kept = Key > Target.Keys[Fanout - 1] ? Fanout * 3 / 4 : Fanout / 2;
+    uintptr_t Separator = Target.Keys[Kept];
+    Node &Right = split(Target, IsLeaf, Kept);
+    if (Key > Separator)
+      Into = &Right;
+  }
+  Into->insertAt(Into->countUpTo(Key), Key, Value);
+  if (!IsLeaf)
+    reinterpret_cast<Node *>(Value)->Parent = Into;
+}
+
+AddressTree::Node &AddressTree::split(Node &Full, bool IsLeaf, uint32_t Kept) {
+  Recent = {};
+  Node &Right = *new Node;
+  uintptr_t Separator = Full.Keys[Kept];
+  std::copy(Full.Keys + Kept, Full.Keys + Fanout, Right.Keys);
+  std::copy(Full.Values + Kept, Full.Values + Fanout, Right.Values);
+  std::fill(Full.Keys + Kept, Full.Keys + Fanout, NoKey);
+  Right.Count = Fanout - Kept;
+  Full.Count = Kept;
+  if (IsLeaf) {
+    Right.Previous = &Full;
+    Right.Next = Full.Next;
+    if (Full.Next)
+      Full.Next->Previous = &Right;
+    Full.Next = &Right;
+  } else {
+    Right.Keys[0] = 0;
+    for (uint32_t Index = 0; Index < Right.Count; ++Index)
+      Right.child(Index)->Parent = &Right;
+  }
+  if (&Full == Root) {
+    Root = Full.Parent = new Node;
+    Root->insertAt(0, 0, reinterpret_cast<uintptr_t>(&Full));
+    ++Height;
+  }
+  insertInto(*Full.Parent, false, Separator, reinterpret_cast<uintptr_t>(&Right));
+  return Right;
+}
+
+void AddressTree::erase(uintptr_t Key) {
+  Node &Leaf = leafFor(Key);
+  Leaf.eraseAt(Leaf.countUpTo(Key) - 1);
+  --Size;
+  if (Leaf.Count == 0 && &Leaf != Root)
+    removeEmpty(&Leaf);
+}
+
+void AddressTree::removeEmpty(Node *Empty) {
+  Recent = {};
+  if (Empty->Previous)
+    Empty->Previous->Next = Empty->Next;
+  if (Empty->Next)
+    Empty->Next->Previous = Empty->Previous;
+  // A root that is a branch has at least two children, so the climb ends there at the latest.
+  while (Empty->Count == 0) {
+    Node *Parent = Empty->Parent;
+    Parent->eraseAt(std::ranges::find(Parent->Values, reinterpret_cast<uintptr_t>(Empty)) -
+                    Parent->Values);
+    Parent->Keys[0] = 0;
+    delete Empty;
+    Empty = Parent;
+  }
+  for (; Height > 0 && Root->Count == 1; --Height) {
+    Node *OnlyChild = Root->child(0);
+    delete Root;
+    Root = OnlyChild;
+    Root->Parent = nullptr;
+  }
+}
+
+void AddressTree::destroy(Node *Top, uint32_t Levels) {
+  for (uint32_t Index = 0; Levels > 0 && Index < Top->Count; ++Index)
+    destroy(Top->child(Index), Levels - 1);
+  delete Top;
+}
+
+} // namespace ferry

@@ -1,0 +1,47 @@
+/// \file
+/// A device's data environment: OpenMP's data constructs and queries, planned and carried out.
+#ifndef FERRY_MAPPING_DATAENVIRONMENT_H
+#define FERRY_MAPPING_DATAENVIRONMENT_H
+
+#include "libomptarget/mapping/Planning.h"
+
+namespace ferry {
+
+class Queue;
+
+/// Any number of threads may call at once, each with its own Construct and Queue. All data has
+/// arrived when a function returns. After a construct has failed, the program must end.
+class DataEnvironment {
+public:
+  explicit DataEnvironment(Device &Target) : Target(Target) {}
+
+  MappingTable &table() { return Table; }
+
+  /// Leaves the data of a parcel (Work.Steps.Carried) for the launch to move.
+  llvm::Error enter(Construct &Work, Queue &Through, EntryKind Kind = EntryKind::Data);
+  llvm::Error exit(Construct &Work, Queue &Through);
+  /// Arrived is the part of the parcel that the kernel has sent back.
+  llvm::Error exitRegion(Construct &Work, Queue &Through, const Mirror &Arrived);
+  llvm::Error update(Construct &Work, Queue &Through);
+
+  /// The device address for a mapped byte of the host, or 0.
+  uintptr_t translate(ReaderSlot &Slot, uintptr_t Host) const;
+  /// Whether any item that has a device copy, or points to one, is among these.
+  bool holdsAnyOf(const Construct &Work) const;
+
+  /// Adds a mapping that no construct removes, for memory that stays the caller's. Returns false,
+  /// changing nothing, if the range overlaps another.
+  bool addPermanent(const Mapping &Value);
+  /// Returns false unless a mapping of this origin starts at Begin and nothing holds it.
+  bool removePermanent(uintptr_t Begin, Mapping::Origin From);
+
+private:
+  llvm::Error depart(Plan &Steps, Queue &Through, const Mirror &Arrived);
+
+  Device &Target;
+  MappingTable Table;
+};
+
+} // namespace ferry
+
+#endif // FERRY_MAPPING_DATAENVIRONMENT_H

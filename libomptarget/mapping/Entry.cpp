@@ -1,0 +1,196 @@
+#include "common/KernelAbi.h"
+#include "libomptarget/mapping/Placement.h"
+#include "libomptarget/mapping/PlanningSteps.h"
+
+#include "llvm/Support/MathExtras.h"
+
+namespace ferry {
+namespace {
+
+/// The steps of planEntry, in order.
+class EntryPlanner {
+public:
+  EntryPlanner(MappingTable &Table, Construct &Work, EntryKind Kind)
+      : Table(Table), Items(Work.Items), Steps(Work.Steps), Kind(Kind) {}
+
+  /// Ranges come first, since a pointer may lead into any range of the same construct.
+  llvm::Error resolve() {
+    for (bool Ranges : {true, false})
+      for (MapItem &Item : Items) {
+        bool IsRange = Item.Size > 0 && !Item.has(MapPointerHolder);
+        if (IsRange == Ranges && !Item.has(MapLiteral) && !resolve(Item)) [[unlikely]]
+          return Item.Entry ? overlapError("map", Item, *Item.Entry) : absentError("map", Item);
+      }
+    return llvm::Error::success();
+  }
+
+  llvm::Error allocate(Device &Target) {
+    if (Kind == EntryKind::RegionWithParcel) {
+      llvm::Expected<Block *> Placed = placeAsParcel(Table, Target, Steps.Uses);
+      if (!Placed)
+        return Placed.takeError();
+      ParcelBlock = *Placed;
+    }
+    return ParcelBlock ? llvm::Error::success() : place(Table, Target, Steps.Uses);
+  }
+
+  void planCopies() {
+    for (const MapItem &Item : Items) {
+      if (!Item.Entry || !Item.has(MapTo))
+        continue;
+      Use &Used = Steps.useOf(*Item.Entry);
+      if (Used.IsNew || Item.has(MapAlways))
+        addPiece(Steps.Inbound, Used, Item.Begin, Item.Size, Used.IsNew);
+    }
+    for (const MapItem &Item : Items)
+      if (Item.Pointer)
+        attach(Item);
+    keepDevicePointers(Table, Steps.Inbound);
+  }
+
+  void planParcel() {
+    auto IsInside = [&](const Piece &Each) { return Each.Storage == ParcelBlock; };
+    if (!ParcelBlock || !std::ranges::all_of(Steps.Inbound.Pieces, IsInside))
+      return;
+    uintptr_t Begin = ParcelBlock->Address;
+    uintptr_t InEnd = Begin, OutBegin = UINTPTR_MAX, OutEnd = Begin;
+    for (const Piece &Each : Steps.Inbound.Pieces)
+      InEnd = std::max(InEnd, Each.end());
+    for (const Use &Used : Steps.Uses)
+      if (Used.IsNew && Used.IsReturned) {
+        OutBegin = std::min(OutBegin, Used.Entry->Device);
+        OutEnd = std::max(OutEnd, Used.Entry->toDevice(Used.Entry->End));
+      }
+    OutBegin = llvm::alignDown(std::min(OutBegin, OutEnd), abi::ParcelAlignment);
+    auto RoundedUp = [](size_t Bytes) {
+      return static_cast<uint32_t>(llvm::alignTo(Bytes, abi::ParcelAlignment));
+    };
+    Steps.Carried = {Begin, RoundedUp(InEnd - Begin), static_cast<uint32_t>(OutBegin - Begin),
+                     RoundedUp(OutEnd - OutBegin)};
+  }
+
+  /// With nothing to send, the new entries are as ready as they will ever be.
+  void markTransit() {
+    if (Steps.Inbound.empty() && !Steps.Carried)
+      return;
+    for (Use &Used : Steps.Uses)
+      if (Used.IsNew || Used.IsMoving) {
+        Used.IsMoving = true;
+        Table.beginTransit(*Used.Entry);
+      }
+  }
+
+private:
+  /// On failure, Item.Entry is the mapping that is in the way, if any.
+  bool resolve(MapItem &Item) {
+    Item.Entry = Item.has(MapPrivate) ? nullptr : Table.find(Item.Begin, Item.Size);
+    if (Item.Entry ? !satisfies(*Item.Entry, Item) : Item.has(MapPresent))
+      return false;
+    if (!Item.Entry && Item.Size > 0)
+      create(Item);
+    if (Item.Entry && Item.isCounted())
+      count(Item);
+    return true;
+  }
+
+  void create(MapItem &Item) {
+    using enum Mapping::Origin;
+    Mapping::Origin From = Item.has(MapPrivate)         ? Private
+                           : Item.has(MapPointerHolder) ? Pointer
+                                                        : Clause;
+    Item.Entry = &Table.insert({.Begin = Item.Begin,
+                                .End = Item.Begin + Item.Size,
+                                .Base = Item.Base,
+                                .Name = Item.Name,
+                                .From = From});
+    Steps.useOf(*Item.Entry).IsNew = true;
+  }
+
+  void count(const MapItem &Item) {
+    Mapping &Entry = *Item.Entry;
+    if (Item.has(MapPointerHolder) && Entry.From != Mapping::Origin::Pointer)
+      return;
+    Use &Used = Steps.useOf(Entry);
+    Used.IsSent |= Item.has(MapTo | MapPointerHolder);
+    Used.IsReturned |= Item.has(MapFrom);
+    // A region holds its data, so that not even another thread's `delete` frees it under a kernel.
+    if (Kind != EntryKind::Data || Item.has(MapHold)) {
+      Entry.Holds += !Used.CountsHold;
+      Used.CountsHold = true;
+    } else {
+      Entry.References += !Used.CountsReference;
+      Used.CountsReference = true;
+    }
+  }
+
+  /// The mapping that holds the device's copy of the item's pointer.
+  Mapping *ownerOf(const MapItem &Item) {
+    if (Item.has(MapCapture))
+      for (const MapItem &Closure : Items)
+        if (Closure.has(MapPrivate) && Closure.Entry &&
+            Closure.Entry->contains(Item.Pointer, sizeof(void *)))
+          return Closure.Entry;
+    Mapping *Owner = Table.find(Item.Pointer, sizeof(void *));
+    return Owner && Owner->contains(Item.Pointer, sizeof(void *)) ? Owner : nullptr;
+  }
+
+  void attach(const MapItem &Item) {
+    Mapping *Owner = ownerOf(Item);
+    if (!Owner)
+      return;
+    bool PointeeIsNew = Item.Entry && Steps.useOf(*Item.Entry).IsNew;
+    Use &Used = Steps.useOf(*Owner);
+    if (!Item.Entry) {
+      // An empty section of nothing that is mapped: the pointer keeps the host's value.
+      if (Used.IsNew && Item.has(MapPointerAndObject))
+        addPiece(Steps.Inbound, Used, Item.Pointer, sizeof(void *), true);
+      return;
+    }
+    if (Item.has(MapAttach) && !Used.IsNew && !PointeeIsNew && !Item.has(MapAlways))
+      return;
+    if (Owner->From == Mapping::Origin::Private)
+      Steps.Inbound.Patches.push_back({Owner->toDevice(Item.Pointer), Item.deviceBase()});
+    else if (!Table.attach(*Owner, Item.Pointer, Item.deviceBase()))
+      return;
+    addPiece(Steps.Inbound, Used, Item.Pointer, sizeof(void *), Used.IsNew);
+    Used.IsMoving = true;
+  }
+
+  MappingTable &Table;
+  std::span<MapItem> Items;
+  Plan &Steps;
+  const EntryKind Kind;
+  Block *ParcelBlock = nullptr;
+};
+
+} // namespace
+
+llvm::Error planEntry(MappingTable &Table, Device &Target, Construct &Work, EntryKind Kind) {
+  Work.Steps.clear();
+  {
+    MappingTable::Writer Held(Table.Lock);
+    awaitItems(Table, Held, Work.Items);
+    EntryPlanner Planner(Table, Work, Kind);
+    if (llvm::Error Err = Planner.resolve())
+      return Err;
+    if (llvm::Error Err = Planner.allocate(Target))
+      return Err;
+    Planner.planCopies();
+    Planner.planParcel();
+    Planner.markTransit();
+  }
+  Work.Steps.Inbound.merge();
+  return llvm::Error::success();
+}
+
+void finishEntry(MappingTable &Table, Plan &Steps) {
+  MappingTable::Writer Held(Table.Lock);
+  for (Use &Used : Steps.Uses)
+    if (Used.IsMoving) {
+      Used.IsMoving = false;
+      Table.endTransit(*Used.Entry);
+    }
+  Table.wakeWaiters();
+}
+
+} // namespace ferry

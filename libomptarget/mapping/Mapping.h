@@ -1,0 +1,103 @@
+/// \file
+/// What a construct asks for (MapItem) and what the device holds (Mapping).
+#ifndef FERRY_MAPPING_MAPPING_H
+#define FERRY_MAPPING_MAPPING_H
+
+#include <cstddef>
+#include <cstdint>
+
+namespace ferry {
+
+/// One allocation of device memory, which lasts as long as any mapping in it.
+struct Block {
+  uintptr_t Address;
+  size_t Size;
+  size_t Tenants;
+};
+
+/// A host range and its copy on the device.
+struct Mapping {
+  enum class Origin : uint8_t {
+    Clause,     ///< A map clause.
+    Pointer,    ///< A pointer that is mapped only so that it can be attached.
+    Private,    ///< A firstprivate copy, which is in no table.
+    Declared,   ///< `declare target`: never unmapped by a construct.
+    Associated, ///< omp_target_associate_ptr: likewise.
+  };
+
+  uintptr_t Begin;
+  uintptr_t End;
+  uintptr_t Base; ///< The array or struct that the range is a part of.
+  uintptr_t Device = 0;
+  Block *Storage = nullptr; ///< Null if the memory is not Ferry's to free.
+  const char *Name = nullptr;
+  uint32_t References = 0; ///< What `delete` resets.
+  uint32_t Holds = 0;      ///< From `ompx_hold` and running regions.
+  uint32_t UseIndex = 0;   ///< A hint for Plan::useOf.
+  Origin From = Origin::Clause;
+  /// Some construct is still moving the data in or out. Others must wait before they touch it.
+  bool InTransit = false;
+  bool HasAttachments = false;
+
+  size_t size() const { return End - Begin; }
+  bool isPermanent() const { return From >= Origin::Declared; }
+  bool contains(uintptr_t Address, size_t Size) const {
+    return Address >= Begin && Address < End && Size <= End - Address;
+  }
+  /// Also right for addresses outside the range, such as the base of a section.
+  uintptr_t toDevice(uintptr_t Host) const { return Host - Begin + Device; }
+};
+
+/// Clang's map-type bits, which are the same in all supported versions, and Ferry's own.
+enum MapFlags : uint64_t {
+  MapTo = 0x1,
+  MapFrom = 0x2,
+  MapAlways = 0x4,
+  MapDelete = 0x8,
+  MapPointerAndObject = 0x10,
+  MapParameter = 0x20,
+  MapReturn = 0x40,
+  MapPrivate = 0x80,
+  MapLiteral = 0x100,
+  MapImplicit = 0x200,
+  MapPresent = 0x1000,
+  MapHold = 0x2000,
+  MapAttach = 0x4000,
+  /// Ferry's: the pointer of a MapPointerAndObject item that is no struct's member.
+  MapPointerHolder = 1ULL << 40,
+  /// Ferry's: a struct's span, from its first mapped member to its last.
+  MapSpan = 1ULL << 41,
+  /// Ferry's: a lambda's capture, whose field at Pointer takes the device address of Begin.
+  MapCapture = 1ULL << 42,
+  MapStrided = 1ULL << 44,
+  /// Only ever tested against zero: the index in these bits wraps around in long mapper lists.
+  MapMemberOf = 0xFFFFULL << 48,
+};
+
+/// One item of a construct, after mappers have been expanded.
+struct MapItem {
+  uintptr_t Base;
+  uintptr_t Begin; ///< For MapLiteral, the value.
+  size_t Size;     ///< 0 asks only for whatever is mapped at Begin.
+  uint64_t Flags;
+  uintptr_t Pointer = 0; ///< The address of a pointer to attach to Base, or 0.
+  const char *Name = nullptr;
+  Mapping *Entry = nullptr; ///< Set by planning; null if nothing is mapped for the item.
+
+  bool has(uint64_t AnyOf) const { return (Flags & AnyOf) != 0; }
+  /// What device code gets in place of Base. A pointer to nothing that is mapped keeps its value.
+  uintptr_t deviceBase() const {
+    if (has(MapLiteral))
+      return Begin;
+    return Entry ? Entry->toDevice(Base) : Base;
+  }
+  /// Whether the item raises and lowers the reference count of what it finds.
+  bool isCounted() const {
+    bool OnlyAsksForAddress = Flags == MapReturn && Size == 0;
+    return !has(MapLiteral | MapAttach | MapCapture) && !OnlyAsksForAddress;
+  }
+};
+
+} // namespace ferry
+
+#endif // FERRY_MAPPING_MAPPING_H

@@ -1,0 +1,69 @@
+#include "libomptarget/mapping/PlanningSteps.h"
+
+#include "libomptarget/image/SourceText.h"
+#include "libomptarget/support/Error.h"
+
+#include <cstring>
+
+namespace ferry {
+namespace {
+
+bool isInTransit(MappingTable &Table, uintptr_t Begin, size_t Size) {
+  const Mapping *Found = Table.find(Begin, Size);
+  return Found && Found->InTransit;
+}
+
+bool namesTransit(MappingTable &Table, const MapItem &Item) {
+  if (Item.has(MapLiteral | MapPrivate))
+    return false;
+  return isInTransit(Table, Item.Begin, Item.Size) ||
+         (Item.Pointer && isInTransit(Table, Item.Pointer, sizeof(void *)));
+}
+
+template <typename F> void addPatches(MappingTable &Table, Transfer &Work, F ValueOf) {
+  for (const Piece &Each : Work.Pieces)
+    if (Each.Entry->HasAttachments)
+      Table.forEachAttachment(
+          Each.Host, Each.Host + Each.Size, [&](uintptr_t Pointer, uintptr_t OnDevice) {
+            if (Each.Entry->contains(Pointer, sizeof(void *)))
+              Work.Patches.push_back({Each.Entry->toDevice(Pointer), ValueOf(Pointer, OnDevice)});
+          });
+}
+
+} // namespace
+
+void awaitItems(MappingTable &Table, MappingTable::Writer &Held, std::span<const MapItem> Items) {
+  while (Table.hasTransit() &&
+         std::ranges::any_of(Items, [&](const MapItem &Item) { return namesTransit(Table, Item); }))
+    Table.awaitTransit(Held);
+}
+
+llvm::Error overlapError(const char *Action, const MapItem &Item, const Mapping &Found) {
+  return makeError(llvm::Twine("cannot ") + Action + " " +
+                   describeItem(Item.Name, Item.Begin, Item.Size) +
+                   ": it partly overlaps a range that is already mapped, " +
+                   describeItem(Found.Name, Found.Begin, Found.size()) +
+                   "; map the whole range first, or remove the smaller mapping with 'target exit "
+                   "data'");
+}
+
+llvm::Error absentError(const char *Action, const MapItem &Item) {
+  return makeError(llvm::Twine("cannot ") + Action + " " +
+                   describeItem(Item.Name, Item.Begin, Item.Size) +
+                   ": it has the 'present' modifier but is not present on the device; map it "
+                   "first with 'target data' or 'target enter data'");
+}
+
+void keepDevicePointers(MappingTable &Table, Transfer &Inbound) {
+  addPatches(Table, Inbound, [](uintptr_t, uintptr_t OnDevice) { return OnDevice; });
+}
+
+void keepHostPointers(MappingTable &Table, Transfer &Outbound) {
+  addPatches(Table, Outbound, [](uintptr_t Pointer, uintptr_t) {
+    uintptr_t OnHost;
+    std::memcpy(&OnHost, reinterpret_cast<const void *>(Pointer), sizeof OnHost);
+    return OnHost;
+  });
+}
+
+} // namespace ferry

@@ -1,0 +1,44 @@
+#include "libomptarget/mapping/PlanningSteps.h"
+
+namespace ferry {
+namespace {
+
+llvm::Error resolve(MappingTable &Table, MapItem &Item) {
+  Item.Entry = Table.find(Item.Begin, Item.Size);
+  if (!Item.Entry)
+    return Item.has(MapPresent) ? absentError("update", Item) : llvm::Error::success();
+  if (!satisfies(*Item.Entry, Item))
+    return overlapError("update", Item, *Item.Entry);
+  return llvm::Error::success();
+}
+
+void addPieces(Construct &Work, MapFlags Direction, Transfer &Into) {
+  Work.Steps.Uses.clear();
+  for (const MapItem &Item : Work.Items)
+    if (Item.Entry && Item.has(Direction))
+      addPiece(Into, Work.Steps.useOf(*Item.Entry), Item.Begin, Item.Size, Direction == MapFrom);
+}
+
+} // namespace
+
+llvm::Error planUpdate(MappingTable &Table, Construct &Work) {
+  Plan &Steps = Work.Steps;
+  Steps.clear();
+  {
+    MappingTable::Writer Held(Table.Lock);
+    awaitItems(Table, Held, Work.Items);
+    for (MapItem &Item : Work.Items)
+      if (Item.has(MapTo | MapFrom) && !Item.has(MapLiteral))
+        if (llvm::Error Err = resolve(Table, Item))
+          return Err;
+    addPieces(Work, MapTo, Steps.Inbound);
+    addPieces(Work, MapFrom, Steps.Outbound);
+    keepDevicePointers(Table, Steps.Inbound);
+    keepHostPointers(Table, Steps.Outbound);
+  }
+  Steps.Inbound.merge();
+  Steps.Outbound.merge();
+  return llvm::Error::success();
+}
+
+} // namespace ferry

@@ -1,0 +1,107 @@
+#include "libomptarget/runtime/OffloadDevice.h"
+
+#include "libomptarget/runtime/ProcessExit.h"
+
+#include <algorithm>
+
+namespace ferry {
+
+OffloadDevice::OffloadDevice(const DeviceOffer &Offer, const abi::DeviceEnvironment &Environment,
+                             const Settings &Options, const Registry &Libraries)
+    : Hardware(Offer.Driver, Offer.Index, Environment.DeviceNumber, Offer.Info, Options),
+      Environment(Environment), Libraries(Libraries) {}
+
+llvm::Error OffloadDevice::catchUp() {
+  std::lock_guard Held(Mutex);
+  // A device that failed once is not tried again, or some of a program's data might move after all.
+  if (StartFailure.empty())
+    StartFailure = llvm::toString(Hardware.start());
+  if (!StartFailure.empty())
+    return makeError(ErrorKind::Unsupported, StartFailure);
+
+  uint64_t Generation = Libraries.generation();
+  // Libraries without variables can wait for their first kernel.
+  for (const LibraryRef &Code : Libraries.all()) {
+    if (Code->Variables.empty())
+      continue;
+    llvm::Error Err = moduleFor(Code).takeError();
+    if (Err && !hasKind(Err, ErrorKind::Unsupported))
+      return Err;
+    llvm::consumeError(std::move(Err)); // Its regions will say so, if any is run here.
+  }
+  PreparedFor.store(Generation, std::memory_order_release);
+  return llvm::Error::success();
+}
+
+std::list<OffloadDevice::LoadedLibrary>::iterator
+OffloadDevice::findLoaded(const clang::Descriptor &Source) {
+  return std::ranges::find_if(
+      Loaded, [&](const LoadedLibrary &Each) { return Each.Code->Source == &Source; });
+}
+
+llvm::Expected<Module &> OffloadDevice::moduleFor(const LibraryRef &Code) {
+  if (auto Known = findLoaded(*Code->Source); Known != Loaded.end())
+    return *Known->Image;
+  llvm::Expected<llvm::StringRef> Image = chooseImage(Hardware.plugin(), Hardware.index(), *Code);
+  if (!Image)
+    return Image.takeError();
+  auto Fresh = Module::load(Hardware, *Image, Environment, Heap);
+  if (!Fresh)
+    return withContext(Fresh.takeError(), "cannot load the program's device code");
+  watchForExit();
+  LoadedLibrary &Added = Loaded.emplace_back(LoadedLibrary{Code, std::move(*Fresh)});
+  if (llvm::Error Err = addVariables(Added))
+    return Err;
+  return *Added.Image;
+}
+
+llvm::Error OffloadDevice::addVariables(LoadedLibrary &Into) {
+  for (const Variable &Each : Into.Code->Variables) {
+    llvm::Expected<void *> OnDevice = Into.Image->findGlobal(Each.Name);
+    if (!OnDevice)
+      return withContext(OnDevice.takeError(),
+                         llvm::Twine("cannot find the 'declare target' variable '") + Each.Name +
+                             "' in the device code");
+    auto Begin = reinterpret_cast<uintptr_t>(Each.Address);
+    // An inline or template variable has an entry from each file that uses it.
+    if (Data.addPermanent({.Begin = Begin,
+                           .End = Begin + Each.Size,
+                           .Base = Begin,
+                           .Device = reinterpret_cast<uintptr_t>(*OnDevice),
+                           .Name = Each.Name,
+                           .From = Mapping::Origin::Declared}))
+      Into.Variables.push_back(Begin);
+  }
+  return llvm::Error::success();
+}
+
+llvm::Expected<const Kernel *> OffloadDevice::findKernel(const void *RegionId) {
+  std::lock_guard Held(Mutex);
+  LibraryRef Code = Libraries.ownerOf(RegionId);
+  if (!Code)
+    return makeError(ErrorKind::Unsupported,
+                     "the program has no image that holds it; compile and link all of its files "
+                     "with the same Clang and the same offload targets");
+  llvm::Expected<Module &> Image = moduleFor(Code);
+  if (!Image)
+    return Image.takeError();
+  return Image->findKernel(Code->Kernels.lookup(RegionId));
+}
+
+llvm::Error OffloadDevice::finalize(const clang::Descriptor &Source) {
+  std::lock_guard Held(Mutex);
+  auto Found = findLoaded(Source);
+  return Found == Loaded.end() ? llvm::Error::success() : Found->Image->runDestructors();
+}
+
+void OffloadDevice::unload(const clang::Descriptor &Source) {
+  std::lock_guard Held(Mutex);
+  auto Found = findLoaded(Source);
+  if (Found == Loaded.end())
+    return;
+  for (uintptr_t Begin : Found->Variables)
+    Data.removePermanent(Begin, Mapping::Origin::Declared);
+  Loaded.erase(Found);
+}
+
+} // namespace ferry

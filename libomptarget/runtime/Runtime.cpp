@@ -1,0 +1,89 @@
+#include "libomptarget/runtime/Runtime.h"
+
+#include "libomptarget/image/SourceText.h"
+#include "libomptarget/runtime/ProcessExit.h"
+#include "libomptarget/support/Messages.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace ferry {
+
+llvm::Error Runtime::unregisterLibrary(const clang::Descriptor &Source) {
+  bool IsLeaving = !staysUntilExit(&Source);
+  if (IsLeaving)
+    Libraries.remove(Source);
+  const DeviceList *Known = Current.load(std::memory_order_acquire);
+  if (!Known)
+    return llvm::Error::success();
+  for (const std::unique_ptr<OffloadDevice> &Each : Known->Devices) {
+    if (llvm::Error Err = Each->finalize(Source))
+      return Err;
+    if (IsLeaving)
+      Each->unload(Source);
+  }
+  return llvm::Error::success();
+}
+
+const DeviceList &Runtime::discover() {
+  std::lock_guard Held(DiscoveryMutex);
+  uint64_t Generation = Libraries.generation();
+  if (!Lists.empty() && (Lists.back().size() > 0 || Lists.back().Generation == Generation))
+    return Lists.back();
+  DeviceList &Fresh = Lists.emplace_back();
+  Fresh.Policy = Outside.ReadPolicy();
+  Fresh.Generation = Generation;
+  if (Fresh.Policy == OffloadPolicy::Disabled)
+    Fresh.WhyEmpty = "OMP_TARGET_OFFLOAD is 'disabled'";
+  else
+    populate(Fresh);
+  Current.store(&Fresh, std::memory_order_release);
+  return Fresh;
+}
+
+void Runtime::populate(DeviceList &Into) {
+  Settings Options = Outside.ReadSettings();
+  Discovery Found = discoverDevices(Outside.LoadPlugin, Libraries.all(), Options);
+  abi::DeviceEnvironment Environment{
+      .DeviceNumber = 0,
+      .DeviceCount = static_cast<int32_t>(Found.Devices.size()),
+      .DefaultDevice = Outside.ReadDefaultDevice(),
+      .MaxTeams = static_cast<int32_t>(Options.NumTeams.value_or(0)),
+      .TeamsThreadLimit = static_cast<int32_t>(Options.TeamsThreadLimit.value_or(0))};
+  for (const DeviceOffer &Offer : Found.Devices) {
+    Into.Devices.push_back(std::make_unique<OffloadDevice>(Offer, Environment, Options, Libraries));
+    ++Environment.DeviceNumber;
+  }
+
+  if (!Found.Problems.empty())
+    Into.WhyEmpty = llvm::join(Found.Problems, "; ");
+  else if (Options.CpuDevices == 0)
+    Into.WhyEmpty = "no GPU was found, and FERRY_CPU_DEVICES is 0";
+  else
+    Into.WhyEmpty = "no GPU was found, and the program has no image for the CPU device; add one "
+                    "with -fopenmp-targets=x86_64-pc-linux-gnu";
+  // Otherwise the first construct stops the program, with the same words.
+  if (Into.size() > 0 || Into.Policy != OffloadPolicy::Mandatory)
+    for (const std::string &Problem : Found.Problems)
+      warnOnce(Problem);
+}
+
+llvm::Expected<const Kernel *> Runtime::findKernel(OffloadDevice &Target, const void *RegionId,
+                                                   Workspace &Space) {
+  if (uint64_t Generation = Libraries.generation(); Space.KernelsGeneration != Generation) {
+    Space.Kernels.clear();
+    Space.KernelsGeneration = Generation;
+  }
+  if (const Kernel *Known = Space.Kernels.lookup({&Target, RegionId})) [[likely]]
+    return Known;
+  llvm::Expected<const Kernel *> Found = Target.findKernel(RegionId);
+  if (Found)
+    Space.Kernels[{&Target, RegionId}] = *Found;
+  return Found;
+}
+
+std::string Runtime::describeRegion(const void *RegionId) const {
+  LibraryRef Code = Libraries.ownerOf(RegionId);
+  return Code ? ferry::describeRegion(Code->Kernels.lookup(RegionId)) : "a target region";
+}
+
+} // namespace ferry

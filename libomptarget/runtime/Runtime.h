@@ -1,0 +1,69 @@
+/// \file
+/// The process's offload state: registered libraries and the list of devices.
+#ifndef FERRY_RUNTIME_RUNTIME_H
+#define FERRY_RUNTIME_RUNTIME_H
+
+#include "libomptarget/runtime/OffloadDevice.h"
+#include "libomptarget/runtime/Workspace.h"
+
+namespace ferry {
+
+/// OMP_TARGET_OFFLOAD, numbered as libomp reports it.
+enum class OffloadPolicy : int { Disabled, Default, Mandatory };
+
+struct DeviceList {
+  OffloadPolicy Policy = OffloadPolicy::Default;
+  std::vector<std::unique_ptr<OffloadDevice>> Devices;
+  std::string WhyEmpty;
+  uint64_t Generation = 0; ///< The registry's, when the list was made.
+
+  /// Also the number of the host.
+  int32_t size() const { return static_cast<int32_t>(Devices.size()); }
+};
+
+/// Any thread may call any function. Locks are taken in this order: discovery's, a device's, its
+/// mapping table's, the registry's.
+class Runtime {
+public:
+  /// The world outside, none of which is consulted before the first use of a device.
+  struct Host {
+    PluginLoader LoadPlugin;
+    std::function<Settings()> ReadSettings;
+    std::function<OffloadPolicy()> ReadPolicy;
+    std::function<int32_t()> ReadDefaultDevice;
+  };
+
+  explicit Runtime(Host Outside) : Outside(std::move(Outside)) {}
+
+  void registerLibrary(const clang::Descriptor &Source) { Libraries.add(Source); }
+  llvm::Error unregisterLibrary(const clang::Descriptor &Source);
+
+  /// Made on first use, and fixed from when it has a device. Until then, each new library is given
+  /// a chance to find one.
+  const DeviceList &devices() {
+    const DeviceList *Known = Current.load(std::memory_order_acquire);
+    if (Known && (Known->size() > 0 || Known->Generation == Libraries.generation())) [[likely]]
+      return *Known;
+    return discover();
+  }
+
+  /// As OffloadDevice::findKernel, but after the first time it takes no lock.
+  llvm::Expected<const Kernel *> findKernel(OffloadDevice &Target, const void *RegionId,
+                                            Workspace &Space);
+  /// For messages.
+  std::string describeRegion(const void *RegionId) const;
+
+private:
+  const DeviceList &discover();
+  void populate(DeviceList &Into);
+
+  const Host Outside;
+  Registry Libraries;
+  std::atomic<const DeviceList *> Current = nullptr;
+  std::mutex DiscoveryMutex;
+  std::list<DeviceList> Lists; ///< Other threads may still be reading the earlier, empty ones.
+};
+
+} // namespace ferry
+
+#endif // FERRY_RUNTIME_RUNTIME_H
