@@ -176,10 +176,9 @@ llvm::Error Device::reclaim(ferry_memory_kind Kind) {
 llvm::Error Device::outOfMemory(ferry_memory_kind Kind, size_t Size) const {
   const std::string Where = "device " + std::to_string(Number) + " (" + Info.Name + ")";
   if (Kind == FERRY_MEMORY_PINNED)
-    return makeError(ErrorKind::OutOfMemory,
-                     "out of memory: cannot allocate " + formatBytes(Size) +
-                         " of pinned host memory for " + Where +
-                         "; free some host memory, or set FERRY_DISABLE=all to need less");
+    return makeError(ErrorKind::OutOfMemory, "out of memory: cannot allocate " + formatBytes(Size) +
+                                                 " of pinned host memory for " + Where +
+                                                 "; free some host memory");
   return makeError(ErrorKind::OutOfMemory,
                    "out of memory: cannot allocate " + formatBytes(Size) + " on " + Where +
                        ", which has " + formatBytes(Info.MemoryBytes) +

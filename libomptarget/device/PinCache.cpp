@@ -38,10 +38,8 @@ bool pinPages(const Plugin &Driver, ferry_device *Device, HostRange Pages) {
   return true;
 }
 
-bool isPinnedByProgram(const auto &Driver, ferry_device *Device, HostRange Range) {
-  if constexpr (requires { Driver->isPinned; })
-    return Driver->isPinned && Driver->isPinned(Device, Range.address(), Range.size());
-  return false;
+bool isPinnedByProgram(const Plugin &Driver, ferry_device *Device, HostRange Range) {
+  return Driver->isPinned && Driver->isPinned(Device, Range.address(), Range.size());
 }
 
 } // namespace
@@ -188,7 +186,8 @@ bool PinCache::makeRoom(size_t Bytes) {
 bool PinCache::startWatching() {
   if (!std::exchange(TriedWatching, true)) {
     Watcher = PageWatcher::create();
-    if (Watcher)
+    // The first hold must come before exit can begin, and so from one of the program's threads.
+    if (Watcher && holdExit())
       Reaper = startBackgroundThread("ferry-unpin", &PinCache::reap, this);
   }
   return Reaper.has_value();
@@ -245,6 +244,9 @@ void *PinCache::reap(void *Self) {
     const std::scoped_lock Lock(Cache.Mutex);
     if (Cache.Stopping)
       return nullptr;
+    const auto Running = holdExit();
+    if (!Running)
+      continue;
     Cache.noticeLosses();
     Cache.unpinIf([](const Pin &Held) { return Held.IsStale && Held.Users == 0; });
   }

@@ -37,7 +37,7 @@ struct Segment {
 /// A pin never serves a copy after its pages have gone, and is removed soon after, by a background
 /// thread. Where lost pages cannot be noticed, nothing is pinned. Any thread may call any function.
 ///
-/// Lock order: this cache, then the hold on forks, then the driver's own locks.
+/// Lock order: this cache, then the hold on forks or exit, then the driver's own locks.
 class PinCache {
 public:
   /// Shorter ranges are not worth a pin, or a search for one.

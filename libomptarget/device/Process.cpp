@@ -46,20 +46,26 @@ sigset_t asynchronousSignals() {
   return Signals;
 }
 
-constinit std::mutex ForkGate;
+constinit std::mutex Gate;
+constinit bool Exiting = false; ///< Guarded by Gate.
 constinit std::atomic<uint64_t> ForksBegun = 0;
 constinit std::atomic<uint64_t> ForkDepth = 0;
 
 void beforeFork() {
-  ForkGate.lock();
+  Gate.lock();
   ++ForksBegun;
 }
 
-void afterForkInParent() { ForkGate.unlock(); }
+void afterForkInParent() { Gate.unlock(); }
 
 void afterForkInChild() {
   ++ForkDepth;
-  ForkGate.unlock();
+  Gate.unlock();
+}
+
+void beforeExit() {
+  const std::scoped_lock Lock(Gate);
+  Exiting = true;
 }
 
 } // namespace
@@ -86,6 +92,17 @@ std::optional<pthread_t> startBackgroundThread(const char *Name, void *(*Body)(v
   return Thread;
 }
 
+std::unique_lock<std::mutex> holdExit() {
+  // Handlers run in reverse order, so this one precedes those of a driver that is already in use.
+  static std::once_flag Registered;
+  std::call_once(Registered, [] { std::atexit(beforeExit); });
+
+  std::unique_lock Lock(Gate);
+  if (Exiting)
+    Lock.unlock();
+  return Lock;
+}
+
 ForkTracker::ForkTracker() : Depth(ForkDepth), ForksSeen(ForksBegun) {
   static std::once_flag Registered;
   std::call_once(Registered, pthread_atfork, beforeFork, afterForkInParent, afterForkInChild);
@@ -98,6 +115,6 @@ bool ForkTracker::takeFork() {
   return std::exchange(ForksSeen, Now) != Now;
 }
 
-std::unique_lock<std::mutex> ForkTracker::holdForks() { return std::unique_lock(ForkGate); }
+std::unique_lock<std::mutex> ForkTracker::holdForks() { return std::unique_lock(Gate); }
 
 } // namespace ferry

@@ -1,5 +1,5 @@
 /// \file
-/// How Ferry's own threads and pins live inside somebody else's process: CPUs, signals and fork.
+/// How Ferry's own threads and pins live inside somebody else's process: CPUs, signals, fork, exit.
 #ifndef FERRY_DEVICE_PROCESS_H
 #define FERRY_DEVICE_PROCESS_H
 
@@ -17,6 +17,11 @@ unsigned processCpuCount();
 /// program's asynchronous signals. Empty if the system refuses.
 std::optional<pthread_t> startBackgroundThread(const char *Name, void *(*Body)(void *),
                                                void *Argument);
+
+/// Keeps exit from running further handlers, and threads from forking, while the result lives. The
+/// result is false once the process is exiting. A background thread calls a driver only under this
+/// hold, because the driver tears itself down in an exit handler.
+std::unique_lock<std::mutex> holdExit();
 
 /// Tells an object about the forks since it was made.
 class ForkTracker {
