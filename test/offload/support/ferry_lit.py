@@ -115,7 +115,7 @@ class BuildAndRun(lit.formats.FileBasedTest):
             if config.phase == "build":
                 return lit.Test.Result(lit.Test.PASS)
             if config.lacks_gpu:
-                return lit.Test.Result(lit.Test.UNSUPPORTED, "Built, but there is no GPU to run on.")
+                return lit.Test.Result(lit.Test.UNSUPPORTED, "Built, but there is no GPU.")
             run(test, commands_of(run_lines), shell)
         except StepFailed as failure:
             return lit.Test.Result(lit.Test.FAIL, str(failure))
