@@ -24,6 +24,8 @@ enum KernelFlags : uint32_t {
   CarriesParcel = 1,
   /// A team has a fixed cost, such as a reduction, so few long teams beat many short ones.
   PrefersResidentGrid = 2,
+  /// The kernel prints nothing, so LaunchBlock::Signal may stand in for a wait on the queue.
+  SignalsCompletion = 4,
 };
 
 /// The value of the global `<kernel><TraitsSuffix>`, which the pass plugin emits.
@@ -64,7 +66,10 @@ struct alignas(16) LaunchBlock {
   uint32_t InBytes;
   uint32_t OutOffset;
   uint32_t OutBytes;
-  uint32_t Ticket; ///< Not 0, and different from that of the queue's previous parcel.
+  uint32_t Ticket; ///< Not 0, and different from that of the queue's previous launch.
+  /// Null, or pinned memory that receives Ticket when the kernel has nothing left to do. The host
+  /// sees that sooner than the driver's word. Needs Counters, and at most MaxParcelTeams.
+  uint32_t *Signal;
   alignas(16) unsigned char Inline[InlineParcelBytes];
 };
 static_assert(sizeof(LaunchBlock) == 256);

@@ -45,13 +45,21 @@ void receiveParcel(const abi::LaunchBlock &Launch) {
   }
 }
 
-void returnParcel(const abi::LaunchBlock &Launch) {
+/// The last block to end returns the parcel, then tells the host.
+void reportToHost(const abi::LaunchBlock &Launch) {
+  bool Leader = arch::threadInBlock() == 0;
   arch::syncBlock();
-  if (arch::gridSize() == 1 ||
-      arch::anyInBlock(arch::threadInBlock() == 0 &&
-                       arrivesLast(counters(Launch).Finished, arch::gridSize())))
+  bool Last =
+      arch::gridSize() == 1 || (Leader && arrivesLast(counters(Launch).Finished, arch::gridSize()));
+  if (Launch.OutBytes && arch::anyInBlock(Last)) {
     copyTogether(Launch.Outbox, static_cast<char *>(Launch.Parcel) + Launch.OutOffset,
                  Launch.OutBytes);
+    arch::syncBlock();
+  }
+  if (Last && Leader && Launch.Signal) {
+    arch::fenceSystem();
+    atomic::store(*Launch.Signal, Launch.Ticket);
+  }
 }
 
 } // namespace
@@ -72,8 +80,8 @@ void __ferry_begin_kernel(const abi::LaunchBlock *Launch) {
 }
 
 void __ferry_end_kernel(const abi::LaunchBlock *Launch) {
-  if (Launch->OutBytes) [[unlikely]]
-    returnParcel(*Launch);
+  if (Launch->OutBytes || Launch->Signal) [[unlikely]]
+    reportToHost(*Launch);
 }
 
 } // extern "C"

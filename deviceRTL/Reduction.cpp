@@ -2,6 +2,7 @@
 /// Reductions over a team's threads and over the league. Clang supplies the functions that move and
 /// combine a list of private values, so any type and operator works. The order of combination
 /// depends only on the grid, so floating-point sums repeat from run to run.
+#include "deviceRTL/Barrier.h"
 #include "deviceRTL/Context.h"
 #include "deviceRTL/Counters.h"
 
@@ -133,6 +134,21 @@ int32_t __ferry_reduce_blocks(const abi::LaunchBlock *Launch, void *List, Shuffl
 int32_t __ferry_reduce_main_threads(const abi::LaunchBlock *Launch, void *List, SlotFunction Store,
                                     SlotFunction Load, SlotFunction Combine) {
   return reduceMainThreads(*Launch, List, {nullptr, nullptr, Store, Load, Combine});
+}
+
+// An accumulator is a reduction's one copy for the whole block or region (passes/Accumulators.h).
+
+void __ferry_clear_accumulator(uint32_t *Words, uint32_t Bytes, bool WholeBlock) {
+  uint32_t Threads = WholeBlock ? arch::blockSize() : context().Threads;
+#pragma nounroll
+  for (uint32_t I = arch::threadInBlock(); I < Bytes / sizeof *Words; I += Threads)
+    Words[I] = 0;
+  WholeBlock ? arch::syncBlock() : barrier();
+}
+
+int32_t __ferry_close_accumulators(bool WholeBlock) {
+  WholeBlock ? arch::syncBlock() : barrier();
+  return arch::threadInBlock() == 0;
 }
 
 void *__kmpc_reduction_get_fixed_buffer() { return nullptr; }

@@ -1,5 +1,6 @@
 #include "passes/Kernels.h"
 
+#include "passes/Accumulators.h"
 #include "passes/ForkedKernel.h"
 #include "passes/KernelInterface.h"
 #include "passes/Locals.h"
@@ -34,6 +35,14 @@ bool needsThreads(Function &Kernel, const Runtime &Library) {
   return reaches(Kernel, [&](const CallBase &Call) {
     return isRegion(Call) || Library.isOpaque(Call) ||
            is_contained({"omp_get_max_threads", "omp_get_thread_limit", "omp_get_num_procs"},
+                        calleeName(Call));
+  });
+}
+
+bool mayPrint(Function &Kernel, const Runtime &Library) {
+  return reaches(Kernel, [&](const CallBase &Call) {
+    return Library.isOpaque(Call) ||
+           is_contained({"vprintf", "__llvm_omp_vprintf", "puts", "putchar", "__kmpc_error"},
                         calleeName(Call));
   });
 }
@@ -143,6 +152,10 @@ void lowerKernel(Function &Kernel, const Runtime &Library, Promoter Promote) {
 
   Execution Mode = chooseExecution(Kernel, Environment->IsSpmd, Library);
   abi::KernelTraits Traits = chooseTraits(Kernel, *Environment, Mode);
+  if (Mode != Execution::Forked && shareAccumulators(Kernel, Library))
+    Traits.SlotBytes = 0;
+  if (!mayPrint(Kernel, Library))
+    Traits.Flags |= abi::SignalsCompletion;
   bool Flat = lowerDistribute(Kernel, Traits, Library);
   lowerWorksharing(Kernel, Library);
   lowerTeamsReduction(Kernel, Mode, Library);

@@ -87,12 +87,6 @@ void saturateUpperBound(CallInst &Init) {
   }
 }
 
-void forbidUnrolling(Loop &L) {
-  LLVMContext &Context = L.getHeader()->getContext();
-  MDNode *Hint = MDNode::get(Context, MDString::get(Context, "llvm.loop.unroll.disable"));
-  L.setLoopID(makePostTransformationMetadata(Context, L.getLoopID(), {}, Hint));
-}
-
 } // namespace
 
 SmallVector<StaticLoop, 1> StaticLoop::find(Function &F, StringRef Prefix) {
@@ -167,7 +161,7 @@ void StaticLoop::lower(abi::Sharing Among, Pieces Expected, const Runtime &Libra
         Nest.count(*Inner, One);
     Nest.count(*L, Count);
     if (Expected == Pieces::Few)
-      forbidUnrolling(*L);
+      addLoopHint(*L, "llvm.loop.unroll.disable");
   }
   saturateUpperBound(*Init);
   Init->eraseFromParent();
@@ -182,6 +176,12 @@ void lowerWorksharing(Function &F, const Runtime &Library) {
   Value *State = Dispatches.empty() ? nullptr : createLocalBytes(F, abi::LoopStateBytes);
   for (CallInst *Call : Dispatches)
     Call->setArgOperand(0, State);
+}
+
+void addLoopHint(Loop &L, StringRef Name) {
+  LLVMContext &Context = L.getHeader()->getContext();
+  MDNode *Hint = MDNode::get(Context, MDString::get(Context, Name));
+  L.setLoopID(makePostTransformationMetadata(Context, L.getLoopID(), {}, Hint));
 }
 
 void dropVectorHints(Function &F) {

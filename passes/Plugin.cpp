@@ -5,6 +5,7 @@
 #include "passes/Kernels.h"
 #include "passes/Locals.h"
 #include "passes/Loops.h"
+#include "passes/Reductions.h"
 #include "passes/Regions.h"
 #include "passes/ThreadContext.h"
 
@@ -58,6 +59,7 @@ Error lowerModule(Module &M, Promoter Promote) {
     placeFunctionLocals(F, *Library);
     lowerWorksharing(F, *Library);
     dropVectorHints(F);
+    unrollShortCopies(F);
   }
   lowerOtherRegions(M, *Library);
   bool HasStructors = beginContextsOfStructors(M, *Library);

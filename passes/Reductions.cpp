@@ -1,7 +1,9 @@
 #include "passes/Reductions.h"
 
 #include "passes/Calls.h"
+#include "passes/Loops.h"
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 
 using namespace llvm;
@@ -24,6 +26,18 @@ SmallPtrSet<const BasicBlock *, 8> blocksThatCombine(Function &F) {
       Found.insert(Blocks.begin(), Blocks.end());
     }
   return Found;
+}
+
+void unrollShortCopies(Function &F) {
+  constexpr uint64_t MaxWords = 8;
+  if (F.isDeclaration() || !F.getName().starts_with("_omp_reduction_inter_warp_copy"))
+    return;
+  DominatorTree Tree(F);
+  for (Loop *L : LoopInfo(Tree)) {
+    auto *Test = cast<ICmpInst>(cast<BranchInst>(L->getHeader()->getTerminator())->getCondition());
+    if (cast<ConstantInt>(Test->getOperand(1))->getZExtValue() <= MaxWords)
+      addLoopHint(*L, "llvm.loop.unroll.full");
+  }
 }
 
 void lowerTeamsReduction(Function &Kernel, abi::Execution Mode, const Runtime &Library) {

@@ -77,7 +77,7 @@ inline uint32_t readLaneAbove(uint32_t Lanes, uint32_t Value, uint32_t Distance)
 
 inline void fenceBlock() { __nvvm_membar_cta(); }
 inline void fenceDevice() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
-inline void fenceSystem() { __nvvm_membar_sys(); }
+inline void fenceSystem() { asm volatile("fence.acq_rel.sys;" ::: "memory"); }
 
 /// Adds one, wrapping to 0 after Limit, and returns the old value.
 inline uint32_t countUp(uint32_t *Counter, uint32_t Limit) {

@@ -1,0 +1,55 @@
+#include "libomptarget/launch/Geometry.h"
+
+#include <gtest/gtest.h>
+
+using namespace ferry;
+using ferry::abi::KernelShape;
+
+namespace {
+
+using Size = std::pair<uint32_t, uint32_t>;
+
+Size gridFor(KernelShape Shape, GridRequest Request, uint32_t SlotBytes = 0) {
+  ferry::abi::KernelTraits Traits{.Shape = Shape,
+                                  .Flags = SlotBytes ? ferry::abi::PrefersResidentGrid : 0U,
+                                  .MaxThreads = 1024,
+                                  .DefaultThreads = 256,
+                                  .SlotBytes = SlotBytes};
+  GridLimits Limits{
+      .MaxThreads = 768, .MaxTeams = INT32_MAX, .Multiprocessors = 100, .ResidentThreads = 204800};
+  Grid Chosen = chooseGrid(Traits, Limits, Request);
+  return {Chosen.Teams, Chosen.Threads};
+}
+
+TEST(Geometry, StreamingLoopsGetAThreadForEachIteration) {
+  EXPECT_EQ(gridFor(KernelShape::ThreadLoop, {.TripCount = (1 << 27) + 1}),
+            Size((1 << 19) + 1, 256));
+  EXPECT_EQ(gridFor(KernelShape::ThreadLoop, {.TripCount = UINT64_MAX}), Size(INT32_MAX, 256));
+}
+
+TEST(Geometry, ShortLoopsSpreadInWholeWarps) {
+  EXPECT_EQ(gridFor(KernelShape::ThreadLoop, {.TripCount = 1000}), Size(32, 32));
+}
+
+TEST(Geometry, ReductionsGetAResidentGrid) {
+  EXPECT_EQ(gridFor(KernelShape::ThreadLoop, {.TripCount = 1 << 27}, 8), Size(800, 256));
+  EXPECT_EQ(gridFor(KernelShape::TeamLoop, {.Teams = 1 << 20}, 8).first,
+            ferry::abi::MaxReducingTeams);
+}
+
+TEST(Geometry, ClausesAreHonouredUpToTheLimit) {
+  EXPECT_EQ(gridFor(KernelShape::ThreadLoop, {7, 33, 1 << 20}), Size(7, 33));
+  EXPECT_EQ(gridFor(KernelShape::TeamLoop, {7, 1000, 0}), Size(7, 768));
+}
+
+TEST(Geometry, TeamLoopsGetATeamForEachIteration) {
+  EXPECT_EQ(gridFor(KernelShape::TeamLoop, {.TripCount = 5000}), Size(5000, 256));
+}
+
+TEST(Geometry, SerialTeamsAreThreadsUnlessTheirNumberIsGiven) {
+  EXPECT_EQ(gridFor(KernelShape::Serial, {.Threads = 1, .TripCount = 1 << 20}), Size(4096, 256));
+  EXPECT_EQ(gridFor(KernelShape::Serial, {.TripCount = 500}), Size(500, 1));
+  EXPECT_EQ(gridFor(KernelShape::Serial, {7, 64, 1 << 20}), Size(7, 1));
+}
+
+} // namespace
