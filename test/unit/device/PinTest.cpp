@@ -103,6 +103,26 @@ protected:
   }
 };
 
+TEST_F(Pinning, LossIsKnownAsSoonAsAnyThreadCanSeeIt) {
+  const std::unique_ptr<PageWatcher> Watcher = PageWatcher::create();
+  const size_t Size = getpagesize();
+  for (int Round = 0; Round < 300; ++Round) {
+    unsigned char *Page = Pages::map(nullptr, Size, 0);
+    const HostRange Range = HostRange::of(Page, Size);
+    ASSERT_TRUE(Watcher->watch(Range));
+    const std::jthread Unmapper([&] { munmap(Page, Size); });
+    while (msync(Page, Size, MS_ASYNC) == 0)
+      std::this_thread::yield();
+
+    bool Reported = false;
+    const bool Complete =
+        Watcher->takeLosses([&](HostRange Lost) { Reported |= Lost.overlaps(Range); });
+    ASSERT_TRUE(Reported || !Complete);
+    while (!Reported)
+      Watcher->takeLosses([&](HostRange Lost) { Reported |= Lost.overlaps(Range); });
+  }
+}
+
 TEST_F(Pinning, MallocArrayThatKeepsMovingTakesOneDirectCopy) {
   std::vector<unsigned char> Host(4 * MiB);
   const Bytes Target = onDevice(Host.size());
