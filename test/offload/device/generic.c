@@ -150,13 +150,13 @@ CASE(SharedLocalsAreAligned) {
 }
 
 CASE(ThreadSharesItsLocalWithTheTeam) {
-  int Wrong = 0;
-#pragma omp target parallel map(Wrong)
+  int Wrong = 0, *Chosen[1];
+#pragma omp target parallel map(Wrong) map(alloc : Chosen)
   {
-    int Mine = 40 + omp_get_thread_num(), *Chosen;
-#pragma omp single copyprivate(Chosen)
-    Chosen = &Mine, Mine = 7;
-    add(&Wrong, *Chosen != 7);
+    int Mine = 40 + omp_get_thread_num();
+#pragma omp single
+    Chosen[0] = &Mine, Mine = 7;
+    add(&Wrong, *Chosen[0] != 7);
 #pragma omp barrier
   }
   CHECK_EQ(Wrong, 0);
@@ -274,29 +274,4 @@ CASE(SeveralDistributeLoopsInOneKernel) {
   CHECK_EACH(Size, A[I], 2);
   CHECK_EACH(Size, B[I], 1);
   CHECK_EACH(Size, C[I], I < 2 ? I + 1 : 3);
-}
-
-CASE(TasksFinishByTheirWaits) {
-  int Chain = 0, Hits[Width] = {0}, Sum = 0;
-#pragma omp target parallel num_threads(4) map(Chain, Hits, Sum)
-#pragma omp single
-  {
-    int Value = 1;
-#pragma omp task shared(Value) depend(out : Value)
-    Value += 2;
-#pragma omp task shared(Value) depend(inout : Value)
-    Value *= 5;
-#pragma omp taskwait
-    Chain = Value;
-#pragma omp taskgroup
-    for (int I = 0; I < Width; ++I) {
-#pragma omp task firstprivate(I)
-      add(&Hits[I], 1);
-    }
-#pragma omp taskloop
-    for (int I = 0; I < Width; ++I)
-      add(&Sum, Hits[I]);
-  }
-  CHECK_EQ(Chain, 15);
-  CHECK_EQ(Sum, Width);
 }

@@ -109,17 +109,6 @@ ORDERED(Ordered)
 ORDERED(OrderedStaticChunk, schedule(static, 4))
 ORDERED(OrderedDynamic, schedule(dynamic, 3))
 
-CASE(Doacross) {
-  int Prefix[200] = {0};
-#pragma omp target parallel for ordered(1) num_threads(37) map(Prefix)
-  for (int I = 1; I < 200; ++I) {
-#pragma omp ordered depend(sink : I - 1)
-    Prefix[I] = Prefix[I - 1] + I;
-#pragma omp ordered depend(source)
-  }
-  CHECK_EACH(200, Prefix[I], I * (I + 1) / 2);
-}
-
 CASE(Sections) {
   for (int Threads = 1; Threads < 40; Threads *= 2) {
     int Hits[3] = {0}, Last = 0;

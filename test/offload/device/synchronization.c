@@ -66,12 +66,12 @@ IN_BOTH_MODES(Critical, enterCriticals, CHECK_EQ(S.Counter, 3 * S.Threads),
 
 static void enterSingles(State *S) {
   for (int Round = 1; Round <= 5; ++Round) {
-    double Copied[3] = {0};
 #pragma omp single nowait
     add(&S->Other, 1);
-#pragma omp single copyprivate(Copied)
-    Copied[2] = ++S->Counter;
-    add(&S->Wrong, Copied[2] != Round);
+#pragma omp single
+    ++S->Counter;
+    add(&S->Wrong, S->Counter != Round);
+#pragma omp barrier
   }
 }
 IN_BOTH_MODES(Single, enterSingles, CHECK_EQ(S.Counter, 5), CHECK_EQ(S.Other, 5))

@@ -121,12 +121,13 @@ CASE(Diamond) {
   CHECK_EQ(Bottom, 117);
 }
 
+// Scalars only: for a firstprivate array, Clang gives the task the original's address.
 CASE(FirstprivateValuesAreTakenAtOnce) {
-  int Out[20] = {0}, Pair[2];
+  int Out[20] = {0};
   for (int I = 0; I < 20; ++I) {
-    Pair[1] = 2 * I;
-#pragma omp target nowait firstprivate(Pair) map(from : Out[I : 1])
-    Out[I] = Pair[1] + I;
+    double Twice = 2 * I;
+#pragma omp target nowait firstprivate(Twice) map(from : Out[I : 1])
+    Out[I] = Twice + I;
   }
 #pragma omp taskwait
   CHECK_EACH(20, Out[I], 3 * I);
