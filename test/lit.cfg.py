@@ -64,14 +64,18 @@ config.environment.update(
     CHECK_CASE_SECONDS="10" if config.phase == "run" else "200",
 )
 
-cpu_target = "-fopenmp-targets=x86_64-pc-linux-gnu"
-target = f"--offload-arch={arch} -DTEST_GPU" if device == "gpu" else cpu_target
+target = {
+    "cpu": "-fopenmp-targets=x86_64-pc-linux-gnu",
+    "gpu": f"--offload-arch={arch} -DTEST_GPU",
+}[device]
 flags = f"-{level} -Wno-pass-failed -I{quoted(sources / 'support')}"
+first_gpu = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
 config.substitutions += [
     ("%cc", f"ferry-cc {flags} {target}"),
     ("%cxx", f"ferry-c++ {flags} {target}"),
     ("%flags", flags),
     ("%cpu-devices", "2" if device == "cpu" else "0"),
+    ("%one-gpu", f"CUDA_VISIBLE_DEVICES={shlex.quote(first_gpu)}"),
     ("%arch", arch),
     ("%root", quoted(root)),
     ("%fake-driver", f"LD_LIBRARY_PATH={quoted(root / 'test/fake-cuda')}"),

@@ -1,5 +1,5 @@
 // The omp_target_* routines. On the CPU there are two devices to copy between.
-// RUN: CUDA_VISIBLE_DEVICES=0 FERRY_CPU_DEVICES=%cpu-devices %t
+// RUN: %one-gpu FERRY_CPU_DEVICES=%cpu-devices %t
 #include "check.h"
 
 enum { N = 1000, Bytes = N * sizeof(int) };

@@ -23,7 +23,7 @@ int main(void) {
 // DISABLED-NOT: ferry:
 // DISABLED: devices=0 device=99
 
-// RUN: CUDA_VISIBLE_DEVICES=0 OMP_DEFAULT_DEVICE=1 %t 2>&1 | FileCheck %s --check-prefix=HOST
+// RUN: %one-gpu OMP_DEFAULT_DEVICE=1 %t 2>&1 | FileCheck %s --check-prefix=HOST
 // HOST: devices=1 device=99
 
 // RUN: export CUDA_VISIBLE_DEVICES= FERRY_CPU_DEVICES=0; \
