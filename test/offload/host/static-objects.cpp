@@ -26,6 +26,14 @@ static struct Owner {
   }
 } Global;
 
+// Runs after the program's images have been unregistered.
+__attribute__((destructor)) static void last() {
+  int OnHost = 1;
+#pragma omp target map(OnHost)
+  OnHost = omp_is_initial_device();
+  printf("destructor function: on host %d\n", OnHost);
+}
+
 int main() {
   atexit([] { step("atexit"); });
   step("main");
@@ -36,3 +44,4 @@ int main() {
 // CHECK-NEXT: atexit: step 3, host copy 0
 // CHECK-NEXT: destructor: step 4, host copy 0
 // CHECK-NEXT: copied back 4
+// CHECK-NEXT: destructor function: on host 0
