@@ -74,7 +74,10 @@ def measure_cases(stage: Stage, suite: str, cases: list[str], rounds: int) -> Ta
 
 
 def run_whole_process(stage: Stage, program: str) -> tuple[float | None, float | None]:
-    """Milliseconds from start to exit, and the peak resident MiB."""
+    """Milliseconds from start to exit, and the peak resident MiB.
+
+    Linux never reports a peak below this interpreter's own, which is far less than a GPU driver's.
+    """
     executable, environment = stage.executable("startup", program), environment_for(stage, program)
     start = time.perf_counter()
     process = os.posix_spawn(executable, [str(executable)], environment)

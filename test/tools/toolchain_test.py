@@ -132,6 +132,12 @@ class Wrappers(ShellTest):
         self.assertEqual(debug_info("-g0"), "")
 
     @needs_cuda
+    def test_unoptimised_gpu_builds_draw_no_warning(self):
+        for flags in ["-O0", "-O0 -g"]:
+            self.quietly(f"ferry-cc {flags} {GPU} axpy.c")
+            self.assertEqual(self.kernels(), ["sm_90"])
+
+    @needs_cuda
     def test_gpu_code_gets_lto_and_the_passes_but_no_debug_info(self):
         jobs = self.quietly(f"ferry-cc -O3 {GPU} -c axpy.c -### 2>&1").splitlines()
         [device] = [job for job in jobs if '"-cc1" "-triple" "nvptx64' in job]

@@ -51,7 +51,7 @@ llvm::Error runFlags(CommandArguments Arguments) {
   llvm::Expected<Toolchain> Tools = toolchainFor("flags", Arguments);
   if (!Tools)
     return Tools.takeError();
-  Flags Added = offloadFlags(*Tools, {.Links = true, .NamesGpu = true});
+  Flags Added = offloadFlags(*Tools, {.Links = true, .MayChooseDebugInfo = true, .NamesGpu = true});
   llvm::outs() << llvm::join(llvm::map_range(Added, shellWord), " ") << '\n';
   return llvm::Error::success();
 }

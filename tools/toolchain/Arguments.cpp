@@ -112,6 +112,7 @@ private:
       HasLinkerInput |= Option.starts_with("-l") || Option.starts_with("-Wl,");
       StopsEarly |= stopsBeforeFinalLink(Option);
       Result.OnlyPreprocesses |= is_contained({"-E", "-M", "-MM"}, Option);
+      Result.MayChooseDebugInfo |= Option.starts_with("-g");
       Queries |= isQuery(Option);
     }
   }

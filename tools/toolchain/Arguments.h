@@ -11,6 +11,7 @@ struct Request {
   bool HasInput = false; ///< False for queries such as --version.
   bool Links = false;    ///< The result is a program or a shared library.
   bool OnlyPreprocesses = false;
+  bool MayChooseDebugInfo = false; ///< The user has a -g option of their own.
   bool OpenMP = false;
   bool OpenMPRefused = false; ///< -fno-openmp has the last word.
   bool NamesTarget = false;

@@ -50,6 +50,10 @@ Flags offloadFlags(const Toolchain &Tools, const Request &Build) {
     append_range(Added, gpuFlags(Tools));
   if (Build.Links)
     append_range(Added, linkFlags(Tools));
+  // Clang 19 takes the host's line tables as a wish to debug the device link too. At -O0 ptxas
+  // would then make slower code, and warn that it has no debug information.
+  if (Build.Links && Tools.Version == "19" && !Build.MayChooseDebugInfo)
+    append_range(Added, Flags{"-Xoffload-linker", "-g0"});
   return withoutUnusedWarnings(std::move(Added));
 }
 
