@@ -13,7 +13,7 @@
       X##All = X##All && I != 19999, X##Any = X##Any || I == 12345
 #define BITWISE(X, I)                                                                              \
   X##And &= I == 5000 ? ~4 : ~0, X##Or |= I == 6000 ? 16 : 0, X##Xor ^= (I * 37) >> 3
-#define START(Type, X)                                                                             \
+#define DECLARE(Type, X)                                                                           \
   Type X##Sum = 1, X##Product = 3, X##Min = 60, X##Max = 2, X##All = 1, X##Any = 0, X##And = 127,  \
        X##Or = 1, X##Xor = 5
 #define CHECK_ARITHMETIC                                                                           \
@@ -31,8 +31,8 @@ enum { Trips = 20000 };
 
 #define INTEGER(Name, Type)                                                                        \
   CASE(Name) {                                                                                     \
-    START(Type, D);                                                                                \
-    START(Type, H);                                                                                \
+    DECLARE(Type, D);                                                                              \
+    DECLARE(Type, H);                                                                              \
     OMP(target teams distribute parallel for ARITHMETIC_CLAUSES BITWISE_CLAUSES)                   \
     for (int I = 0; I < Trips; ++I)                                                                \
       ARITHMETIC(D, I), BITWISE(D, I);                                                             \
@@ -43,8 +43,8 @@ enum { Trips = 20000 };
 
 #define FLOATING(Name, Type)                                                                       \
   CASE(Name) {                                                                                     \
-    START(Type, D);                                                                                \
-    START(Type, H);                                                                                \
+    DECLARE(Type, D);                                                                              \
+    DECLARE(Type, H);                                                                              \
     OMP(target teams distribute parallel for ARITHMETIC_CLAUSES)                                   \
     for (int I = 0; I < Trips; ++I)                                                                \
       ARITHMETIC(D, I);                                                                            \
