@@ -4,8 +4,6 @@
 #include "libomptarget/image/SourceText.h"
 #include "libomptarget/support/Error.h"
 
-#include <cstring>
-
 namespace ferry {
 namespace {
 
@@ -59,7 +57,9 @@ llvm::Error ItemReader::readSpecial(MapItem Item, void *Mapper) {
     return expandStrided(Item, Items);
   }
   if (Item.has(MapLiteral) && Item.has(MapPointerAndObject)) {
-    Items.push_back({Item.Begin, Item.Begin, 0, MapCapture, Item.Base, Item.Name});
+    // For `this`, Clang passes the field's address again in place of its value.
+    uintptr_t Captured = Item.Begin == Item.Base ? pointerAt(Item.Base) : Item.Begin;
+    Items.push_back({Captured, Captured, 0, MapCapture, Item.Base, Item.Name});
   } else if (Item.has(MapAttach)) {
     if (When == Phase::Entry) {
       followPointer(Item);
@@ -124,7 +124,7 @@ void ItemReader::followPointer(MapItem &Item) const {
     return;
   if (When == Phase::Entry)
     Item.Pointer = Item.Base;
-  std::memcpy(&Item.Base, reinterpret_cast<const void *>(Item.Base), sizeof Item.Base);
+  Item.Base = pointerAt(Item.Base);
 }
 
 } // namespace ferry

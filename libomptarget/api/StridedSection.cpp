@@ -2,6 +2,8 @@
 
 #include "libomptarget/support/Error.h"
 
+#include "llvm/ADT/SmallVector.h"
+
 #include <optional>
 #include <span>
 
@@ -31,15 +33,32 @@ std::optional<uint64_t> rowBytes(uint64_t Stride, uint64_t Unit, uint64_t Needed
   return Stride;
 }
 
+/// Whether the section's source text, which comes with line tables, shows that it has no step.
+bool isKnownToHaveNoStep(llvm::StringRef Name) {
+  llvm::StringRef Expression = Name.split(';').second.split(';').first;
+  // Colons are counted for each open bracket; any other use of them errs towards "unknown".
+  llvm::SmallVector<unsigned> Colons;
+  for (char Each : Expression) {
+    if (Each == '[')
+      Colons.push_back(0);
+    else if (Each == ']' && !Colons.empty())
+      Colons.pop_back();
+    else if (Each == ':' && !Colons.empty() && ++Colons.back() > 1)
+      return false;
+  }
+  return Expression.ends_with("]");
+}
+
 /// The distance from the array's start to the section's first element.
-std::optional<uint64_t> firstOffset(std::span<const Dimension> Dimensions, uint64_t ElementBytes) {
+std::optional<uint64_t> firstOffset(std::span<const Dimension> Dimensions, uint64_t ElementBytes,
+                                    bool MayHaveStep) {
   uint64_t Offset = 0;
   uint64_t Extent = ElementBytes;
   for (size_t Index = Dimensions.size(); Index-- > 0;) {
     const Dimension &Each = Dimensions[Index];
     std::optional<uint64_t> Row = ElementBytes;
     if (Each.Offset > 0 && Index + 1 < Dimensions.size())
-      Row = rowBytes(Each.Stride, ElementBytes, Extent);
+      Row = MayHaveStep ? rowBytes(Each.Stride, ElementBytes, Extent) : Each.Stride;
     if (!Row)
       return std::nullopt;
     Offset += Each.Offset * *Row;
@@ -75,7 +94,8 @@ llvm::Error expandStrided(const MapItem &Section, std::vector<MapItem> &Into) {
   for (const Dimension &Each : Dimensions)
     if (Each.Count == 0)
       return llvm::Error::success();
-  std::optional<uint64_t> Offset = firstOffset(Dimensions, ElementBytes);
+  bool MayHaveStep = !Section.Name || !isKnownToHaveNoStep(Section.Name);
+  std::optional<uint64_t> Offset = firstOffset(Dimensions, ElementBytes, MayHaveStep);
   if (!Offset)
     return refuse("it starts after the first row, and Clang does not say how long a row is");
   addParts({Section.Base, Section.Base + *Offset, ElementBytes,

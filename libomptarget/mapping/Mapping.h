@@ -5,8 +5,16 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 namespace ferry {
+
+/// The value of a pointer in the host's memory, which a packed struct may leave unaligned.
+inline uintptr_t pointerAt(uintptr_t Address) {
+  uintptr_t Value;
+  std::memcpy(&Value, reinterpret_cast<const void *>(Address), sizeof Value);
+  return Value;
+}
 
 /// One allocation of device memory, which lasts as long as any mapping in it.
 struct Block {

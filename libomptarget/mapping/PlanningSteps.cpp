@@ -3,8 +3,6 @@
 #include "libomptarget/image/SourceText.h"
 #include "libomptarget/support/Error.h"
 
-#include <cstring>
-
 namespace ferry {
 namespace {
 
@@ -59,11 +57,7 @@ void keepDevicePointers(MappingTable &Table, Transfer &Inbound) {
 }
 
 void keepHostPointers(MappingTable &Table, Transfer &Outbound) {
-  addPatches(Table, Outbound, [](uintptr_t Pointer, uintptr_t) {
-    uintptr_t OnHost;
-    std::memcpy(&OnHost, reinterpret_cast<const void *>(Pointer), sizeof OnHost);
-    return OnHost;
-  });
+  addPatches(Table, Outbound, [](uintptr_t Pointer, uintptr_t) { return pointerAt(Pointer); });
 }
 
 } // namespace ferry
