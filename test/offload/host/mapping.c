@@ -197,9 +197,9 @@ CASE(StridedUpdate) {
   {
     count(Flat, 1);
 #pragma omp target update to(Grid[0 : 3 : 2][2 : 3 : 3])
-#pragma omp target update to(Grid[0 : 2][7 : 1])
+#pragma omp target update to(Grid[7 : 2][1 : 2])
   }
-  const int Sent[] = {2, 5, 8, 22, 25, 28, 42, 45, 48, 7, 17};
+  const int Sent[] = {2, 5, 8, 22, 25, 28, 42, 45, 48, 71, 72, 81, 82};
   int Expected[N] = {0};
   for (int I = 0; I < COUNT(Sent); ++I)
     Expected[Sent[I]] = Sent[I] + 1;
