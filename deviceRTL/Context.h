@@ -19,6 +19,8 @@ struct Controls {
   int32_t ScheduleChunk;
 };
 
+enum class TaskKind : uint32_t { Implicit, Explicit, Final };
+
 struct Context {
   abi::Execution Mode;
   uint32_t Thread;  ///< In the innermost parallel region.
@@ -28,8 +30,11 @@ struct Context {
   uint32_t ActiveThreads;
   uint32_t Turn; ///< The iteration that this thread is at in an ordered loop.
   Controls Settings;
+  TaskKind Task;
 
-  bool canFork() const { return Mode == abi::Execution::Forked && Level == 0; }
+  bool canFork() const {
+    return Mode == abi::Execution::Forked && Level == 0 && Task == TaskKind::Implicit;
+  }
   bool isSolo() const {
     return Mode == abi::Execution::SoloThreads || Mode == abi::Execution::SoloTeams;
   }

@@ -28,6 +28,15 @@ void __assert_fail(const char *Text, const char *File, unsigned Line, const char
   arch::failAssertion(Text, File, Line, Function);
 }
 
+/// The `error` directive.
+void __kmpc_error(void *, int32_t Severity, const char *Message) {
+  constexpr int32_t Warning = 1;
+  const char *Text = Message ? Message : "an error directive was reached";
+  if (Severity != Warning)
+    fail(Text);
+  arch::print("ferry: warning: %s\n", static_cast<void *>(&Text));
+}
+
 void abort() { arch::trap(); }
 
 void __cxa_pure_virtual() { fail("device code called a pure virtual function"); }

@@ -62,15 +62,13 @@ extern "C" {
 }
 
 void *__ferry_aligned_alloc(size_t Alignment, size_t Bytes) {
-  constexpr size_t MaxAlignment = 65536;
   size_t Slack = Alignment > DeviceHeap::Alignment ? Alignment - 1 : 0;
-  if (Alignment > MaxAlignment || __builtin_add_overflow(Bytes ? Bytes : 1, Slack, &Bytes))
+  if (Alignment > MaxHeapAlignment || __builtin_add_overflow(Bytes ? Bytes : 1, Slack, &Bytes))
     return nullptr;
   return reinterpret_cast<void *>((reinterpret_cast<uintptr_t>(__ferry_malloc(Bytes)) + Slack) &
                                   ~Slack);
 }
 
-/// A local whose size is not constant, or a team's that is too large for shared memory.
 void *__ferry_allocate_variable(size_t Bytes) {
   if (void *Address = __ferry_malloc(Bytes))
     return Address;

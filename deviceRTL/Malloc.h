@@ -6,13 +6,17 @@
 
 #include <stddef.h>
 
+inline constexpr size_t MaxHeapAlignment = 65536;
+
 extern "C" {
 void *__ferry_malloc(size_t Bytes);
 void *__ferry_calloc(size_t Count, size_t Bytes);
 void *__ferry_realloc(void *Address, size_t Bytes);
-/// Alignment is a power of two, at most 64 KiB.
+/// Alignment is a power of two, at most MaxHeapAlignment.
 void *__ferry_aligned_alloc(size_t Alignment, size_t Bytes);
 void __ferry_free(void *Address);
+/// For the runtime's and the compiler's own needs: stops the kernel where malloc would fail.
+void *__ferry_allocate_variable(size_t Bytes);
 }
 
 #endif // FERRY_DEVICERTL_MALLOC_H

@@ -43,6 +43,7 @@ uint32_t threadsFor(int32_t Condition, int32_t Requested) {
   Now.Settings = Settings;
   Now.Thread = Thread;
   Now.Threads = Threads;
+  Now.Task = TaskKind::Implicit;
   ++Now.Level;
   if (Threads > 1) {
     Now.ActiveLevel = Now.Level;

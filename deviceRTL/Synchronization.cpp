@@ -1,5 +1,5 @@
 /// \file
-/// Barrier, flush, single, masked, critical and locks.
+/// Barrier, flush, single, masked and critical.
 #include "deviceRTL/Barrier.h"
 #include "deviceRTL/Context.h"
 #include "deviceRTL/Lock.h"
@@ -9,7 +9,9 @@ using namespace ferry;
 extern "C" {
 
 void __kmpc_barrier(void *, int32_t) { barrier(); }
-void __kmpc_flush(void *) { arch::fenceDevice(); }
+void __kmpc_flush(void *) { arch::fenceInOrder(); }
+/// Gives an atomic operation its memory order.
+void __ferry_fence() { arch::fenceInOrder(); }
 
 int32_t __kmpc_single(void *, int32_t) { return context().Thread == 0; }
 void __kmpc_end_single(void *, int32_t) {}
@@ -27,11 +29,26 @@ void __kmpc_end_critical(void *, int32_t, uint32_t *Name) { unlock(*Name); }
 uint64_t __kmpc_warp_active_thread_mask() { return arch::activeLanes(); }
 void __kmpc_syncwarp(uint64_t Lanes) { arch::syncLanes(Lanes); }
 
-void omp_init_lock(uint32_t *Lock) { *Lock = 0; }
-void omp_init_lock_with_hint(uint32_t *Lock, uint32_t) { *Lock = 0; }
-void omp_destroy_lock(uint32_t *) {}
-void omp_set_lock(uint32_t *Lock) { lock(*Lock); }
-void omp_unset_lock(uint32_t *Lock) { unlock(*Lock); }
-int omp_test_lock(uint32_t *Lock) { return tryLock(*Lock); }
+/// List points to Count private variables. A thread cannot reach another's stack, so the one that
+/// ran the `single` leaves their bytes at Shared, an equally long list.
+void __ferry_copy_private(void **List, void **Shared, const uint32_t *Sizes, uint32_t Count,
+                          void (*Assign)(void **To, void **From), int32_t RanSingle) {
+  if (context().Threads == 1)
+    return;
+  for (uint32_t I = 0; RanSingle && I < Count; ++I)
+    __builtin_memcpy(Shared[I], List[I], Sizes[I]);
+  barrier();
+  if (!RanSingle)
+    Assign(List, Shared);
+  barrier();
+}
+
+// Cancellation is never activated on a GPU, as omp_get_cancellation says.
+int32_t __kmpc_cancel(void *, int32_t, int32_t) { return 0; }
+int32_t __kmpc_cancellationpoint(void *, int32_t, int32_t) { return 0; }
+int32_t __kmpc_cancel_barrier(void *, int32_t) {
+  barrier();
+  return 0;
+}
 
 } // extern "C"

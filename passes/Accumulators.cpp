@@ -5,9 +5,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -79,12 +77,8 @@ public:
   bool qualifies() {
     if (LoopInfo(Tree).getLoopFor(Reduce.getParent())) // The arrays would need clearing again.
       return false;
-    const Value *List = getUnderlyingObject(Reduce.getArgOperand(OverLeague ? 4 : 2));
     uint64_t Total = 0;
-    for (Instruction &I : instructions(F)) {
-      auto *Entry = dyn_cast<StoreInst>(&I);
-      if (!Entry || getUnderlyingObject(Entry->getPointerOperand()) != List)
-        continue;
+    for (StoreInst *Entry : listEntries(F, *Reduce.getArgOperand(OverLeague ? 4 : 2))) {
       auto *Array = dyn_cast<AllocaInst>(Entry->getValueOperand()->stripPointerCasts());
       if (!Array || !Array->isStaticAlloca() || !isAccumulator(*Array, *Entry))
         return false;

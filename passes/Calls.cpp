@@ -13,13 +13,23 @@ constexpr char HelperAttribute[] = "ferry-helper";
 
 bool isHelper(const Function &F) { return F.hasFnAttribute(HelperAttribute); }
 
-bool reaches(const Function *F, CallTest Test, SmallPtrSetImpl<const Function *> &Seen) {
+using FunctionSet = SmallPtrSet<const Function *, 16>;
+bool reaches(const CallBase &Call, CallTest Test, FunctionSet &Seen);
+
+bool reaches(const Function *F, CallTest Test, FunctionSet &Seen) {
   if (!F || !Seen.insert(F).second)
     return false;
   return any_of(instructions(F), [&](const Instruction &I) {
     const auto *Call = dyn_cast<CallBase>(&I);
-    return Call && (Test(*Call) || reaches(Call->getCalledFunction(), Test, Seen));
+    return Call && reaches(*Call, Test, Seen);
   });
+}
+
+/// The operands include the callee, and the callbacks that the runtime is given.
+bool reaches(const CallBase &Call, CallTest Test, FunctionSet &Seen) {
+  return Test(Call) || any_of(Call.operands(), [&](const Value *Operand) {
+           return reaches(dyn_cast<Function>(Operand), Test, Seen);
+         });
 }
 
 void eraseUnusedHelpers(Module &M) {
@@ -53,12 +63,12 @@ CallList callsIn(Function &F, StringRef Prefix) {
 }
 
 bool reaches(const CallBase &Call, CallTest Test) {
-  SmallPtrSet<const Function *, 16> Seen;
-  return Test(Call) || reaches(Call.getCalledFunction(), Test, Seen);
+  FunctionSet Seen;
+  return reaches(Call, Test, Seen);
 }
 
 bool reaches(const Function &F, CallTest Test) {
-  SmallPtrSet<const Function *, 16> Seen;
+  FunctionSet Seen;
   return reaches(&F, Test, Seen);
 }
 

@@ -26,7 +26,9 @@ constexpr uint32_t LoopThreads = 256;
 void inlineForkingCalls(Function &Kernel) {
   int Budget = 64; // Ends recursion. What is left over forks through the runtime.
   inlineCalls(Kernel, [&](const CallBase &Call) {
-    return !isRegion(Call) && !Call.isNoInline() && reaches(Call, isRegion) && Budget-- > 0;
+    const Function *Callee = Call.getCalledFunction();
+    return Callee && !isRegion(Call) && !Call.isNoInline() && reaches(*Callee, isRegion) &&
+           Budget-- > 0;
   });
 }
 

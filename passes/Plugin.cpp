@@ -1,12 +1,15 @@
 /// \file
 /// The pass plugin: lowers the OpenMP constructs of a GPU module onto Ferry's device runtime before
 /// any other pass runs. docs/architecture.md describes the result.
+#include "passes/Atomics.h"
+#include "passes/CopyPrivate.h"
 #include "passes/KernelInterface.h"
 #include "passes/Kernels.h"
 #include "passes/Locals.h"
 #include "passes/Loops.h"
 #include "passes/Reductions.h"
 #include "passes/Regions.h"
+#include "passes/Tasks.h"
 #include "passes/ThreadContext.h"
 
 #include "llvm/Config/llvm-config.h"
@@ -37,7 +40,8 @@ void dropModuleFlag(Module &M, StringRef Key) {
 /// At -O0, functions without constructs keep their variables for the debugger.
 bool needsPromotion(Function &F) {
   return !F.isDeclaration() && (!F.hasOptNone() || F.getName().contains("_omp_outlined") ||
-                                !callsIn(F, "__kmpc_for_static_init_").empty());
+                                !callsIn(F, "__kmpc_for_static_init_").empty() ||
+                                !callsIn(F, "__kmpc_copyprivate").empty());
 }
 
 Error lowerModule(Module &M, Promoter Promote) {
@@ -46,9 +50,14 @@ Error lowerModule(Module &M, Promoter Promote) {
     return Library.takeError();
   Library->redirectAllocation();
   exposeRegions(M);
-  for (Function &F : M)
+  for (Function &F : M) {
     if (needsPromotion(F))
       Promote(F);
+    lowerTasks(F, *Library);
+    lowerOrderedAtomics(F, *Library);
+    if (Error Failure = lowerCopyPrivate(F, *Library))
+      return Failure;
+  }
 
   for (Function &F : M)
     if (isKernel(F))

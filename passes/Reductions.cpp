@@ -4,7 +4,9 @@
 #include "passes/Loops.h"
 
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -14,6 +16,15 @@ namespace {
 enum TeamsReduceOperand { List = 4, Shuffle, WarpCopy, StoreSlot, LoadSlot = 9, CombineSlot };
 
 } // namespace
+
+SmallVector<StoreInst *> listEntries(Function &F, const Value &List) {
+  SmallVector<StoreInst *> Entries;
+  for (Instruction &I : instructions(F))
+    if (auto *Store = dyn_cast<StoreInst>(&I);
+        Store && getUnderlyingObject(Store->getPointerOperand()) == getUnderlyingObject(&List))
+      Entries.push_back(Store);
+  return Entries;
+}
 
 SmallPtrSet<const BasicBlock *, 8> blocksThatCombine(Function &F) {
   SmallPtrSet<const BasicBlock *, 8> Found;

@@ -11,6 +11,9 @@ namespace ferry {
 inline constexpr char ParallelReduceName[] = "__kmpc_nvptx_parallel_reduce_nowait_v2";
 inline constexpr char TeamsReduceName[] = "__kmpc_nvptx_teams_reduce_nowait_v2";
 
+/// The stores that fill one of the lists of addresses that Clang hands to its callbacks, in order.
+llvm::SmallVector<llvm::StoreInst *> listEntries(llvm::Function &F, const llvm::Value &List);
+
 /// The blocks of F in which the thread that holds a reduction's total updates the original.
 llvm::SmallPtrSet<const llvm::BasicBlock *, 8> blocksThatCombine(llvm::Function &F);
 

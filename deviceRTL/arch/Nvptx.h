@@ -34,6 +34,17 @@ inline uint32_t blockInGrid() { return __nvvm_read_ptx_sreg_ctaid_x(); }
 inline uint32_t gridSize() { return __nvvm_read_ptx_sreg_nctaid_x(); }
 inline uint32_t lane() { return __nvvm_read_ptx_sreg_laneid(); }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): pastes the names of three registers.
+#define FERRY_ON_AXIS(Axis, Name)                                                                  \
+  ((Axis) == 0   ? __nvvm_read_ptx_sreg_##Name##_x()                                               \
+   : (Axis) == 1 ? __nvvm_read_ptx_sreg_##Name##_y()                                               \
+                 : __nvvm_read_ptx_sreg_##Name##_z())
+inline uint32_t threadInBlock(int Axis) { return FERRY_ON_AXIS(Axis, tid); }
+inline uint32_t blockSize(int Axis) { return FERRY_ON_AXIS(Axis, ntid); }
+inline uint32_t blockInGrid(int Axis) { return FERRY_ON_AXIS(Axis, ctaid); }
+inline uint32_t gridSize(int Axis) { return FERRY_ON_AXIS(Axis, nctaid); }
+#undef FERRY_ON_AXIS
+
 inline uint64_t nanoseconds() {
   uint64_t Now = 0;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(Now));
@@ -71,13 +82,22 @@ inline uint32_t lanesWith(uint32_t Value) {
 inline uint32_t readLane(uint32_t Lanes, uint32_t Value, uint32_t From) {
   return __nvvm_shfl_sync_idx_i32(Lanes, Value, From, WarpSize - 1);
 }
-inline uint32_t readLaneAbove(uint32_t Lanes, uint32_t Value, uint32_t Distance) {
-  return __nvvm_shfl_sync_down_i32(Lanes, Value, Distance, WarpSize - 1);
+/// Does not reach beyond the caller's group of Width lanes.
+inline uint32_t readLaneAbove(uint32_t Lanes, uint32_t Value, uint32_t Distance,
+                              uint32_t Width = WarpSize) {
+  return __nvvm_shfl_sync_down_i32(Lanes, Value, Distance,
+                                   (WarpSize - Width) << 8 | (WarpSize - 1));
+}
+
+inline uint32_t lanesWhere(uint32_t Lanes, bool Condition) {
+  return __nvvm_vote_ballot_sync(Lanes, Condition);
 }
 
 inline void fenceBlock() { __nvvm_membar_cta(); }
 inline void fenceDevice() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
 inline void fenceSystem() { asm volatile("fence.acq_rel.sys;" ::: "memory"); }
+/// As fenceDevice, and all threads agree on the order of such fences.
+inline void fenceInOrder() { __nvvm_membar_gl(); }
 
 /// Adds one, wrapping to 0 after Limit, and returns the old value.
 inline uint32_t countUp(uint32_t *Counter, uint32_t Limit) {
