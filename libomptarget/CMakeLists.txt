@@ -18,6 +18,7 @@ add_library(ferry_host OBJECT
   mapping/MappingTable.cpp
   mapping/Placement.cpp
   mapping/PlanningSteps.cpp
+  mapping/Recycler.cpp
   mapping/Transfer.cpp
   mapping/Update.cpp
   launch/DeviceHeap.cpp

@@ -7,8 +7,10 @@
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
+#include <fstream>
 #include <malloc.h>
 #include <random>
+#include <unistd.h>
 
 using namespace ferry;
 using namespace ferry::test;
@@ -121,9 +123,10 @@ void mapOneByOne(const std::vector<void *> &Addresses) {
   }
 }
 
-size_t heapBytes() {
-  struct mallinfo2 Heap = mallinfo2();
-  return Heap.uordblks + Heap.hblkhd;
+double residentBytes() {
+  double Total = 0, Resident = 0;
+  std::ifstream("/proc/self/statm") >> Total >> Resident;
+  return Resident * getpagesize();
 }
 
 void mapManyItems(benchmark::State &State) {
@@ -132,11 +135,11 @@ void mapManyItems(benchmark::State &State) {
     State.PauseTiming();
     Running.emplace();
     malloc_trim(0); // Every size pays for fresh pages.
-    size_t Before = heapBytes();
+    double Before = residentBytes();
     State.ResumeTiming();
     mapOneByOne(Addresses);
     State.PauseTiming();
-    State.counters["bytes_per_mapping"] = double(heapBytes() - Before) / Addresses.size();
+    State.counters["bytes_per_mapping"] = (residentBytes() - Before) / Addresses.size();
     State.ResumeTiming();
   }
 }

@@ -27,6 +27,11 @@ bool isSpan(uint64_t Flags, uint64_t NextFlags) {
 
 } // namespace
 
+// Field by field: a block copy of a struct that has just been written stalls on store forwarding.
+inline MapItem &ItemReader::append(const MapItem &Item) {
+  return Items.emplace_back(Item.Base, Item.Begin, Item.Size, Item.Flags, uintptr_t{0}, Item.Name);
+}
+
 llvm::Error ItemReader::read(uint32_t Count, const clang::MapArrays &Maps) {
   for (uint32_t Index = 0; Index < Count; ++Index) {
     MapItem Item{.Base = reinterpret_cast<uintptr_t>(Maps.Bases[Index]),
@@ -38,7 +43,7 @@ llvm::Error ItemReader::read(uint32_t Count, const clang::MapArrays &Maps) {
       Item.Flags |= MapSpan;
     void *Mapper = Maps.Mappers ? Maps.Mappers[Index] : nullptr;
     if (!Mapper && !Item.has(MapPointerAndObject | MapAttach | MapStrided) && Item.Base) [[likely]]
-      Items.push_back(Item);
+      append(Item);
     else if (llvm::Error Err = readSpecial(Item, Mapper))
       return Err;
   }
@@ -48,7 +53,7 @@ llvm::Error ItemReader::read(uint32_t Count, const clang::MapArrays &Maps) {
   return llvm::Error::success();
 }
 
-llvm::Error ItemReader::readSpecial(MapItem Item, void *Mapper) {
+llvm::Error ItemReader::readSpecial(MapItem &Item, void *Mapper) {
   if (Item.has(MapStrided)) {
     if (Mapper)
       return makeError("cannot update a strided section of a type that has a mapper; update its "
@@ -84,12 +89,13 @@ void ItemReader::expand(const MapItem &Item, clang::Mapper Mapper) {
   }
   Expanding = &Item;
   Components = 0;
+  Whole = LastPart = std::nullopt;
   Mapper(this, reinterpret_cast<void *>(Item.Base), reinterpret_cast<void *>(Item.Begin),
          static_cast<int64_t>(Item.Size), Item.Flags, Item.Name);
   Expanding = nullptr;
 }
 
-void ItemReader::addComponent(MapItem Component) {
+void ItemReader::addComponent(MapItem &&Component) {
   ++Components;
   // Clang marks the component that allocates a whole array as implicit, whatever the clause says.
   uint64_t Dropped = MapParameter | MapReturn | (~Expanding->Flags & MapImplicit);
@@ -101,20 +107,45 @@ void ItemReader::addComponent(MapItem Component) {
   // At the end of `target data`, the address that was returned has replaced the pointer's.
   if (Expanding->has(MapReturn) && Component.Base == Expanding->Base && When == Phase::Exit)
     Component.Flags &= ~MapPointerAndObject;
+  if (absorb(Component))
+    return;
   add(Component);
+  if (Components == 1 && Component.Begin == Expanding->Begin && Component.Size == Expanding->Size)
+    Whole = Items.size() - 1;
 }
 
-void ItemReader::add(MapItem Item) {
-  if (Item.has(MapPointerAndObject)) {
-    if (When != Phase::Update && !Item.has(MapMemberOf | MapReturn))
-      Items.push_back({Item.Base, Item.Base, sizeof(void *),
-                       MapPointerHolder | (Item.Flags & (MapHold | MapDelete)), 0, Item.Name});
-    followPointer(Item);
+// A mapper names each element of an array at least twice. Where that adds nothing to the array's
+// own component, or only continues the element before, no item is spent on it.
+bool ItemReader::absorb(const MapItem &Component) {
+  if (!Whole || Component.has(MapPointerAndObject))
+    return false;
+  const MapItem &Array = Items[*Whole];
+  size_t Offset = Component.Begin - Array.Begin;
+  if (Offset >= Array.Size || Component.Size > Array.Size - Offset)
+    return false;
+  uint64_t Flags = Component.Flags & ~MapMemberOf;
+  if ((Flags & ~Array.Flags) == 0)
+    return true;
+  if (MapItem *Last = LastPart ? &Items[*LastPart] : nullptr;
+      Last && (Last->Flags & ~MapMemberOf) == Flags &&
+      Last->Begin + Last->Size == Component.Begin) {
+    Last->Size += Component.Size;
+    return true;
   }
+  LastPart = Items.size();
+  append(Component);
+  return true;
+}
+
+void ItemReader::add(const MapItem &Item) {
+  if (Item.has(MapPointerAndObject) && When != Phase::Update && !Item.has(MapMemberOf | MapReturn))
+    Items.push_back({Item.Base, Item.Base, sizeof(void *),
+                     MapPointerHolder | (Item.Flags & (MapHold | MapDelete)), 0, Item.Name});
+  MapItem &Added = append(Item);
+  followPointer(Added);
   // A section of a null pointer has no storage, and the pointer stays null.
-  if (!Item.Base && !Item.has(MapLiteral))
-    Item.Size = Item.Begin = 0;
-  Items.push_back(Item);
+  if (!Added.Base && !Added.has(MapLiteral))
+    Added.Size = Added.Begin = 0;
 }
 
 // Clang's base is then the pointer's own address. With MapReturn, it is overwritten before the

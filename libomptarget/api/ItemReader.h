@@ -8,6 +8,7 @@
 
 #include "llvm/Support/Error.h"
 
+#include <optional>
 #include <vector>
 
 namespace ferry {
@@ -24,18 +25,23 @@ public:
   llvm::Error read(uint32_t Count, const clang::MapArrays &Maps);
 
   size_t componentCount() const { return Components; }
-  void addComponent(MapItem Component);
+  void addComponent(MapItem &&Component);
 
 private:
-  llvm::Error readSpecial(MapItem Item, void *Mapper);
+  llvm::Error readSpecial(MapItem &Item, void *Mapper);
   void expand(const MapItem &Item, clang::Mapper Mapper);
-  void add(MapItem Item);
+  bool absorb(const MapItem &Component);
+  void add(const MapItem &Item);
+  MapItem &append(const MapItem &Item);
   void followPointer(MapItem &Item) const;
 
   std::vector<MapItem> &Items;
   const Phase When;
   const MapItem *Expanding = nullptr;
   size_t Components = 0;
+  /// Indices in Items: the component that allocates all that is being expanded, and the latest one
+  /// inside it.
+  std::optional<size_t> Whole, LastPart;
 };
 
 } // namespace ferry

@@ -99,7 +99,7 @@ void AddressTree::insertInto(Node &Target, bool IsLeaf, uintptr_t Key, uintptr_t
 
 AddressTree::Node &AddressTree::split(Node &Full, bool IsLeaf, uint32_t Kept) {
   Recent = {};
-  Node &Right = *new Node;
+  Node &Right = Nodes.create();
   uintptr_t Separator = Full.Keys[Kept];
   std::copy(Full.Keys + Kept, Full.Keys + Fanout, Right.Keys);
   std::copy(Full.Values + Kept, Full.Values + Fanout, Right.Values);
@@ -118,7 +118,7 @@ AddressTree::Node &AddressTree::split(Node &Full, bool IsLeaf, uint32_t Kept) {
       Right.child(Index)->Parent = &Right;
   }
   if (&Full == Root) {
-    Root = Full.Parent = new Node;
+    Root = Full.Parent = &Nodes.create();
     Root->insertAt(0, 0, reinterpret_cast<uintptr_t>(&Full));
     ++Height;
   }
@@ -146,21 +146,15 @@ void AddressTree::removeEmpty(Node *Empty) {
     Parent->eraseAt(std::ranges::find(Parent->Values, reinterpret_cast<uintptr_t>(Empty)) -
                     Parent->Values);
     Parent->Keys[0] = 0;
-    delete Empty;
+    Nodes.destroy(*Empty);
     Empty = Parent;
   }
   for (; Height > 0 && Root->Count == 1; --Height) {
     Node *OnlyChild = Root->child(0);
-    delete Root;
+    Nodes.destroy(*Root);
     Root = OnlyChild;
     Root->Parent = nullptr;
   }
-}
-
-void AddressTree::destroy(Node *Top, uint32_t Levels) {
-  for (uint32_t Index = 0; Levels > 0 && Index < Top->Count; ++Index)
-    destroy(Top->child(Index), Levels - 1);
-  delete Top;
 }
 
 } // namespace ferry

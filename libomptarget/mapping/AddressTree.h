@@ -3,7 +3,8 @@
 #ifndef FERRY_MAPPING_ADDRESSTREE_H
 #define FERRY_MAPPING_ADDRESSTREE_H
 
-#include <cstddef>
+#include "libomptarget/mapping/Recycler.h"
+
 #include <cstdint>
 
 namespace ferry {
@@ -58,11 +59,6 @@ public:
     uint32_t Index;
   };
 
-  AddressTree() : Root(new Node) {}
-  ~AddressTree() { destroy(Root, Height); }
-  AddressTree(const AddressTree &) = delete;
-  AddressTree &operator=(const AddressTree &) = delete;
-
   size_t size() const { return Size; }
 
   /// The gap that has the keys up to and including Key below it.
@@ -86,9 +82,9 @@ private:
   void insertInto(Node &Target, bool IsLeaf, uintptr_t Key, uintptr_t Value);
   Node &split(Node &Full, bool IsLeaf, uint32_t Kept);
   void removeEmpty(Node *Empty);
-  static void destroy(Node *Top, uint32_t Levels);
 
-  Node *Root;
+  Recycler<Node> Nodes;
+  Node *Root = &Nodes.create();
   uint32_t Height = 0; ///< The number of levels of branches.
   size_t Size = 0;
   Finger Recent;

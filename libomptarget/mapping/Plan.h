@@ -54,7 +54,7 @@ struct Plan {
     if (Entry.UseIndex < Uses.size() && Uses[Entry.UseIndex].Entry == &Entry)
       return Uses[Entry.UseIndex];
     Entry.UseIndex = Uses.size();
-    return Uses.emplace_back(Use{&Entry});
+    return Uses.emplace_back(&Entry);
   }
 };
 

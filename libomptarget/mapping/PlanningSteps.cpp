@@ -24,7 +24,7 @@ template <typename F> void addPatches(MappingTable &Table, Transfer &Work, F Val
       Table.forEachAttachment(
           Each.Host, Each.Host + Each.Size, [&](uintptr_t Pointer, uintptr_t OnDevice) {
             if (Each.Entry->contains(Pointer, sizeof(void *)))
-              Work.Patches.push_back({Each.Entry->toDevice(Pointer), ValueOf(Pointer, OnDevice)});
+              Work.Patches.emplace_back(Each.Entry->toDevice(Pointer), ValueOf(Pointer, OnDevice));
           });
 }
 

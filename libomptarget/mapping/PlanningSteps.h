@@ -42,8 +42,8 @@ inline void addPiece(Transfer &Into, Use &Used, uintptr_t Begin, size_t Size, bo
   }
   Used.LastPiece = Into.Pieces.size();
   const void *Storage = Entry.Storage ? static_cast<const void *>(Entry.Storage) : &Entry;
-  Into.Pieces.push_back(
-      {Entry.toDevice(Begin), Begin, End - Begin, &Entry, Storage, HasFreeMargins});
+  Into.Pieces.emplace_back(Entry.toDevice(Begin), Begin, End - Begin, &Entry, Storage,
+                           HasFreeMargins);
 }
 
 /// Adds patches so that the attached pointers in the pieces keep their value on the receiving side.
