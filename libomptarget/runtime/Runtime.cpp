@@ -6,6 +6,8 @@
 
 #include "llvm/ADT/StringExtras.h"
 
+#include <unistd.h>
+
 namespace ferry {
 
 llvm::Error Runtime::unregisterLibrary(const clang::Descriptor &Source) {
@@ -13,7 +15,8 @@ llvm::Error Runtime::unregisterLibrary(const clang::Descriptor &Source) {
   if (IsLeaving)
     Libraries.remove(Source);
   const DeviceList *Known = Current.load(std::memory_order_acquire);
-  if (!Known)
+  // A forked child inherits the list, but the devices are still its parent's.
+  if (!Known || Known->Process != getpid())
     return llvm::Error::success();
   for (const std::unique_ptr<OffloadDevice> &Each : Known->Devices) {
     if (llvm::Error Err = Each->finalize(Source))
@@ -32,6 +35,7 @@ const DeviceList &Runtime::discover() {
   DeviceList &Fresh = Lists.emplace_back();
   Fresh.Policy = Outside.ReadPolicy();
   Fresh.Generation = Generation;
+  Fresh.Process = getpid();
   if (Fresh.Policy == OffloadPolicy::Disabled)
     Fresh.WhyEmpty = "OMP_TARGET_OFFLOAD is 'disabled'";
   else

@@ -16,6 +16,7 @@ struct DeviceList {
   std::vector<std::unique_ptr<OffloadDevice>> Devices;
   std::string WhyEmpty;
   uint64_t Generation = 0; ///< The registry's, when the list was made.
+  pid_t Process = 0;       ///< The one that made it.
 
   /// Also the number of the host.
   int32_t size() const { return static_cast<int32_t>(Devices.size()); }

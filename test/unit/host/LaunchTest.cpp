@@ -199,6 +199,8 @@ TEST_F(Loading, ConstructorsRunByPriorityAndDestructorsOnClosing) {
   Code.open();
   ASSERT_TRUE(isPresent(&Global));
   EXPECT_EQ(Called, std::vector<std::string>{"initsooninitlast"});
+  // A forked child leaves its parent's device alone.
+  EXPECT_EXIT((Code.close(), _exit(Called.size())), testing::ExitedWithCode(1), "");
   Code.close();
   EXPECT_EQ(Called.back(), "finisoonfinilast");
 }
