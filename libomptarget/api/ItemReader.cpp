@@ -41,6 +41,9 @@ llvm::Error ItemReader::read(uint32_t Count, const clang::MapArrays &Maps) {
                  .Name = Maps.Names ? Maps.Names[Index] : nullptr};
     if (When == Phase::Exit && Index + 1 < Count && isSpan(Item.Flags, Maps.Types[Index + 1]))
       Item.Flags |= MapSpan;
+    if (When == Phase::Update && !Item.has(MapStrided))
+      if (llvm::Error Err = checkNoStepWasDropped(Item))
+        return Err;
     void *Mapper = Maps.Mappers ? Maps.Mappers[Index] : nullptr;
     if (!Mapper && !Item.has(MapPointerAndObject | MapAttach | MapStrided) && Item.Base) [[likely]]
       append(Item);

@@ -17,8 +17,6 @@ struct Dimension {
   uint64_t Stride;
 };
 
-constexpr size_t MaxDimensions = 16;
-
 llvm::Error refuse(const llvm::Twine &Why) {
   return makeError("cannot update a section with gaps: " + Why +
                    "; update a contiguous section instead, or use omp_target_memcpy_rect");
@@ -33,20 +31,49 @@ std::optional<uint64_t> rowBytes(uint64_t Stride, uint64_t Unit, uint64_t Needed
   return Stride;
 }
 
-/// Whether the section's source text, which comes with line tables, shows that it has no step.
-bool isKnownToHaveNoStep(llvm::StringRef Name) {
-  llvm::StringRef Expression = Name.split(';').second.split(';').first;
-  // Colons are counted for each open bracket; any other use of them errs towards "unknown".
+llvm::StringRef expressionOf(const char *Name) {
+  return llvm::StringRef(Name).split(';').second.split(';').first;
+}
+
+/// Whether the last subscript surely has a step other than 1. Colons that may belong to a
+/// conditional or a scope make it unsure.
+bool endsWithStep(llvm::StringRef Expression) {
+  llvm::StringRef Last = Expression.rsplit('[').second;
+  return Last.count(':') == 2 && Last.count(']') == 1 && Last.ends_with("]") &&
+         !Last.ends_with(":1]") && !Last.contains('?') && !Last.contains("::");
+}
+
+/// What the section's source text adds to Clang's records.
+struct Spelling {
+  size_t Rank = 0; ///< The number of subscripts at its end; 0 if there is no text.
+  bool MayHaveStep = false;
+};
+
+Spelling readSpelling(const char *Name) {
+  Spelling Found;
+  // Colons are counted for each open bracket; any other use of them errs towards a step.
   llvm::SmallVector<unsigned> Colons;
-  for (char Each : Expression) {
-    if (Each == '[')
+  for (char Each : expressionOf(Name)) {
+    if (Each == '[') {
+      Found.Rank += Colons.empty();
       Colons.push_back(0);
-    else if (Each == ']' && !Colons.empty())
+    } else if (Colons.empty()) {
+      Found.Rank = 0;
+    } else if (Each == ']') {
       Colons.pop_back();
-    else if (Each == ':' && !Colons.empty() && ++Colons.back() > 1)
-      return false;
+    } else if (Each == ':') {
+      Found.MayHaveStep |= ++Colons.back() > 1;
+    }
   }
-  return Expression.ends_with("]");
+  return Found;
+}
+
+/// Whether there is a record for each subscript, and then one for the element. Clang's Size counts
+/// the records, unless the last length is not a constant: then it is that length in bytes.
+bool hasRank(const Dimension *Records, size_t Rank, size_t Size) {
+  const Dimension &Element = Records[Rank];
+  return Element.Offset == 0 && Element.Count == 1 &&
+         (Size == Rank + 1 || Size == Records[Rank - 1].Count * Element.Stride);
 }
 
 /// The distance from the array's start to the section's first element.
@@ -81,20 +108,27 @@ void addParts(MapItem Part, std::span<const Dimension> Dimensions, std::vector<M
 
 } // namespace
 
+llvm::Error checkNoStepWasDropped(const MapItem &Section) {
+  if (!Section.Name || !endsWithStep(expressionOf(Section.Name)))
+    return llvm::Error::success();
+  return refuse("Clang 19 drops the step of '" + expressionOf(Section.Name) +
+                "', which Clang 22 keeps");
+}
+
 llvm::Error expandStrided(const MapItem &Section, std::vector<MapItem> &Into) {
   if (Section.has(MapMemberOf))
     return refuse("Clang does not say where in its struct the array starts");
   const auto *Records = reinterpret_cast<const Dimension *>(Section.Begin);
-  size_t Count = Section.Size;
-  if (Count < 2 || Count > MaxDimensions || Records[Count - 1].Offset != 0 ||
-      Records[Count - 1].Count != 1)
+  auto [Rank, MayHaveStep] = readSpelling(Section.Name);
+  if (Rank == 0)
+    return refuse("Clang describes it fully only with -g or -gline-tables-only");
+  if (!hasRank(Records, Rank, Section.Size))
     return refuse("Clang does not say how many dimensions it has");
-  std::span<const Dimension> Dimensions(Records, Count - 1);
-  uint64_t ElementBytes = Records[Count - 1].Stride;
+  std::span<const Dimension> Dimensions(Records, Rank);
+  uint64_t ElementBytes = Records[Rank].Stride;
   for (const Dimension &Each : Dimensions)
     if (Each.Count == 0)
       return llvm::Error::success();
-  bool MayHaveStep = !Section.Name || !isKnownToHaveNoStep(Section.Name);
   std::optional<uint64_t> Offset = firstOffset(Dimensions, ElementBytes, MayHaveStep);
   if (!Offset)
     return refuse("it starts after the first row, and Clang does not say how long a row is");

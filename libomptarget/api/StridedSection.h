@@ -15,6 +15,10 @@ namespace ferry {
 /// fits more than one section.
 llvm::Error expandStrided(const MapItem &Section, std::vector<MapItem> &Into);
 
+/// Clang 19 passes a section such as b[1:4:3] as a contiguous one. Fails if the source text of an
+/// item without MapStrided shows that this has happened.
+llvm::Error checkNoStepWasDropped(const MapItem &Section);
+
 } // namespace ferry
 
 #endif // FERRY_API_STRIDEDSECTION_H
