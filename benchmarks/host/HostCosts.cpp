@@ -42,11 +42,11 @@ struct Program {
   const void *Region;
 };
 
-std::optional<Program> Running;
+std::unique_ptr<Program> Running;
 double Arrays[3][1024];
 
 void start(const benchmark::State &) {
-  Running.emplace();
+  Running = std::make_unique<Program>();
   Maps{whole(Arrays[0], MapTo), whole(Arrays[1], MapTo), whole(Arrays[2], MapTo)}.enter();
 }
 void stop(const benchmark::State &) { Running.reset(); }
@@ -133,7 +133,8 @@ void mapManyItems(benchmark::State &State) {
   std::vector<void *> Addresses = itemAddresses(State.range(0), State.range(1));
   for (auto _ : State) {
     State.PauseTiming();
-    Running.emplace();
+    Running.reset();
+    Running = std::make_unique<Program>();
     malloc_trim(0); // Every size pays for fresh pages.
     double Before = residentBytes();
     State.ResumeTiming();

@@ -52,17 +52,26 @@ void *omp_target_alloc(size_t Size, int Device) {
 void omp_target_free(void *Address, int Device) { release(__func__, Address, Device); }
 
 // libomp's allocators for target memory call these.
-#define FERRY_ALLOCATOR(Name, Kind)                                                                \
-  FERRY_EXPORT void *llvm_omp_target_alloc_##Name(size_t Size, int Device) {                       \
-    return allocate(__func__, Kind, Size, Device);                                                 \
-  }                                                                                                \
-  FERRY_EXPORT void llvm_omp_target_free_##Name(void *Address, int Device) {                       \
-    release(__func__, Address, Device);                                                            \
-  }
+FERRY_EXPORT void *llvm_omp_target_alloc_device(size_t Size, int Device) {
+  return allocate(__func__, FERRY_MEMORY_DEVICE, Size, Device);
+}
+FERRY_EXPORT void llvm_omp_target_free_device(void *Address, int Device) {
+  release(__func__, Address, Device);
+}
 
-FERRY_ALLOCATOR(device, FERRY_MEMORY_DEVICE)
-FERRY_ALLOCATOR(host, FERRY_MEMORY_PINNED)
-FERRY_ALLOCATOR(shared, FERRY_MEMORY_MANAGED)
+FERRY_EXPORT void *llvm_omp_target_alloc_host(size_t Size, int Device) {
+  return allocate(__func__, FERRY_MEMORY_PINNED, Size, Device);
+}
+FERRY_EXPORT void llvm_omp_target_free_host(void *Address, int Device) {
+  release(__func__, Address, Device);
+}
+
+FERRY_EXPORT void *llvm_omp_target_alloc_shared(size_t Size, int Device) {
+  return allocate(__func__, FERRY_MEMORY_MANAGED, Size, Device);
+}
+FERRY_EXPORT void llvm_omp_target_free_shared(void *Address, int Device) {
+  release(__func__, Address, Device);
+}
 
 int omp_target_is_present(const void *Address, int Device) {
   OffloadDevice *Target = deviceForRoutine(__func__, Device);

@@ -2,7 +2,7 @@
 
 #include "llvm/Object/ELF.h"
 
-#include <algorithm>
+#include <map>
 
 namespace ferry {
 namespace {
@@ -57,10 +57,14 @@ llvm::Expected<ImageSymbols> ImageSymbols::read(llvm::StringRef Image) {
 }
 
 std::vector<llvm::StringRef> ImageSymbols::byPriority(llvm::StringRef Prefix) const {
+  std::multimap<unsigned, llvm::StringRef> Ordered;
+  for (llvm::StringRef Name : Names)
+    if (Name.starts_with(Prefix))
+      Ordered.emplace(priorityOf(Name), Name);
   std::vector<llvm::StringRef> Found;
-  std::ranges::copy_if(Names, std::back_inserter(Found),
-                       [&](llvm::StringRef Name) { return Name.starts_with(Prefix); });
-  std::ranges::stable_sort(Found, {}, priorityOf);
+  Found.reserve(Ordered.size());
+  for (auto [Priority, Name] : Ordered)
+    Found.push_back(Name);
   return Found;
 }
 

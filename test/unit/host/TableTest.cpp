@@ -26,7 +26,7 @@ void expectSameGap(AddressTree::Gap Found, const Model &Truth, uintptr_t Key) {
 }
 
 TEST(AddressTree, AgreesWithAnOrderedMapWhileItGrowsAndShrinks) {
-  std::mt19937_64 Random(1);
+  std::mt19937_64 Random(1); // NOLINT(bugprone-random-generator-seed): failures must repeat.
   AddressTree Tree;
   Model Truth;
   // Strides give ascending, descending and scattered runs.

@@ -73,6 +73,7 @@ TEST_P(Threads, ThreadsMapOneArrayAndWriteTheirOwnElements) {
   });
   {
     std::vector<std::jthread> Workers;
+    Workers.reserve(Count);
     for (intptr_t Index = 0; Index < Count; ++Index)
       Workers.emplace_back([&, Index] {
         Maps Outer{whole(Shared, MapToFrom), whole(Step, MapTo)};
