@@ -85,7 +85,8 @@ public:
       Arrays.push_back(Array);
       Total += bytesOf(*Array);
     }
-    return Total >= MinBytes && Total <= MaxBytes;
+    return Total <= MaxBytes &&
+           any_of(Arrays, [&](const AllocaInst *Array) { return bytesOf(*Array) >= MinBytes; });
   }
 
   void rewrite(const Runtime &Library) {

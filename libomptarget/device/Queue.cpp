@@ -6,11 +6,17 @@
 #include "libomptarget/device/Transfers.h"
 
 #include <algorithm>
+#include <atomic>
+#include <chrono>
 
 namespace ferry {
 namespace {
 
 constexpr size_t MinSlotBytes = 64 << 10;
+/// A signal saves about a microsecond a launch, and pinned memory takes far longer to get.
+constexpr uint32_t RequestsBeforeSignal = 16;
+constexpr std::chrono::milliseconds SignalPatience{1};
+constexpr int PollsPerClockReading = 64;
 
 /// Otherwise the plugin gets the program's addresses as they are.
 bool stagesCopies(const Device &Target) {
@@ -40,6 +46,8 @@ Queue::~Queue() {
     Owner.release(Counters, abi::CounterBytes);
   if (Slots)
     Owner.release(Slots, SlotBytes);
+  if (Signal)
+    llvm::consumeError(Owner.releaseTracked(Signal));
   Lazy.reset();
   Driver->destroyQueue(Handle);
 }
@@ -119,6 +127,30 @@ llvm::Expected<void *> Queue::growSlots(size_t Size) {
     return Fresh.takeError();
   SlotBytes = Bytes;
   return Slots = *Fresh;
+}
+
+uint32_t *Queue::considerSignal() {
+  if (++SignalRequests != RequestsBeforeSignal)
+    return nullptr;
+  llvm::Expected<void *> Fresh = Owner.allocateTracked(FERRY_MEMORY_PINNED, sizeof *Signal);
+  if (!Fresh) {
+    llvm::consumeError(Fresh.takeError());
+    return nullptr;
+  }
+  return Signal = new (*Fresh) uint32_t(0);
+}
+
+llvm::Error Queue::waitForSignal(uint32_t Awaited) {
+  const auto Deadline = std::chrono::steady_clock::now() + SignalPatience;
+  do {
+    for (int Poll = 0; Poll < PollsPerClockReading; ++Poll) {
+      if (std::atomic_ref(*Signal).load(std::memory_order_acquire) == Awaited)
+        return finish(FERRY_OK);
+      __builtin_ia32_pause();
+    }
+  } while (std::chrono::steady_clock::now() < Deadline);
+  // The kernel is long, or it has faulted and will never report.
+  return drain();
 }
 
 void Queue::releaseWhenDone(void *Address, size_t Size) {

@@ -60,6 +60,12 @@ public:
   /// Never 0, and never the same twice in a row.
   uint32_t nextTicket() { return Ticket = Ticket == UINT32_MAX ? 1 : Ticket + 1; }
 
+  /// A pinned word for a kernel to report its end in (abi::LaunchBlock::Signal). Null until the
+  /// queue has asked often enough to pay for one, or if there is no pinned memory.
+  uint32_t *signal() { return Signal ? Signal : considerSignal(); }
+  /// As wait, when the last work queued is a kernel that writes Awaited to signal().
+  llvm::Error waitForSignal(uint32_t Awaited);
+
   /// Device::release, once the work queued so far is done.
   void releaseWhenDone(void *Address, size_t Size);
   bool holdsReleases() const;
@@ -82,6 +88,7 @@ private:
   llvm::Error copy(ferry_direction Direction, void *Destination, const void *Source, size_t Size);
   llvm::Expected<void *> createCounters();
   llvm::Expected<void *> growSlots(size_t Size);
+  uint32_t *considerSignal();
   llvm::Error drain();
   llvm::Error finish(ferry_status Status);
   Parts &parts();
@@ -91,6 +98,8 @@ private:
   ferry_queue *const Handle;
   bool Pending = false;
   uint32_t Ticket = 0;
+  uint32_t SignalRequests = 0;
+  uint32_t *Signal = nullptr;
   void *Counters = nullptr;
   void *Slots = nullptr;
   size_t SlotBytes = 0;

@@ -57,7 +57,7 @@ llvm::Error Region::start(const LaunchRequest &Request, ArgumentBuffer &Argument
 
   // A CPU kernel's first argument is a null pointer, which the block also starts with.
   abi::LaunchBlock Block{};
-  if (llvm::Error Err = fillBlock(Block, Teams))
+  if (llvm::Error Err = fillBlock(Block, Teams, !Request.Deferred))
     return Err;
   Launch.ArgumentCount = collectArguments(Work.Items, Arguments);
   Arguments.Addresses[0] = &Block;
@@ -91,9 +91,15 @@ llvm::Error Region::mapItems(uint64_t Teams) {
   return Data.enter(Work, Through, CanCarry ? EntryKind::RegionWithParcel : EntryKind::Region);
 }
 
-llvm::Error Region::fillBlock(abi::LaunchBlock &Block, uint64_t Teams) {
+llvm::Error Region::fillBlock(abi::LaunchBlock &Block, uint64_t Teams, bool IsAwaited) {
+  Block.Ticket = Through.nextTicket();
+  if (IsAwaited && (Code.Traits.Flags & abi::SignalsCompletion) && Teams <= abi::MaxParcelTeams &&
+      Through.device().options().uses(Trick::Signals))
+    Block.Signal = Through.signal();
+  AwaitedSignal = Block.Signal ? Block.Ticket : 0;
+
   const std::optional<Parcel> &Carried = Work.Steps.Carried;
-  if (Carried || Code.Traits.SlotBytes)
+  if (Carried || Block.Signal || Code.Traits.SlotBytes)
     if (llvm::Error Err = Through.counters().moveInto(Block.Counters))
       return Err;
   if (Code.Traits.SlotBytes)
@@ -107,7 +113,6 @@ llvm::Error Region::packParcel(abi::LaunchBlock &Block, const Parcel &Carried) {
   Block.InBytes = Carried.InBytes;
   Block.OutOffset = Carried.OutOffset;
   Block.OutBytes = Carried.OutBytes;
-  Block.Ticket = Through.nextTicket();
 
   bool NeedsInbox = Carried.InBytes > abi::InlineParcelBytes;
   if (size_t Pinned = Carried.OutBytes + (NeedsInbox ? Carried.InBytes : 0))
@@ -125,7 +130,7 @@ llvm::Error Region::packParcel(abi::LaunchBlock &Block, const Parcel &Carried) {
 }
 
 llvm::Error Region::finish() {
-  if (llvm::Error Err = Through.wait())
+  if (llvm::Error Err = AwaitedSignal ? Through.waitForSignal(AwaitedSignal) : Through.wait())
     return Err;
   if (IsBorrowing && endLoan(Data.table(), Work))
     return llvm::Error::success();

@@ -18,6 +18,7 @@ struct LaunchRequest {
   std::array<uint32_t, 3> Threads{};
   uint64_t TripCount = 0;
   uint32_t SharedBytes = 0;
+  bool Deferred = false; ///< Nobody will wait for this launch alone.
 };
 
 /// Room for a launch's arguments, which is reused to keep the heap out of the steady state.
@@ -45,7 +46,7 @@ public:
 private:
   void chooseShape(const LaunchRequest &Request, ferry_launch &Launch) const;
   llvm::Error mapItems(uint64_t Teams);
-  llvm::Error fillBlock(abi::LaunchBlock &Block, uint64_t Teams);
+  llvm::Error fillBlock(abi::LaunchBlock &Block, uint64_t Teams, bool IsAwaited);
   llvm::Error packParcel(abi::LaunchBlock &Block, const Parcel &Carried);
 
   DataEnvironment &Data;
@@ -53,7 +54,8 @@ private:
   const Kernel &Code;
   Construct &Work;
   bool IsBorrowing = false;
-  StagingBlock Boxes; ///< A parcel's outbox, then its inbox.
+  uint32_t AwaitedSignal = 0; ///< 0 if the kernel sends none.
+  StagingBlock Boxes;         ///< A parcel's outbox, then its inbox.
   Mirror Outbox;
 };
 

@@ -14,8 +14,8 @@ namespace {
 constexpr uint64_t MaxBytes = 1ULL << 50;
 
 /// In the order of enum Trick.
-constexpr std::array<llvm::StringLiteral, 7> TrickNames = {
-    "pool", "staging", "pinning", "packing", "parcels", "borrowing", "chaining"};
+constexpr std::array<llvm::StringLiteral, 8> TrickNames = {
+    "pool", "staging", "pinning", "packing", "parcels", "borrowing", "chaining", "signals"};
 
 constexpr SettingInfo Table[] = {
     {.Name = "FERRY_CPU_DEVICES",

@@ -13,7 +13,16 @@
 namespace ferry {
 
 /// The optimisations that FERRY_DISABLE turns off. None changes what a program means.
-enum class Trick : uint8_t { Pool, Staging, Pinning, Packing, Parcels, Borrowing, Chaining };
+enum class Trick : uint8_t {
+  Pool,
+  Staging,
+  Pinning,
+  Packing,
+  Parcels,
+  Borrowing,
+  Chaining,
+  Signals
+};
 
 /// A field is empty when its variable is unset, empty or invalid. Counts fit an int32_t.
 struct Settings {

@@ -21,6 +21,11 @@ struct Shape {
 struct Square : Shape {
   int sides() const override { return 4; }
 };
+
+static int firstCaller(int Caller) {
+  static int First = Caller;
+  return First;
+}
 #pragma omp end declare target
 
 static int aliveOnDevice() {
@@ -69,13 +74,6 @@ CASE(VirtualCalls) {
   CHECK_EQ(Sides, 200);
 }
 
-// LLVM 19's NVPTX back end crashes on the acquiring load of a static local's guard.
-#if __clang_major__ > 19 || !defined(TEST_GPU)
-static int firstCaller(int Caller) {
-  static int First = Caller;
-  return First;
-}
-
 CASE(StaticLocalIsInitialisedOnce) {
   int Seen[500];
 #pragma omp target teams distribute parallel for map(from : Seen)
@@ -84,7 +82,6 @@ CASE(StaticLocalIsInitialisedOnce) {
   CHECK_IN(Seen[0], 1, 500);
   CHECK_EACH(500, Seen[I], Seen[0]);
 }
-#endif
 
 template <typename Body> static void forEach(int Count, Body Run) {
 #pragma omp parallel for

@@ -170,3 +170,67 @@ CASE(Locks) {
   CHECK_EQ(Counter, 100);
   CHECK(TookFreeLock);
 }
+
+CASE(CopyPrivateReachesEveryThread) {
+  int Wrong = 0, Counter = 0;
+#pragma omp target parallel num_threads(37) map(Wrong, Counter)
+  for (int Round = 1; Round <= 3; ++Round) {
+    double Copied[3] = {0};
+    char Mark = 0;
+#pragma omp single copyprivate(Copied, Mark)
+    Copied[2] = ++Counter, Mark = 'x';
+    add(&Wrong, Copied[2] != Round || Mark != 'x');
+  }
+  CHECK_EQ(Wrong, 0);
+  CHECK_EQ(Counter, 3);
+}
+
+CASE(DoacrossOrdersAWavefront) {
+  long Paths[20][20] = {{1}};
+#pragma omp target parallel for ordered(2) num_threads(7) map(Paths)
+  for (int Row = 0; Row < 20; ++Row)
+    for (int Column = 0; Column < 20; ++Column) {
+#pragma omp ordered depend(sink : Row - 1, Column) depend(sink : Row, Column - 1)
+      Paths[Row][Column] +=
+          (Row ? Paths[Row - 1][Column] : 0) + (Column ? Paths[Row][Column - 1] : 0);
+#pragma omp ordered depend(source)
+    }
+  CHECK_EQ(Paths[19][19], 35345263800); // 38 choose 19
+}
+
+CASE(NestableLocksCountTheirDepth) {
+  int Total = 0, Threads = 0;
+#pragma omp target map(Total, Threads)
+  {
+    omp_nest_lock_t Lock;
+    omp_init_nest_lock(&Lock);
+#pragma omp parallel num_threads(40)
+    {
+      omp_set_nest_lock(&Lock);
+      Total += omp_test_nest_lock(&Lock);
+      omp_unset_nest_lock(&Lock);
+      ++Threads;
+      omp_unset_nest_lock(&Lock);
+    }
+    omp_destroy_nest_lock(&Lock);
+  }
+  CHECK_EQ(Threads, 40);
+  CHECK_EQ(Total, 80);
+}
+
+CASE(AcquireSeesWhatWasReleased) {
+  int Data = 0, Flag = 0, Seen = 0;
+#pragma omp target parallel num_threads(2) map(Data, Flag, Seen)
+  if (omp_get_thread_num() == 0) {
+    for (int Ready = 0; !Ready;) {
+#pragma omp atomic read acquire
+      Ready = Flag;
+    }
+    Seen = Data;
+  } else {
+    Data = 42;
+#pragma omp atomic write release
+    Flag = 1;
+  }
+  CHECK_EQ(Seen, 42);
+}
