@@ -36,6 +36,7 @@ struct KernelTraits {
   uint32_t MaxThreads;     ///< No launch may have larger teams.
   uint32_t DefaultThreads; ///< The team size when neither a clause nor a setting gives one.
   uint32_t SlotBytes;      ///< Scratch that each team needs for the league's reduction, or 0.
+  uint32_t Parameters;     ///< Counting the LaunchBlock.
 };
 inline constexpr char TraitsSuffix[] = "_ferry_traits";
 

@@ -85,6 +85,12 @@ void __ferry_parallel_lockstep(int32_t Condition, int32_t Requested, RegionBody 
     arch::syncBlock();
 }
 
+/// Says whether the last iteration of a flattened loop falls to this team, in the region to come.
+void __ferry_find_last_team(int32_t *IsLast, uint64_t Iteration, int32_t Condition,
+                            int32_t Requested) {
+  *IsLast = Iteration / threadsFor(Condition, Requested) % arch::gridSize() == arch::blockInGrid();
+}
+
 /// A region inside another has one thread.
 void __ferry_parallel_nested(RegionBody Body, void **Arguments) {
   runAs(0, 1, context().Settings, Body, Arguments);

@@ -20,7 +20,7 @@ template <class U> Share<U> shareOf(U Span, abi::Sharing Among, bool Chunked, U 
       Id = threadInGrid(), Parties = threadsInGrid();
     break;
   case abi::Sharing::FlatOuter:
-    return {0, Span, 1, 1, Span / arch::blockSize() % arch::gridSize() == arch::blockInGrid()};
+    return {0, Span, 1, 1, false}; // __ferry_find_last_team follows.
   case abi::Sharing::FlatInner:
     Id = Id * Now.Threads + Now.Thread, Parties *= Now.Threads;
     break;

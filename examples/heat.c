@@ -74,6 +74,8 @@ static const char *whereRegionsRun(void) {
     OnHost = omp_is_initial_device();
 #ifdef __NVPTX__
     OnGpu = 1;
+#else
+    OnGpu = 0;
 #endif
   }
   if (OnHost)

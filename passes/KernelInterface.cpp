@@ -132,7 +132,8 @@ std::optional<KernelEnvironment> takeEnvironment(Function &Kernel) {
   return Environment;
 }
 
-void publishKernel(Function &Kernel, const abi::KernelTraits &Traits) {
+void publishKernel(Function &Kernel, abi::KernelTraits Traits) {
+  Traits.Parameters = Kernel.arg_size();
   takeLaunchBlock(Kernel);
   clearLaunchBounds(Kernel);
   if (Traits.MaxThreads != UnboundedThreads)

@@ -26,7 +26,7 @@ struct KernelEnvironment {
 std::optional<KernelEnvironment> takeEnvironment(llvm::Function &Kernel);
 
 /// Makes the first parameter a LaunchBlock, sets the launch bounds, and emits the traits.
-void publishKernel(llvm::Function &Kernel, const abi::KernelTraits &Traits);
+void publishKernel(llvm::Function &Kernel, abi::KernelTraits Traits);
 
 /// A MaxThreads that leaves ptxas free to use any number of registers.
 inline constexpr uint32_t UnboundedThreads = ~0U;

@@ -65,7 +65,7 @@ KernelShape chooseShape(Function &Kernel, Execution Mode) {
   if (Mode == Execution::SoloTeams)
     return KernelShape::Serial;
   bool SharesPieces = any_of(StaticLoop::distributedIn(Kernel),
-                             [](const StaticLoop &Loop) { return Loop.innerRegion(); });
+                             [](const StaticLoop &Loop) { return !Loop.innerRegions().empty(); });
   return SharesPieces || Mode == Execution::SoloThreads ? KernelShape::ThreadLoop
                                                         : KernelShape::TeamLoop;
 }
@@ -115,10 +115,9 @@ bool lowerDistribute(Function &Kernel, const abi::KernelTraits &Traits, const Ru
   for (const StaticLoop &Loop : StaticLoop::distributedIn(Kernel)) {
     Flat = Loop.canFlatten();
     if (Flat)
-      StaticLoop::workshared(*Loop.innerRegion()->getCalledFunction())
-          .front()
-          .lower(abi::Sharing::FlatInner, Pieces, Library);
-    Loop.lower(Flat ? abi::Sharing::FlatOuter : abi::Sharing::Teams, Pieces, Library);
+      Loop.flatten(Pieces, Library);
+    else
+      Loop.lower(abi::Sharing::Teams, Pieces, Library);
   }
   return Flat;
 }

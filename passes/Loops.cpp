@@ -13,6 +13,7 @@ namespace ferry {
 namespace {
 
 enum InitOperand { Schedule = 2, IsLast, Lower, Upper, Stride, Chunk = 8 };
+enum InnerRegionOperand { PieceLower = 2, PieceUpper };
 
 bool isLoadOf(const Value *V, const Value *Address) {
   while (const auto *Cast = dyn_cast<CastInst>(V))
@@ -26,7 +27,8 @@ bool isOne(const Value *V) {
   return Constant && Constant->isOne();
 }
 
-/// The loops around one call. Clang makes two copies of a loop for `if(simd:)`.
+/// The loops that follow one call. For `if(simd:)` Clang makes two copies of a loop, and sometimes
+/// of the call, all on the same variables.
 class LoopNest {
 public:
   explicit LoopNest(CallInst &Init) : Init(Init), Tree(*Init.getFunction()), Info(Tree) {}
@@ -36,7 +38,8 @@ public:
     SmallSetVector<Loop *, 2> Found;
     for (User *U : Init.getArgOperand(Stride)->users())
       if (auto *Load = dyn_cast<LoadInst>(U))
-        if (Loop *L = Info.getLoopFor(Load->getParent()); L && !L->contains(&Init))
+        if (Loop *L = Info.getLoopFor(Load->getParent());
+            L && !L->contains(&Init) && Tree.dominates(&Init, Load))
           Found.insert(L);
     return Found;
   }
@@ -115,38 +118,50 @@ bool StaticLoop::hasBlockSizeChunk() const {
   return Call && calleeName(*Call) == "__kmpc_get_hardware_num_threads_in_block";
 }
 
-CallInst *StaticLoop::innerRegion() const {
-  constexpr unsigned FirstCapture = 2;
-  CallList Regions = callsIn(*Init->getFunction(), [&](const CallBase &Call) {
-    return isRegion(Call) && Call.arg_size() > FirstCapture &&
-           isLoadOf(Call.getArgOperand(FirstCapture), Init->getArgOperand(Lower));
+CallList StaticLoop::innerRegions() const {
+  return callsIn(*Init->getFunction(), [&](const CallBase &Call) {
+    return isRegion(Call) && Call.arg_size() > PieceUpper &&
+           isLoadOf(Call.getArgOperand(PieceLower), Init->getArgOperand(Lower));
   });
-  return Regions.empty() ? nullptr : Regions.front();
 }
 
 bool StaticLoop::skipsIterations() const {
-  if (!hasBlockSizeChunk() || innerRegion())
+  if (!hasBlockSizeChunk() || !innerRegions().empty())
     return false;
   LoopNest Nest(*Init);
   return all_of(Nest.overPieces(), [&](Loop *L) { return Nest.withinPiece(*L).empty(); });
 }
 
 bool StaticLoop::canFlatten() const {
-  CallInst *Region = innerRegion();
-  if (!Region || !hasBlockSizeChunk() || callsIn(*Init->getFunction(), isRegion).size() != 1)
-    return false;
-  // The runtime finds the team with the last iteration on the premise of full teams.
-  if (!hasDefaultSize(*Region) && any_of(Init->getArgOperand(IsLast)->users(), IsaPred<LoadInst>))
-    return false;
-  SmallVector<StaticLoop, 1> Inner = workshared(*Region->getCalledFunction());
-  return Inner.size() == 1 && Inner[0].isChunked() && isOne(Inner[0].Init->getArgOperand(Chunk));
+  auto GoesRoundOneByOne = [](const StaticLoop &Inner) {
+    return Inner.isChunked() && isOne(Inner.Init->getArgOperand(Chunk));
+  };
+  CallList Regions = innerRegions();
+  return hasBlockSizeChunk() && !Regions.empty() &&
+         Regions == callsIn(*Init->getFunction(), isRegion) &&
+         all_of(Regions, [&](CallInst *Region) {
+           auto Inner = workshared(*Region->getCalledFunction());
+           return !Inner.empty() && all_of(Inner, GoesRoundOneByOne);
+         });
+}
+
+void StaticLoop::flatten(Pieces Expected, const Runtime &Library) const {
+  for (CallInst *Region : innerRegions()) {
+    for (const StaticLoop &Inner : workshared(*Region->getCalledFunction()))
+      Inner.lower(abi::Sharing::FlatInner, Expected, Library);
+    IRBuilder<> Builder(Region);
+    Library.call(Builder, "__ferry_find_last_team",
+                 {Init->getArgOperand(IsLast), Region->getArgOperand(PieceUpper),
+                  regionCondition(*Region), regionThreads(*Region)});
+  }
+  lower(abi::Sharing::FlatOuter, Expected, Library);
 }
 
 void StaticLoop::lower(abi::Sharing Among, Pieces Expected, const Runtime &Library) const {
   auto *Type = cast<IntegerType>(Init->getArgOperand(Chunk)->getType());
   Value *One = ConstantInt::get(Type, 1);
   // With no region to share a piece out, it is one party's work: this repairs `teams loop` too.
-  Value *Size = hasBlockSizeChunk() && !innerRegion() ? One : Init->getArgOperand(Chunk);
+  Value *Size = hasBlockSizeChunk() && innerRegions().empty() ? One : Init->getArgOperand(Chunk);
 
   IRBuilder<> Builder(Init);
   Value *Count =

@@ -19,19 +19,21 @@ public:
   static llvm::SmallVector<StaticLoop, 1> distributedIn(llvm::Function &F);
   static llvm::SmallVector<StaticLoop, 1> workshared(llvm::Function &F);
 
-  /// The parallel region that shares out each piece of this distribute loop, if there is one.
-  llvm::CallInst *innerRegion() const;
+  /// The parallel regions that share out each piece of this distribute loop: none, one, or one for
+  /// each value of `if(simd:)`.
+  CallList innerRegions() const;
 
   /// Whether this is `teams loop` as Clang miscompiles it after a separate `target`: it hands out
   /// pieces of a block's size, then runs the first iteration of each in every thread.
   bool skipsIterations() const;
 
-  /// Whether this distribute loop and the loop in its innerRegion can be one loop over the grid.
+  /// Whether this distribute loop and the loops in its innerRegions can be one loop over the grid.
   bool canFlatten() const;
 
   /// Few means that a thread will seldom run more than one piece, so unrolling is a loss.
   enum class Pieces { Few, Many };
-  /// Replaces the call, which ends this view.
+  /// Each of these replaces the call, which ends this view.
+  void flatten(Pieces Expected, const Runtime &Library) const;
   void lower(abi::Sharing Among, Pieces Expected, const Runtime &Library) const;
 
 private:

@@ -13,6 +13,7 @@
 #include "passes/ThreadContext.h"
 
 #include "llvm/Config/llvm-config.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/Scalar/SROA.h"
@@ -42,6 +43,17 @@ bool needsPromotion(Function &F) {
   return !F.isDeclaration() && (!F.hasOptNone() || F.getName().contains("_omp_outlined") ||
                                 !callsIn(F, "__kmpc_for_static_init_").empty() ||
                                 !callsIn(F, "__kmpc_copyprivate").empty());
+}
+
+/// A release build of Clang does not check the IR, and would turn a slip here into wrong code.
+Error verify(const Module &M) {
+  std::string Problem;
+  raw_string_ostream Stream(Problem);
+  if (!verifyModule(M, &Stream))
+    return Error::success();
+  return createStringError("cannot lower this file's OpenMP constructs for the GPU, which is a bug "
+                           "in Ferry or in Clang: " +
+                           Problem);
 }
 
 Error lowerModule(Module &M, Promoter Promote) {
@@ -81,7 +93,7 @@ Error lowerModule(Module &M, Promoter Promote) {
   dropModuleFlag(M, "openmp-device");
   if (!HasStructors) // LLVM 19's back end allows them only under this flag.
     dropModuleFlag(M, "openmp");
-  return Error::success();
+  return verify(M);
 }
 
 struct FerryPass : PassInfoMixin<FerryPass> {

@@ -60,6 +60,9 @@ llvm::Error Region::start(const LaunchRequest &Request, ArgumentBuffer &Argument
   if (llvm::Error Err = fillBlock(Block, Teams, !Request.Deferred))
     return Err;
   Launch.ArgumentCount = collectArguments(Work.Items, Arguments);
+  if (Code.Traits.Parameters > Launch.ArgumentCount) [[unlikely]]
+    return makeError("its device code uses variables that its host code does not, so they were not "
+                     "passed; use the same variables on both sides of each #if in the region");
   Arguments.Addresses[0] = &Block;
   Arguments.Sizes[0] = Target.isCpu() ? sizeof(void *) : sizeof Block;
   Launch.Arguments = Arguments.Addresses.data();

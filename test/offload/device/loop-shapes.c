@@ -141,3 +141,28 @@ CASE(IntMaxTripsWithoutReduction) {
 }
 #endif
 #endif
+
+// Clang makes two copies of a loop whose `if` applies to `simd`.
+CASE(IfOnSimdLoops) {
+  enum { Trips = 100000 };
+  static int Hits[Trips];
+  for (int Round = 0; Round < 2; ++Round) {
+    int On = (int)atRunTime(Round), Last = -1;
+#pragma omp target teams distribute parallel for simd if (simd : On) if (parallel : On)            \
+    lastprivate(Last) map(Hits, Last)
+    for (int I = 0; I < Trips; ++I)
+      ++Hits[I], Last = I;
+    CHECK_EQ(Last, Trips - 1);
+#pragma omp target teams distribute parallel for simd if (simd : On) dist_schedule(static, 700)    \
+    map(Hits)
+    for (int I = 0; I < Trips; ++I)
+      ++Hits[I];
+#pragma omp target teams distribute simd if (simd : On) map(Hits)
+    for (int I = 0; I < Trips; ++I)
+      ++Hits[I];
+#pragma omp target parallel for simd if (simd : On) map(Hits)
+    for (int I = 0; I < Trips; ++I)
+      ++Hits[I];
+  }
+  CHECK_EACH(Trips, Hits[I], 8);
+}

@@ -109,6 +109,8 @@ static void checkDevice(void) {
     OnHost = omp_is_initial_device();
 #ifdef __NVPTX__
     RanOnGpu = 1;
+#else
+    RanOnGpu = 0;
 #endif
   }
   CHECK_EQ(OnHost, 0);
