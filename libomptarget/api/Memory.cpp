@@ -7,6 +7,13 @@
 
 using namespace ferry;
 
+// libomp's.
+extern "C" {
+extern const uintptr_t omp_default_mem_space;
+int32_t __kmpc_global_thread_num(const clang::Location *Where);
+uintptr_t __kmpc_init_allocator(int32_t Thread, uintptr_t Space, int TraitCount, void *Traits);
+}
+
 namespace {
 
 constexpr int Failure = -1;
@@ -50,6 +57,15 @@ void *omp_target_alloc(size_t Size, int Device) {
 }
 
 void omp_target_free(void *Address, int Device) { release(__func__, Address, Device); }
+
+// Clang 22's omp.h renumbered the default memory space, and an older libomp asserts on the new
+// number. The variable holds the one that the libomp in this process knows.
+FERRY_EXPORT uintptr_t omp_init_allocator(uintptr_t Space, int TraitCount, void *Traits) {
+  constexpr uintptr_t DefaultSpaceOfClang22 = 99;
+  return __kmpc_init_allocator(__kmpc_global_thread_num(nullptr),
+                               Space == DefaultSpaceOfClang22 ? omp_default_mem_space : Space,
+                               TraitCount, Traits);
+}
 
 // libomp's allocators for target memory call these.
 FERRY_EXPORT void *llvm_omp_target_alloc_device(size_t Size, int Device) {
