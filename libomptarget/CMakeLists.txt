@@ -25,19 +25,23 @@ add_library(ferry_host OBJECT
   launch/Geometry.cpp
   launch/Module.cpp
   launch/Region.cpp
+  runtime/Chain.cpp
   runtime/Discovery.cpp
   runtime/OffloadDevice.cpp
   runtime/ProcessExit.cpp
   runtime/Registry.cpp
   runtime/Runtime.cpp
+  runtime/TaskPaths.cpp
   runtime/Workspace.cpp
   api/AsyncCopies.cpp
   api/Constructs.cpp
   api/Copies.cpp
+  api/Flight.cpp
   api/ItemReader.cpp
   api/Memory.cpp
   api/Process.cpp
-  api/StridedSection.cpp)
+  api/StridedSection.cpp
+  api/Tasks.cpp)
 target_link_libraries(ferry_host PUBLIC ferry_device Ferry::LLVMObject ${FERRY_LIBOMP})
 
 add_library(ferry_runtime SHARED)

@@ -3,6 +3,7 @@
 #include "benchmarks/host/IdlePlugin.h"
 #include "libomptarget/api/Process.h"
 #include "test/unit/host/FakeProgram.h"
+#include "test/unit/host/FakeTask.h"
 
 #include <benchmark/benchmark.h>
 
@@ -72,6 +73,20 @@ BENCHMARK(launchWithThreePresentArrays)
     ->Teardown(stop)
     ->DenseThreadRange(1, 2)
     ->UseRealTime();
+
+/// An iteration is a thousand steps and a taskwait. Compare with FERRY_DISABLE=chaining.
+void launchAChain(benchmark::State &State) {
+  constexpr int Steps = 1000;
+  Maps Items{whole(Arrays[0], MapToFrom | MapParameter), whole(Arrays[1], MapTo | MapParameter)};
+  for (auto _ : State) {
+    for (int Step = 0; Step < Steps; ++Step)
+      defer({writes(Arrays[0])}, [&] { Items.launchNowait(Running->Region); });
+    taskwait();
+  }
+  State.counters["per_step"] = {Steps, benchmark::Counter::kIsIterationInvariantRate |
+                                           benchmark::Counter::kInvert};
+}
+BENCHMARK(launchAChain)->Setup(start)->Teardown(stop)->UseRealTime();
 
 void launchWithAReductionVariable(benchmark::State &State) {
   double Sum = 0;

@@ -1,22 +1,12 @@
 /// \file
 /// The _async routines. Each makes a target task, which OpenMP allows to run at once: it waits for
 /// the task's dependences and then does the work.
-#include "libomptarget/api/Exports.h"
+#include "libomptarget/api/Tasks.h"
 
 #include <vector>
 
-namespace {
+using ferry::Dependence;
 
-/// What an omp_depend_t points to, as Clang and libomp lay it out.
-struct Dependence {
-  intptr_t Address;
-  size_t Size;
-  uint8_t Kind;
-};
-
-} // namespace
-
-extern "C" int32_t __kmpc_global_thread_num(const ferry::clang::Location *);
 extern "C" void __kmpc_omp_wait_deps(const ferry::clang::Location *, int32_t Thread, int32_t Count,
                                      Dependence *, int32_t NoAliasCount, Dependence *);
 

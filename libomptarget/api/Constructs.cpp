@@ -1,6 +1,7 @@
 /// \file
 /// The calls that Clang emits for registration and for target constructs.
 #include "libomptarget/api/Exports.h"
+#include "libomptarget/api/Flight.h"
 #include "libomptarget/api/ItemReader.h"
 #include "libomptarget/api/Process.h"
 #include "libomptarget/support/Messages.h"
@@ -11,8 +12,7 @@ using namespace ferry;
 
 namespace {
 
-constexpr int RanOnDevice = 0;
-constexpr int RunOnHost = 1;
+enum class Outcome : uint8_t { RanOnDevice, LeftInFlight, RunOnHost };
 
 std::string nameOf(OffloadDevice &Target) {
   return "device " + std::to_string(Target.hardware().number());
@@ -43,28 +43,35 @@ llvm::Error fallBack(OffloadDevice &Target, const Construct &Work, llvm::Error W
   return llvm::Error::success();
 }
 
-llvm::Expected<int> runRegion(OffloadDevice &Target, const void *RegionId,
-                              const clang::KernelArguments &Arguments, Workspace &Space) {
+/// Ahead is null unless the region is a step of a chain.
+llvm::Expected<Outcome> runRegion(OffloadDevice &Target, const void *RegionId,
+                                  const clang::KernelArguments &Arguments, Workspace &Space,
+                                  Flight *Ahead) {
   if (Arguments.Version != clang::KernelArgumentsVersion) [[unlikely]]
     return makeError("it was compiled by a Clang that Ferry does not support; use Clang 19 or 22");
   if (llvm::Error Err =
           ItemReader(Space.Work.Items, Phase::Entry).read(Arguments.Count, Arguments.Maps))
     return Err;
+  bool MayStayInFlight = Ahead && Ahead->admit(Target, Space.Work);
   llvm::Expected<const Kernel *> Code = runtime().findKernel(Target, RegionId, Space);
   if (!Code) [[unlikely]] {
     if (llvm::Error Err = fallBack(Target, Space.Work, Code.takeError()))
       return Err;
-    return RunOnHost;
+    return Outcome::RunOnHost;
   }
   llvm::Expected<Queue &> Through = Target.hardware().queue();
   if (!Through)
     return Through.takeError();
+  LaunchRequest Request = requestFrom(Arguments);
+  Request.Deferred = MayStayInFlight;
   Region Running(Target.data(), *Through, **Code, Space.Work);
-  if (llvm::Error Err = Running.start(requestFrom(Arguments), Space.Arguments))
+  if (llvm::Error Err = Running.start(Request, Space.Arguments))
     return Err;
+  if (MayStayInFlight && Ahead->adopt(Target, *Through, RegionId, Space.Work))
+    return Outcome::LeftInFlight;
   if (llvm::Error Err = Running.finish())
     return Err;
-  return RanOnDevice;
+  return Outcome::RanOnDevice;
 }
 
 /// For `use_device_ptr` and `use_device_addr`.
@@ -111,6 +118,7 @@ void runDataConstruct(Phase When, const clang::Location *Where, int64_t Number, 
 void __tgt_register_lib(const clang::Descriptor *Source) { runtime().registerLibrary(*Source); }
 
 void __tgt_unregister_lib(const clang::Descriptor *Source) {
+  Flight::forgetCode();
   orFatal(runtime().unregisterLibrary(*Source));
 }
 
@@ -118,15 +126,19 @@ int __tgt_get_num_devices() { return runtime().devices().size(); }
 
 int __tgt_target_kernel(const clang::Location *Where, int64_t Device, int32_t, int32_t,
                         const void *RegionId, const clang::KernelArguments *Arguments) {
-  OffloadDevice *Target = deviceForConstruct(Where, Device);
-  if (!Target)
-    return RunOnHost;
-  Workspace::Lease Space = Workspace::take();
-  llvm::Expected<int> Result = runRegion(*Target, RegionId, *Arguments, *Space);
-  if (!Result) [[unlikely]]
-    fail(Where, runtime().describeRegion(RegionId) + ", failed on " + nameOf(*Target),
-         Result.takeError());
-  return *Result;
+  Flight *Ahead = Arguments->hasNowait() ? Flight::claim(Where) : nullptr;
+  Outcome Result = Outcome::RunOnHost;
+  if (OffloadDevice *Target = deviceForConstruct(Where, Device)) {
+    Workspace::Lease Space = Workspace::take();
+    if (llvm::Error Err = runRegion(*Target, RegionId, *Arguments, *Space, Ahead).moveInto(Result))
+      fail(Where,
+           (Ahead ? Ahead->describe(RegionId) : runtime().describeRegion(RegionId)) +
+               ", failed on " + nameOf(*Target),
+           std::move(Err));
+  }
+  if (Ahead && Result != Outcome::LeftInFlight)
+    Ahead->land();
+  return Result == Outcome::RunOnHost;
 }
 
 // A `nowait` construct is already inside a task of libomp's, which has honoured its dependences.

@@ -74,6 +74,8 @@ struct KernelArguments {
   int32_t Teams[3]; ///< -1 for a region with no teams construct.
   int32_t Threads[3];
   uint32_t SharedBytes;
+
+  bool hasNowait() const { return Flags & 1; }
 };
 static_assert(sizeof(KernelArguments) == 104);
 inline constexpr uint32_t KernelArgumentsVersion = 3;

@@ -50,6 +50,33 @@ bool endLoan(const MappingTable &Table, Construct &Work) {
   return IsStillLent;
 }
 
+bool canBorrow(const MappingTable &Table, Construct &Work) {
+  BigReaderLock::Reader Held(Table.Lock, *Work.Slot);
+  return std::ranges::all_of(Work.Items, [&](MapItem Item) { return borrowItem(Table, Item); });
+}
+
+bool passLoan(const MappingTable &Table, Construct &Work, Construct &Into) {
+  BigReaderLock::Reader Held(Table.Lock, *Work.Slot);
+  auto IsLent = [](const Construct &Each) {
+    return Each.Slot->Lender.load(std::memory_order_relaxed) != nullptr;
+  };
+  if (!IsLent(Work) || (!IsLent(Into) && !Into.Items.empty()))
+    return false;
+  for (const MapItem &Item : Work.Items) {
+    auto IsAlike = [&](const MapItem &Old) {
+      return Old.Begin == Item.Begin && Old.Size == Item.Size && Old.Flags == Item.Flags &&
+             Old.Entry == Item.Entry;
+    };
+    if (Item.Entry && std::ranges::none_of(Into.Items, IsAlike))
+      Into.Items.push_back(Item);
+  }
+  Into.Steps.clear();
+  Into.Slot->Borrower = &Into;
+  Into.Slot->Lender.store(&Table.Lock, std::memory_order_relaxed);
+  Work.Slot->Lender.store(nullptr, std::memory_order_relaxed);
+  return true;
+}
+
 void recallLoans(MappingTable &Table) {
   for (ReaderSlot *Slot = ReaderSlot::first(); Slot; Slot = Slot->Next) {
     if (Slot->Lender.load(std::memory_order_relaxed) != &Table.Lock)

@@ -38,6 +38,12 @@ llvm::Error planUpdate(MappingTable &Table, Construct &Work);
 bool borrow(const MappingTable &Table, Construct &Work);
 /// False if the loan has become references meanwhile, and the region needs planRegionExit.
 bool endLoan(const MappingTable &Table, Construct &Work);
+/// Whether borrow would succeed now.
+bool canBorrow(const MappingTable &Table, Construct &Work);
+/// Ends Work's loan by adding its items to those of Into, which is empty or has borrowed from the
+/// same table, and which then ends as one region does. False, with no change, if Work has no loan
+/// or either has become references.
+bool passLoan(const MappingTable &Table, Construct &Work, Construct &Into);
 
 } // namespace ferry
 

@@ -71,6 +71,7 @@ bool Maps::launch(const void *Region, int32_t Teams, int32_t Threads, uint64_t T
                                    .Maps = {Bases.data(), Begins.data(), Sizes.data(), Types.data(),
                                             Names.data(), Mappers.data()},
                                    .TripCount = TripCount,
+                                   .Flags = LaunchFlags,
                                    .Teams = {Teams},
                                    .Threads = {Threads}};
   return __tgt_target_kernel(nullptr, -1, Teams, Threads, Region, &Arguments) == 0;

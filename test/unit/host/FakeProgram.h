@@ -46,6 +46,11 @@ public:
   void update(int64_t Device = -1) { call(__tgt_target_data_update_mapper, Device); }
   /// Whether the region ran on the device. Teams is -1 without a teams construct.
   bool launch(const void *Region, int32_t Teams = -1, int32_t Threads = 0, uint64_t TripCount = 0);
+  /// For the body of a target task.
+  void launchNowait(const void *Region) {
+    LaunchFlags = 1;
+    launch(Region);
+  }
 
   std::vector<void *> Bases;
   std::vector<void *> Begins;
@@ -53,6 +58,7 @@ public:
 private:
   void call(FerryDataCall &Function, int64_t Device);
 
+  uint64_t LaunchFlags = 0;
   std::vector<int64_t> Sizes;
   std::vector<uint64_t> Types;
   std::vector<const char *> Names;

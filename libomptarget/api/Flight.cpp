@@ -1,0 +1,120 @@
+#include "libomptarget/api/Flight.h"
+
+#include "libomptarget/api/Process.h"
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace ferry {
+namespace {
+
+/// An endless chain lands this often, which bounds the queue and lets output and faults through.
+constexpr uint32_t MaxLaunches = 4096;
+/// The loan is searched linearly.
+constexpr size_t MaxLentItems = 128;
+
+constinit thread_local Flight *Unclaimed = nullptr;
+
+/// The task bodies that have been seen to offer their region to Ferry. Any other may go straight to
+/// host code, as for `if(false)`, or may move data.
+class OffloadingBodies {
+public:
+  static OffloadingBodies &get() {
+    static OffloadingBodies &Only = *new OffloadingBodies;
+    return Only;
+  }
+
+  bool contains(TaskRecord::Routine Body) {
+    std::lock_guard Held(Mutex);
+    return Known.contains(reinterpret_cast<const void *>(Body));
+  }
+  void insert(TaskRecord::Routine Body) {
+    std::lock_guard Held(Mutex);
+    Known.insert(reinterpret_cast<const void *>(Body));
+  }
+  void clear() {
+    std::lock_guard Held(Mutex);
+    Known.clear();
+  }
+
+private:
+  std::mutex Mutex;
+  llvm::DenseSet<const void *> Known;
+};
+
+} // namespace
+
+Flight *Flight::claim(const clang::Location *Where) {
+  if (Unclaimed)
+    Unclaimed->Claimant = Where;
+  return std::exchange(Unclaimed, nullptr);
+}
+
+void Flight::forgetCode() { OffloadingBodies::get().clear(); }
+
+void Flight::run(const TargetTask &Task, int32_t Thread) {
+  // Destructors are host code, which must follow the region.
+  if (Task.record()->Destructors) {
+    land();
+    llvm::SaveAndRestore<Flight *> NoOffer(Unclaimed, nullptr);
+    return Task.run(Thread);
+  }
+  TaskRecord::Routine Body = Task.record()->Entry;
+  bool IsKnown = Body == LastOffloading || OffloadingBodies::get().contains(Body);
+  if (!IsKnown || Launches >= MaxLaunches || Loan->Work.Items.size() > MaxLentItems)
+    land();
+
+  llvm::SaveAndRestore Offer(Unclaimed, this);
+  Task.run(Thread);
+  if (Unclaimed)
+    return;
+  LastOffloading = Body;
+  if (!IsKnown)
+    OffloadingBodies::get().insert(Body);
+}
+
+bool Flight::admit(OffloadDevice &Next, Construct &Work) {
+  bool MovesNothing = canBorrow(Next.data().table(), Work);
+  if (!MovesNothing || Target != &Next)
+    land();
+  return MovesNothing;
+}
+
+bool Flight::adopt(OffloadDevice &Next, Queue &On, const void *RegionId, Construct &Work) {
+  if (!passLoan(Next.data().table(), Work, Loan->Work))
+    return false;
+  Target = &Next;
+  Through = &On;
+  Regions.insert(RegionId);
+  Latest = Claimant;
+  ++Launches;
+  return true;
+}
+
+void Flight::land() {
+  if (!Target)
+    return;
+  llvm::Error Err = Through->wait();
+  if (!Err && !endLoan(Target->data().table(), Loan->Work))
+    Err = Target->data().exitRegion(Loan->Work, *Through, {});
+  if (Err)
+    fail(Regions.size() == 1 ? Latest : nullptr,
+         describe() + ", failed on device " + llvm::Twine(Target->hardware().number()),
+         std::move(Err));
+  Target = nullptr;
+  Loan->Work.Items.clear();
+  Regions.clear();
+  Launches = 0;
+}
+
+std::string Flight::describe(const void *Other) const {
+  auto Suspects = Regions;
+  if (Other)
+    Suspects.insert(Other);
+  std::string Names;
+  for (const void *Each : Suspects)
+    Names += (Names.empty() ? "" : ", or ") + runtime().describeRegion(Each);
+  return Names;
+}
+
+} // namespace ferry
