@@ -41,9 +41,6 @@ llvm::Error ItemReader::read(uint32_t Count, const clang::MapArrays &Maps) {
                  .Name = Maps.Names ? Maps.Names[Index] : nullptr};
     if (When == Phase::Exit && Index + 1 < Count && isSpan(Item.Flags, Maps.Types[Index + 1]))
       Item.Flags |= MapSpan;
-    if (When == Phase::Update && !Item.has(MapStrided))
-      if (llvm::Error Err = checkNoStepWasDropped(Item))
-        return Err;
     void *Mapper = Maps.Mappers ? Maps.Mappers[Index] : nullptr;
     if (!Mapper && !Item.has(MapPointerAndObject | MapAttach | MapStrided) && Item.Base) [[likely]]
       append(Item);
@@ -57,13 +54,13 @@ llvm::Error ItemReader::read(uint32_t Count, const clang::MapArrays &Maps) {
 }
 
 llvm::Error ItemReader::readSpecial(MapItem &Item, void *Mapper) {
-  if (Item.has(MapStrided)) {
-    if (Mapper)
-      return makeError("cannot update a strided section of a type that has a mapper; update its "
-                       "elements one by one");
-    followPointer(Item);
-    return expandStrided(Item, Items);
-  }
+  if (Item.has(MapStrided))
+    return forEachPart(Item, [&](const MapItem &Part) {
+      if (Mapper)
+        expand(Part, reinterpret_cast<clang::Mapper>(Mapper));
+      else
+        append(Part);
+    });
   if (Item.has(MapLiteral) && Item.has(MapPointerAndObject)) {
     // For `this`, Clang passes the field's address again in place of its value.
     uintptr_t Captured = Item.Begin == Item.Base ? pointerAt(Item.Base) : Item.Begin;

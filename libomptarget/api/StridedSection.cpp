@@ -2,139 +2,59 @@
 
 #include "libomptarget/support/Error.h"
 
-#include "llvm/ADT/SmallVector.h"
-
-#include <optional>
+#include <algorithm>
 #include <span>
 
 namespace ferry {
 namespace {
 
-/// As Clang describes one. Offset counts indices, while Stride is a row's bytes times the step.
-struct Dimension {
-  uint64_t Offset;
-  uint64_t Count;
-  uint64_t Stride;
-};
+using DimensionList = std::span<const abi::SectionDimension>;
 
-llvm::Error refuse(const llvm::Twine &Why) {
-  return makeError("cannot update a section with gaps: " + Why +
-                   "; update a contiguous section instead, or use omp_target_memcpy_rect");
+llvm::Error refuse(const MapItem &Item, const llvm::Twine &Why) {
+  llvm::StringRef Text = llvm::StringRef(Item.Name).split(';').second.split(';').first;
+  std::string What = Text.empty() ? "a section with gaps" : "'" + Text.str() + "'";
+  return makeError("cannot update " + What + ": " + Why);
 }
 
-/// The row's size is not passed. It divides the stride, is made of whole Units, and holds at least
-/// Needed bytes; that often leaves one answer.
-std::optional<uint64_t> rowBytes(uint64_t Stride, uint64_t Unit, uint64_t Needed) {
-  for (uint64_t Step = 2; Step * Needed <= Stride; ++Step)
-    if (Stride % (Step * Unit) == 0)
-      return std::nullopt;
-  return Stride;
-}
-
-llvm::StringRef expressionOf(const char *Name) {
-  return llvm::StringRef(Name).split(';').second.split(';').first;
-}
-
-/// Whether the last subscript surely has a step other than 1. Colons that may belong to a
-/// conditional or a scope make it unsure.
-bool endsWithStep(llvm::StringRef Expression) {
-  llvm::StringRef Last = Expression.rsplit('[').second;
-  return Last.count(':') == 2 && Last.count(']') == 1 && Last.ends_with("]") &&
-         !Last.ends_with(":1]") && !Last.contains('?') && !Last.contains("::");
-}
-
-/// What the section's source text adds to Clang's records.
-struct Spelling {
-  size_t Rank = 0; ///< The number of subscripts at its end; 0 if there is no text.
-  bool MayHaveStep = false;
-};
-
-Spelling readSpelling(const char *Name) {
-  Spelling Found;
-  // Colons are counted for each open bracket; any other use of them errs towards a step.
-  llvm::SmallVector<unsigned> Colons;
-  for (char Each : expressionOf(Name)) {
-    if (Each == '[') {
-      Found.Rank += Colons.empty();
-      Colons.push_back(0);
-    } else if (Colons.empty()) {
-      Found.Rank = 0;
-    } else if (Each == ']') {
-      Colons.pop_back();
-    } else if (Each == ':') {
-      Found.MayHaveStep |= ++Colons.back() > 1;
-    }
-  }
-  return Found;
-}
-
-/// Whether there is a record for each subscript, and then one for the element. Clang's Size counts
-/// the records, unless the last length is not a constant: then it is that length in bytes.
-bool hasRank(const Dimension *Records, size_t Rank, size_t Size) {
-  const Dimension &Element = Records[Rank];
-  return Element.Offset == 0 && Element.Count == 1 &&
-         (Size == Rank + 1 || Size == Records[Rank - 1].Count * Element.Stride);
-}
-
-/// The distance from the array's start to the section's first element.
-std::optional<uint64_t> firstOffset(std::span<const Dimension> Dimensions, uint64_t ElementBytes,
-                                    bool MayHaveStep) {
-  uint64_t Offset = 0;
-  uint64_t Extent = ElementBytes;
-  for (size_t Index = Dimensions.size(); Index-- > 0;) {
-    const Dimension &Each = Dimensions[Index];
-    std::optional<uint64_t> Row = ElementBytes;
-    if (Each.Offset > 0 && Index + 1 < Dimensions.size())
-      Row = MayHaveStep ? rowBytes(Each.Stride, ElementBytes, Extent) : Each.Stride;
-    if (!Row)
-      return std::nullopt;
-    Offset += Each.Offset * *Row;
-    Extent += Each.Offset * *Row + (Each.Count - 1) * Each.Stride;
-  }
-  return Offset;
-}
-
-void addParts(MapItem Part, std::span<const Dimension> Dimensions, std::vector<MapItem> &Into) {
+void visitParts(MapItem Part, DimensionList Dimensions, PartVisitor Visit) {
   if (Dimensions.empty())
-    return Into.push_back(Part);
-  const Dimension &Outer = Dimensions.front();
-  if (Dimensions.size() == 1 && Outer.Stride == Part.Size) {
-    Part.Size *= Outer.Count;
-    return Into.push_back(Part);
+    return Visit(Part);
+  const abi::SectionDimension &Outer = Dimensions.front();
+  for (uint64_t Index = 0; Index < Outer.Count; ++Index, Part.Begin += Outer.StrideBytes) {
+    Part.Base = Part.Begin;
+    visitParts(Part, Dimensions.subspan(1), Visit);
   }
-  for (uint64_t Index = 0; Index < Outer.Count; ++Index, Part.Begin += Outer.Stride)
-    addParts(Part, Dimensions.subspan(1), Into);
 }
 
 } // namespace
 
-llvm::Error checkNoStepWasDropped(const MapItem &Section) {
-  if (!Section.Name || !endsWithStep(expressionOf(Section.Name)))
+llvm::Error forEachPart(const MapItem &Item, PartVisitor Visit) {
+  // Clang also marks the pointers on the way to the section.
+  if (!Item.has(MapTo | MapFrom))
     return llvm::Error::success();
-  return refuse("Clang 19 drops the step of '" + expressionOf(Section.Name) +
-                "', which Clang 22 keeps");
-}
+  if (!Item.has(abi::SectionIsDescribed))
+    return refuse(Item, "its file was compiled without Ferry's pass plugin; compile it with "
+                        "ferry-cc, or with the output of 'ferry flags'");
+  const auto *Section = reinterpret_cast<const abi::Section *>(Item.Begin);
+  DimensionList Dimensions(reinterpret_cast<const abi::SectionDimension *>(Section + 1),
+                           Section->Dimensions);
+  if (Dimensions.empty())
+    return refuse(Item, "Clang loses a step or a length of this section; update its contiguous "
+                        "parts one by one, or use omp_target_memcpy_rect");
+  if (std::ranges::any_of(Dimensions, [](const abi::SectionDimension &Each) {
+        return static_cast<int64_t>(Each.Count) < 0 || static_cast<int64_t>(Each.StrideBytes) < 0;
+      }))
+    return refuse(Item, "a length or a step is negative; check the bounds of the array section");
 
-llvm::Error expandStrided(const MapItem &Section, std::vector<MapItem> &Into) {
-  if (Section.has(MapMemberOf))
-    return refuse("Clang does not say where in its struct the array starts");
-  const auto *Records = reinterpret_cast<const Dimension *>(Section.Begin);
-  auto [Rank, MayHaveStep] = readSpelling(Section.Name);
-  if (Rank == 0)
-    return refuse("Clang describes it fully only with -g or -gline-tables-only");
-  if (!hasRank(Records, Rank, Section.Size))
-    return refuse("Clang does not say how many dimensions it has");
-  std::span<const Dimension> Dimensions(Records, Rank);
-  uint64_t ElementBytes = Records[Rank].Stride;
-  for (const Dimension &Each : Dimensions)
-    if (Each.Count == 0)
-      return llvm::Error::success();
-  std::optional<uint64_t> Offset = firstOffset(Dimensions, ElementBytes, MayHaveStep);
-  if (!Offset)
-    return refuse("it starts after the first row, and Clang does not say how long a row is");
-  addParts({Section.Base, Section.Base + *Offset, ElementBytes,
-            Section.Flags & (MapTo | MapFrom | MapPresent), 0, Section.Name},
-           Dimensions, Into);
+  size_t PartBytes = Dimensions.back().StrideBytes;
+  while (!Dimensions.empty() && Dimensions.back().StrideBytes == PartBytes) {
+    PartBytes *= Dimensions.back().Count;
+    Dimensions = Dimensions.first(Dimensions.size() - 1);
+  }
+  if (PartBytes > 0)
+    visitParts({Section->FirstElement, Section->FirstElement, PartBytes,
+                Item.Flags & (MapTo | MapFrom | MapPresent), 0, Item.Name},
+               Dimensions, Visit);
   return llvm::Error::success();
 }
 

@@ -5,19 +5,16 @@
 
 #include "libomptarget/mapping/Mapping.h"
 
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
-
-#include <vector>
 
 namespace ferry {
 
-/// Appends an item for each contiguous part of a MapStrided item. Fails where Clang's description
-/// fits more than one section.
-llvm::Error expandStrided(const MapItem &Section, std::vector<MapItem> &Into);
+using PartVisitor = llvm::function_ref<void(const MapItem &)>;
 
-/// Clang 19 passes a section such as b[1:4:3] as a contiguous one. Fails if the source text of an
-/// item without MapStrided shows that this has happened.
-llvm::Error checkNoStepWasDropped(const MapItem &Section);
+/// Visits each contiguous part of a MapStrided item. Fails, before any visit, unless the pass
+/// plugin has described the section in full.
+llvm::Error forEachPart(const MapItem &Item, PartVisitor Visit);
 
 } // namespace ferry
 

@@ -3,6 +3,8 @@
 #ifndef FERRY_MAPPING_MAPPING_H
 #define FERRY_MAPPING_MAPPING_H
 
+#include "common/SectionAbi.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -77,7 +79,8 @@ enum MapFlags : uint64_t {
   MapSpan = 1ULL << 41,
   /// Ferry's: a lambda's capture, whose field at Pointer takes the device address of Begin.
   MapCapture = 1ULL << 42,
-  MapStrided = 1ULL << 44,
+  /// Bit 43 is abi::SectionIsDescribed.
+  MapStrided = abi::SectionHasGaps,
   /// Only ever tested against zero: the index in these bits wraps around in long mapper lists.
   MapMemberOf = 0xFFFFULL << 48,
 };

@@ -200,31 +200,11 @@ TEST_P(Rules, AStridedUpdateMovesOnlyItsElements) {
   int Grid[4][6] = {};
   Maps{whole(Grid, MapTo)}.enter();
   std::fill_n(&Grid[0][0], 24, 1);
-  uint64_t Dimensions[] = {0, 2, 48, 1, 2, 12, 0, 1, 4};
-  Maps Stepped{{Grid, Dimensions, 3, MapStrided | MapTo, nullptr, ";g[i:2:2][1:2:3];app.c;1;1;;"}};
-  Stepped.update();
+  uint64_t Section[] = {reinterpret_cast<uintptr_t>(&Grid[1][1]), 3, 2, 48, 2, 12, 1, 4};
+  Maps{{Grid, Section, 0, MapStrided | abi::SectionIsDescribed | MapTo}}.update();
   auto &Copy = onDevice(Grid);
   EXPECT_EQ(std::accumulate(&Copy[0][0], &Copy[0][0] + 24, 0), 4);
-  EXPECT_EQ(Copy[0][1] + Copy[0][4] + Copy[2][1] + Copy[2][4], 4);
-  Dimensions[0] = 1;
-  EXPECT_STOPS(Stepped.update(), ".*how long a row is");
-}
-
-TEST_P(Rules, ASubBlocksSourceTextShowsThatItHasNoStep) {
-  int Grid[10][10] = {};
-  Maps{whole(Grid, MapTo)}.enter();
-  std::fill_n(&Grid[0][0], 100, 1);
-  uint64_t Dimensions[] = {7, 2, 40, 1, 2, 4, 0, 1, 4};
-  auto Update = [&](const char *Name) {
-    // With a last length that is not a constant, Clang passes its bytes as the size.
-    Maps{{Grid, Dimensions, 8, MapStrided | MapTo, nullptr, Name}}.update();
-  };
-  EXPECT_STOPS(Update(";g[7:2:s[0]][1:2];app.c;1;1;;"), ".*how long a row is");
-  EXPECT_STOPS(Update(nullptr), ".*-gline-tables-only");
-  Update(";g[7:2][1:n];app.c;1;1;;");
-  auto &Copy = onDevice(Grid);
-  EXPECT_EQ(std::accumulate(&Copy[0][0], &Copy[0][0] + 100, 0), 4);
-  EXPECT_EQ(Copy[7][1] + Copy[7][2] + Copy[8][1] + Copy[8][2], 4);
+  EXPECT_EQ(Copy[1][1] + Copy[1][4] + Copy[3][1] + Copy[3][4], 4);
 }
 
 using BadInput = HostFixture;
@@ -247,16 +227,11 @@ TEST_F(BadInput, AnAbsentPresentItemIsRejected) {
   EXPECT_STOPS(Absent.launch(kernel([](const KernelCall &) {})), ".*not present");
 }
 
-TEST_F(BadInput, AStepThatClangDroppedIsRejected) {
+TEST_F(BadInput, ASectionWithGapsNeedsThePassPlugin) {
   int Array[8] = {};
-  auto Update = [&](const char *Name) { Maps{{Array, Array, 8, MapTo, nullptr, Name}}.update(); };
-  EXPECT_STOPS(Update(";a[0:2:3];app.c;1;1;;"), ".*drops the step");
-  Maps{whole(Array, MapTo)}.enter();
-  for (const char *Name : {";a[0:2:1];;", ";a[c ? 0 : 0:2];;", ";a[n::i];;", ";a[0:2];;"}) {
-    ++Array[1];
-    Update(Name);
-    EXPECT_EQ(onDevice(Array[1]), Array[1]) << Name;
-  }
+  uint64_t ClangsRecords[] = {0, 2, 12, 0, 1, 4};
+  Maps Stepped{{Array, ClangsRecords, 2, MapStrided | MapTo}};
+  EXPECT_STOPS(Stepped.update(), ".*section with gaps.*ferry-cc");
 }
 
 TEST_F(BadInput, ImpossibleSizesAreRejected) {
