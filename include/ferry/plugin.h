@@ -80,6 +80,21 @@ typedef struct ferry_launch {
   int32_t DeviceNumber; ///< What omp_get_device_num answers inside a CPU kernel.
 } ferry_launch;
 
+/// What lies behind a queue, for a program that calls the vendor's libraries itself. The caller
+/// sets Size; the plugin fills the rest. Ids and names are from OpenMP's Additional Definitions.
+typedef struct ferry_native_handles {
+  size_t Size;
+  int32_t RuntimeId;
+  int32_t VendorId;
+  const char *RuntimeName;
+  const char *VendorName;
+  int32_t Device; ///< As that runtime numbers it.
+  void *Context;
+  void *Queue;
+  const char *ContextType; ///< As C spells it, like QueueType.
+  const char *QueueType;
+} ferry_native_handles;
+
 typedef struct ferry_plugin {
   size_t Size;
   uint32_t Version;
@@ -152,6 +167,20 @@ typedef struct ferry_plugin {
   /// Whether the whole range lies in one block of host memory that the driver has pinned, for Ferry
   /// or for the program. May be null.
   int (*isPinned)(ferry_device *Device, const void *Address, size_t Size);
+
+  /// Writes a name that this device has in every process, and no other device of the machine has.
+  ferry_status (*identify)(int32_t Index, char *Name, size_t Size);
+  /// Whether kernels can use any memory of the process by the host's pointers. Null means no.
+  int (*sharesHostMemory)(int32_t Index);
+  /// Whether the whole range lies in one block of the driver's that this device's kernels can use
+  /// by these addresses. Null means no.
+  int (*canAddress)(ferry_device *Device, const void *Address, size_t Size);
+  /// Lets Device's FERRY_WITHIN_DEVICE copies read the memory of Peer, another device of this
+  /// plugin, if the hardware allows. Returns whether they may. Cheap when repeated. Null means no.
+  int (*reachPeer)(ferry_device *Device, ferry_device *Peer);
+  /// Lets the program add work of its own to Queue, which `wait` and `poll` cover from then on.
+  /// Null if the device has no runtime but Ferry.
+  ferry_status (*exposeQueue)(ferry_queue *Queue, ferry_native_handles *Handles);
 } ferry_plugin;
 
 /// The one symbol that a plugin exports. The table is never freed.

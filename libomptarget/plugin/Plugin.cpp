@@ -1,5 +1,6 @@
 #include "libomptarget/plugin/Plugin.h"
 
+#include <array>
 #include <cstdlib>
 #include <dlfcn.h>
 #include <memory>
@@ -97,6 +98,13 @@ llvm::Expected<ferry_device_info> Plugin::describe(int32_t Index) const {
   if (llvm::Error Err = check(Table->describe(Index, &Info)))
     return Err;
   return Info;
+}
+
+llvm::Expected<std::string> Plugin::identify(int32_t Index) const {
+  std::array<char, 128> Name{};
+  if (llvm::Error Err = check(Table->identify(Index, Name.data(), Name.size())))
+    return Err;
+  return Name.data();
 }
 
 llvm::Expected<int32_t> Plugin::rateImage(int32_t Index, const void *Image, size_t Size) const {

@@ -38,6 +38,10 @@ public:
   /// says why hardware that is there cannot be used.
   llvm::Expected<int32_t> discover() const;
   llvm::Expected<ferry_device_info> describe(int32_t Index) const;
+  llvm::Expected<std::string> identify(int32_t Index) const;
+  bool sharesHostMemory(int32_t Index) const {
+    return Table->sharesHostMemory && Table->sharesHostMemory(Index);
+  }
   /// The highest rank is best. ErrorKind::Unsupported says why the device cannot run Image.
   llvm::Expected<int32_t> rateImage(int32_t Index, const void *Image, size_t Size) const;
 

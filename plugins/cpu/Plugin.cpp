@@ -116,6 +116,13 @@ ferry_status describe(int32_t /*Index*/, ferry_device_info *Info) {
   return FERRY_OK;
 }
 
+ferry_status identify(int32_t Index, char *Name, size_t Size) {
+  std::snprintf(Name, Size, "CPU-%d", Index);
+  return FERRY_OK;
+}
+
+int sharesHostMemory(int32_t /*Index*/) { return 1; }
+
 ferry_status rateImage(int32_t /*Index*/, const void *Image, size_t Size, int32_t *Rank) {
   *Rank = 1;
   return ferry_module::check(Image, Size);
@@ -199,6 +206,8 @@ ferry_status pin(ferry_device * /*Device*/, void * /*Address*/, size_t /*Size*/)
 ferry_status unpin(ferry_device *Device, void *Address) { return pin(Device, Address, 0); }
 
 int isPinned(ferry_device * /*Device*/, const void * /*Address*/, size_t /*Size*/) { return 0; }
+
+int reachPeer(ferry_device * /*Device*/, ferry_device * /*Peer*/) { return 1; }
 
 // Queues
 
@@ -338,6 +347,9 @@ const ferry_plugin *ferry_get_plugin() {
       .waitEvent = waitEvent,
       .setStackSize = setStackSize,
       .isPinned = isPinned,
+      .identify = identify,
+      .sharesHostMemory = sharesHostMemory,
+      .reachPeer = reachPeer,
   };
   return &Table;
 }

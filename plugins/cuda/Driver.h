@@ -11,13 +11,16 @@
 // driver lacks.
 // clang-format off
 #define FERRY_CUDA_FUNCTIONS(X) \
+  X(cuCtxEnablePeerAccess) \
   X(cuCtxGetCurrent) \
   X(cuCtxSetCurrent) \
   X(cuCtxSetLimit) \
+  X(cuDeviceCanAccessPeer) \
   X(cuDeviceGet) \
   X(cuDeviceGetAttribute) \
   X(cuDeviceGetCount) \
   X(cuDeviceGetName) \
+  X(cuDeviceGetUuid_v2) \
   X(cuDevicePrimaryCtxRelease_v2) \
   X(cuDevicePrimaryCtxRetain) \
   X(cuDeviceTotalMem_v2) \

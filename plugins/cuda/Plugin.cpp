@@ -7,10 +7,12 @@
 #include "plugins/cuda/Waiting.h"
 
 #include <atomic>
+#include <bit>
 #include <cstdio>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <string>
 
 using namespace ferry::plugins;
 using namespace ferry::plugins::cuda;
@@ -19,6 +21,8 @@ struct ferry_device {
   int32_t Index = 0;
   CUdevice Handle = 0;
   Context Primary;
+  std::mutex Lock;                ///< Guards Peers.
+  std::map<CUdevice, bool> Peers; ///< Whether each GPU that has been tried is in reach.
 };
 
 struct ferry_kernel {
@@ -40,6 +44,8 @@ struct ferry_module {
 struct alignas(64) ferry_queue {
   CUstream Handle = nullptr;
   Context Primary;
+  int32_t DeviceIndex = 0;
+  bool IsExposed = false; ///< The program may have added work at any time.
   bool HasWork = false;
   bool MayHavePrinted = false;
   Forecast Work;
@@ -93,6 +99,11 @@ public:
     return Bytes;
   }
   void name(char *Name, int Size) { note(Driver.cuDeviceGetName(Name, Size, Handle)); }
+  CUuuid uuid() {
+    CUuuid Value{};
+    note(Driver.cuDeviceGetUuid_v2(&Value, Handle));
+    return Value;
+  }
   ferry_status status() const { return check(FirstFailure, "query the GPU"); }
 
 private:
@@ -128,6 +139,22 @@ ferry_status describe(int32_t Index, ferry_device_info *Info) {
   Info->MaxThreadsPerTeam = Gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   Info->MaxTeams = Gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
   return Gpu.status();
+}
+
+/// Spelled as nvidia-smi and CUDA_VISIBLE_DEVICES spell it.
+ferry_status identify(int32_t Index, char *Name, size_t Size) {
+  constexpr std::string_view Digits = "0123456789abcdef";
+  Inquiry Gpu(Index);
+  std::string Text = "GPU-xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+  for (auto Byte : std::bit_cast<std::array<uint8_t, sizeof(CUuuid)>>(Gpu.uuid()))
+    for (int Digit : {Byte / 16, Byte % 16})
+      Text[Text.find('x')] = Digits[Digit];
+  std::snprintf(Name, Size, "%s", Text.c_str());
+  return Gpu.status();
+}
+
+int sharesHostMemory(int32_t Index) {
+  return Inquiry(Index).attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0;
 }
 
 ferry_status rateImage(int32_t Index, const void *Image, size_t Size, int32_t *Rank) {
@@ -284,18 +311,49 @@ ferry_status unpin(ferry_device *Device, void *Address) {
                       "unpin host memory");
 }
 
-int isPinned(ferry_device *Device, const void *Address, size_t Size) {
-  std::array Attributes = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
-                           CU_POINTER_ATTRIBUTE_RANGE_SIZE};
-  unsigned Type = 0;
+/// The block of the driver's that holds a whole range.
+struct Holder {
+  unsigned Type = 0;     ///< A CUmemorytype, or 0 if there is no such block.
+  CUdeviceptr Alias = 0; ///< The range's address for this device's kernels, if it has one.
+};
+
+Holder findHolder(ferry_device *Device, const void *Address, size_t Size) {
+  std::array Attributes = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+                           CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  Holder Found;
   CUdeviceptr Begin = 0;
   size_t Bytes = 0;
-  std::array<void *, 3> Values = {&Type, &Begin, &Bytes};
+  std::array<void *, 4> Values = {&Found.Type, &Found.Alias, &Begin, &Bytes};
   if (call(Device->Primary, Driver.cuPointerGetAttributes, Attributes.size(), Attributes.data(),
            Values.data(), toDevice(Address)))
-    return 0;
+    return {};
   size_t Offset = toDevice(Address) - Begin;
-  return Type == CU_MEMORYTYPE_HOST && Offset < Bytes && Size <= Bytes - Offset;
+  return Offset < Bytes && Size <= Bytes - Offset ? Found : Holder{};
+}
+
+int isPinned(ferry_device *Device, const void *Address, size_t Size) {
+  return findHolder(Device, Address, Size).Type == CU_MEMORYTYPE_HOST;
+}
+
+int canAddress(ferry_device *Device, const void *Address, size_t Size) {
+  Holder Found = findHolder(Device, Address, Size);
+  return Found.Type != 0 && Found.Alias == toDevice(Address);
+}
+
+bool enablePeer(const ferry_device &Device, const ferry_device &Peer) {
+  int IsLinked = 0;
+  if (Driver.cuDeviceCanAccessPeer(&IsLinked, Device.Handle, Peer.Handle) || !IsLinked)
+    return false;
+  CUresult Result = call(Device.Primary, Driver.cuCtxEnablePeerAccess, Peer.Primary.Handle, 0);
+  return Result == CUDA_SUCCESS || Result == CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
+}
+
+int reachPeer(ferry_device *Device, ferry_device *Peer) {
+  std::lock_guard Guard(Device->Lock);
+  auto [Known, IsNew] = Device->Peers.try_emplace(Peer->Handle);
+  if (IsNew)
+    Known->second = enablePeer(*Device, *Peer);
+  return Known->second;
 }
 
 // Queues
@@ -303,6 +361,7 @@ int isPinned(ferry_device *Device, const void *Address, size_t Size) {
 ferry_status createQueue(ferry_device *Device, ferry_queue **Out) {
   auto Queue = std::make_unique<ferry_queue>();
   Queue->Primary = Device->Primary;
+  Queue->DeviceIndex = Device->Index;
   return publish(
       call(Device->Primary, Driver.cuStreamCreate, &Queue->Handle, CU_STREAM_NON_BLOCKING),
       "create a stream", Queue, Out);
@@ -312,6 +371,22 @@ ferry_status destroyQueue(ferry_queue *Queue) {
   std::unique_ptr<ferry_queue> Owner(Queue);
   return checkRelease(call(Queue->Primary, Driver.cuStreamDestroy_v2, Queue->Handle),
                       "destroy a stream");
+}
+
+ferry_status exposeQueue(ferry_queue *Queue, ferry_native_handles *Handles) {
+  constexpr int32_t CudaRuntime = 1, Nvidia = 11;
+  Queue->IsExposed = Queue->HasWork = true;
+  *Handles = {.Size = Handles->Size,
+              .RuntimeId = CudaRuntime,
+              .VendorId = Nvidia,
+              .RuntimeName = "cuda",
+              .VendorName = "nvidia",
+              .Device = Queue->DeviceIndex,
+              .Context = Queue->Primary.Handle,
+              .Queue = Queue->Handle,
+              .ContextType = "CUcontext",
+              .QueueType = "cudaStream_t"};
+  return FERRY_OK;
 }
 
 ferry_status copy(ferry_queue *Queue, ferry_direction Direction, void *Destination,
@@ -370,7 +445,8 @@ ferry_status finishWait(ferry_queue *Queue, CUresult Result) {
     std::fflush(stdout);
   if (Result != CUDA_SUCCESS)
     return explain(Result, "wait for the GPU");
-  Queue->HasWork = Queue->MayHavePrinted = false;
+  Queue->HasWork = Queue->IsExposed;
+  Queue->MayHavePrinted = false;
   Queue->Work.clearWork();
   return FERRY_OK;
 }
@@ -380,7 +456,7 @@ ferry_status waitQueue(ferry_queue *Queue) {
     return FERRY_OK;
   Clock::time_point Began = Clock::now();
   CUresult Result = Queue->Primary.run([&] {
-    if (Queue->Work.isBrief())
+    if (Queue->Work.isBrief() || Queue->IsExposed)
       return Driver.cuStreamSynchronize(Queue->Handle);
     return pollUntilDone(Began, [&] { return queryAndFlush(Queue); });
   });
@@ -467,6 +543,11 @@ const ferry_plugin *ferry_get_plugin() {
       .waitEvent = waitEvent,
       .setStackSize = setStackSize,
       .isPinned = isPinned,
+      .identify = identify,
+      .sharesHostMemory = sharesHostMemory,
+      .canAddress = canAddress,
+      .reachPeer = reachPeer,
+      .exposeQueue = exposeQueue,
   };
   return &Table;
 }

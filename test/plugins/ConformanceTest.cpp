@@ -74,7 +74,9 @@ TEST_P(Conformance, TableIsComplete) {
   constexpr size_t Entries = (sizeof(ferry_plugin) - offsetof(ferry_plugin, lastError)) / 8;
   std::array<void *, Entries> Functions{};
   std::memcpy(&Functions, &Plugin->lastError, sizeof(Functions));
-  EXPECT_THAT(Functions, testing::Each(testing::NotNull()));
+  int Optional = !Plugin->isPinned + !Plugin->sharesHostMemory + !Plugin->canAddress +
+                 !Plugin->reachPeer + !Plugin->exposeQueue;
+  EXPECT_EQ(std::ranges::count(Functions, nullptr), Optional);
 }
 
 TEST_P(Conformance, DeviceIsDescribed) {
@@ -186,6 +188,28 @@ TEST_P(Conformance, PinnedPagesCanBeCopied) {
   EXPECT_TRUE(Plugin->isPinned(On->Device, On->allocate(FERRY_MEMORY_PINNED), 8));
   EXPECT_OK(Plugin->unpin(On->Device, Page.data()));
   EXPECT_FALSE(Plugin->isPinned(On->Device, Page.data(), 8));
+}
+
+TEST_P(Conformance, EachDeviceHasOneNameOfItsOwn) {
+  auto NameOf = [&](int32_t Index) {
+    std::array<char, 128> Name{};
+    EXPECT_OK(Plugin->identify(Index, Name.data(), Name.size()));
+    return std::string(Name.data());
+  };
+  EXPECT_NE(NameOf(0), "");
+  EXPECT_EQ(NameOf(0), NameOf(0));
+  EXPECT_TRUE(Count == 1 || NameOf(0) != NameOf(1));
+}
+
+TEST_P(Conformance, OnlyTheDriversBlocksAreKnownToBeInReach) {
+  if (!Plugin->canAddress)
+    GTEST_SKIP() << "the plugin does not keep track of its blocks";
+  for (ferry_memory_kind Kind : {FERRY_MEMORY_DEVICE, FERRY_MEMORY_PINNED, FERRY_MEMORY_MANAGED}) {
+    int64_t *Block = On->allocate(Kind, 4);
+    EXPECT_TRUE(Plugin->canAddress(On->Device, Block + 1, 3 * sizeof(int64_t))) << Kind;
+    EXPECT_FALSE(Plugin->canAddress(On->Device, Block, size_t{1} << 40)) << Kind;
+  }
+  EXPECT_FALSE(Plugin->canAddress(On->Device, &Count, sizeof Count));
 }
 
 TEST_P(Conformance, EventsOrderQueuesAndTheHost) {

@@ -10,13 +10,14 @@
 ///
 ///   FAKE_CUDA_DEVICES     The GPUs, as "sm_90,sm_80". The default is "sm_90"; empty means none.
 ///   FAKE_CUDA_MEMORY      Bytes of memory on each GPU. The default is 4 GiB.
+///   FAKE_CUDA_PAGEABLE    The GPUs that claim to address pageable memory, as "0,2". Default: none.
+///   FAKE_CUDA_PEERS       The GPUs that can reach each other's memory, likewise.
 ///   FAKE_CUDA_VERSION     The driver's CUDA version, as 12040. The default is 13000.
 ///   FAKE_CUDA_FAIL        A list of NAME:N:CODE. The Nth call of NAME, written without "_v2",
 ///                         returns the CUresult CODE; with "N+" so do all later ones. The defaults
 ///                         are "1+" and 999. Example: "cuMemAlloc:2:2,cuModuleLoadData".
 ///   FAKE_CUDA_FAULT       CODE:N. The Nth kernel to run (default 1) faults with CODE, as 700 for
-///   an
-///                         illegal address, and every later call in its context returns CODE.
+///                         an illegal address, and every later call in its context returns CODE.
 ///   FAKE_CUDA_RENDEZVOUS  Starting a GPU blocks until this many have begun to start, and fails
 ///                         after 20 seconds.
 ///   FAKE_CUDA_LOG         A file that gains a line for each call, and is not created before one:
@@ -54,6 +55,7 @@ struct CUctx_st {
   int Retains = 0;
   size_t UsedBytes = 0;
   CUresult Fault = CUDA_SUCCESS;
+  std::set<CUcontext> Peers;
 };
 
 /// Outlives its stream while events refer to it.
@@ -140,6 +142,14 @@ std::vector<std::string> split(const std::string &Text, char Separator) {
 std::string setting(const char *Name, const char *Default) {
   const char *Value = std::getenv(Name);
   return Value ? Value : Default;
+}
+
+bool isListed(const char *Name, int Gpu) {
+  return std::ranges::count(split(setting(Name, ""), ','), std::to_string(Gpu)) != 0;
+}
+
+bool arePeers(int Gpu, int Other) {
+  return Gpu != Other && isListed("FAKE_CUDA_PEERS", Gpu) && isListed("FAKE_CUDA_PEERS", Other);
 }
 
 std::string field(const std::string &Text, size_t Index, const char *Default) {
@@ -287,12 +297,15 @@ CUresult release(CUdeviceptr Address, std::initializer_list<Memory> Kinds) {
   return Result;
 }
 
-/// The bytes behind a device range; null unless it lies within one block.
+/// The bytes behind a device range; null unless it lies within one block that the current context
+/// can reach.
 char *deviceBytes(CUdeviceptr Address, size_t Size) {
   auto After = machine().Blocks.upper_bound(Address);
   if (After == machine().Blocks.begin())
     return nullptr;
   const auto &[Begin, Found] = *std::prev(After);
+  if ((Begin & DeviceTag) && Found.Context != Current && !Current->Peers.contains(Found.Context))
+    return nullptr;
   size_t Offset = Address - Begin;
   return Offset < Found.Size && Size <= Found.Size - Offset ? Found.Bytes + Offset : nullptr;
 }
@@ -471,6 +484,29 @@ CUresult cuDeviceGetName(char *Name, int Size, CUdevice Device) {
   });
 }
 
+CUresult cuDeviceGetUuid_v2(CUuuid *Out, CUdevice Device) {
+  return onDevice(__func__, Device, [&](CUctx_st &Gpu) {
+    for (int Index = 0; char &Byte : Out->bytes)
+      Byte = static_cast<char>(0x11 * Index++);
+    Out->bytes[0] = static_cast<char>(Gpu.Index);
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuDeviceCanAccessPeer(int *Out, CUdevice Device, CUdevice Peer) {
+  return onDevice(__func__, Device,
+                  [&](CUctx_st &) { return answer(Out, arePeers(Device, Peer)); });
+}
+
+CUresult cuCtxEnablePeerAccess(CUcontext Peer, unsigned /*Flags*/) {
+  return inContext(__func__, Current, detail("peer", Peer->Index), [&] {
+    if (!arePeers(Current->Index, Peer->Index))
+      return CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
+    return Current->Peers.insert(Peer).second ? CUDA_SUCCESS
+                                              : CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
+  });
+}
+
 CUresult cuDeviceTotalMem(size_t *Out, CUdevice Device) {
   return onDevice(__func__, Device, [&](CUctx_st &) { return answer(Out, machine().MemoryBytes); });
 }
@@ -490,6 +526,8 @@ CUresult cuDeviceGetAttribute(int *Out, CUdevice_attribute Attribute, CUdevice D
       return answer(Out, MaxThreads);
     case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X:
       return answer(Out, INT32_MAX);
+    case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS:
+      return answer(Out, isListed("FAKE_CUDA_PAGEABLE", Gpu.Index));
     default:
       return CUDA_ERROR_INVALID_VALUE;
     }
@@ -659,6 +697,8 @@ CUresult cuPointerGetAttributes(unsigned Count, CUpointer_attribute *Attributes,
     for (unsigned Index = 0; Index < Count; ++Index) {
       if (Attributes[Index] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
         *static_cast<unsigned *>(Values[Index]) = Found.MemoryType;
+      else if (Attributes[Index] == CU_POINTER_ATTRIBUTE_DEVICE_POINTER)
+        *static_cast<CUdeviceptr *>(Values[Index]) = Found.MemoryType ? Address : 0;
       else if (Attributes[Index] == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR)
         *static_cast<CUdeviceptr *>(Values[Index]) = Found.Begin;
       else if (Attributes[Index] == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
