@@ -2,6 +2,7 @@ add_library(ferry_device STATIC
   CopyBetweenDevices.cpp
   Device.cpp
   Event.cpp
+  ForeignQueue.cpp
   MemoryPool.cpp
   PageWatcher.cpp
   ParallelCopy.cpp

@@ -38,6 +38,12 @@ llvm::Error relay(Queue &Up, std::byte *Destination, Queue &Down, const std::byt
   return Up.wait();
 }
 
+bool reaches(const Device &Reader, const Device &Peer) {
+  const Plugin &Driver = Reader.plugin();
+  return Driver == Peer.plugin() && Reader.options().uses(Trick::Peers) && Driver->reachPeer &&
+         Driver->reachPeer(Reader.handle(), Peer.handle());
+}
+
 } // namespace
 
 llvm::Error copyBetweenDevices(Device &To, void *Destination, Device &From, const void *Source,
@@ -51,6 +57,11 @@ llvm::Error copyBetweenDevices(Device &To, void *Destination, Device &From, cons
   llvm::Expected<Queue &> Down = From.queue();
   if (!Down)
     return Down.takeError();
+  if (reaches(To, From)) {
+    if (llvm::Error Err = Down->wait())
+      return Err;
+    return waitAfter(Up->copyWithinDevice(Destination, Source, Size), *Up);
+  }
   return relay(*Up, static_cast<std::byte *>(Destination), *Down,
                static_cast<const std::byte *>(Source), Size);
 }

@@ -63,7 +63,10 @@ struct Device::Parts {
         // The driver migrates managed memory by the page, so blocks should not share pages.
         ManagedMemory(Owner.Driver, Handle, FERRY_MEMORY_MANAGED, {0, 0}),
         Pins(pinsMemory(Owner) ? PinCache::shared() : nullptr),
-        Queues(std::make_shared<QueueSet>(Owner)) {}
+        Queues(std::make_shared<QueueSet>(Owner)) {
+    if (Pins && Owner.Options.PinsAtOnce == 1)
+      Pins->pinAtOnce();
+  }
 
   MemoryPool &pool(ferry_memory_kind Kind) {
     if (Kind == FERRY_MEMORY_DEVICE)
@@ -209,6 +212,23 @@ llvm::Error Device::releaseTracked(void *Address) {
                          ", or has been freed already");
   releaseOfKind(Entry.mapped().Kind, Address, Entry.mapped().Size);
   return llvm::Error::success();
+}
+
+bool Device::canAddress(const void *Address, size_t Size) const {
+  if (Driver.sharesHostMemory(Index))
+    return true;
+  return Driver->canAddress && Driver->canAddress(handle(), Address, Size) &&
+         !(pins() && pins()->holdsBriefly(HostRange::of(Address, Size)));
+}
+
+void Device::lock(void *Address, size_t Size) {
+  if (pins())
+    pins()->lock(Driver, handle(), HostRange::of(Address, Size));
+}
+
+void Device::unlock(void *Address) {
+  if (pins())
+    pins()->unlock(reinterpret_cast<uintptr_t>(Address));
 }
 
 void Device::trim() {

@@ -66,6 +66,14 @@ public:
   /// ErrorKind::NotFound if Address is not a live result of allocateTracked.
   llvm::Error releaseTracked(void *Address);
 
+  /// Whether kernels can use the whole range by these addresses, for as long as the program keeps
+  /// it. The device must be started, as for the next two.
+  bool canAddress(const void *Address, size_t Size) const;
+  /// Pins the program's memory where that makes copies faster. It must be unlocked, by the same
+  /// address, before it is freed.
+  void lock(void *Address, size_t Size);
+  void unlock(void *Address);
+
   /// Gives cached device memory, idle pinned memory and idle pins back to the driver. Allocations
   /// do so themselves before they fail; call it when another driver call runs out of memory.
   void trim();

@@ -16,6 +16,7 @@ struct Pin {
   uint64_t LastUse = 0;
   uint32_t Users = 0;
   bool IsStale = false;
+  bool IsLocked = false; ///< The program asked for it, and counts among the users.
 };
 
 namespace {
@@ -48,7 +49,7 @@ void PinReleaser::operator()(Pin *Used) const {
   if (Cache->Forks.inChild())
     return;
   const std::scoped_lock Lock(Cache->Mutex);
-  if (--Used->Users == 0 && Used->IsStale)
+  if (--Used->Users == 0 && Used->IsStale && Cache->Watcher)
     Cache->Watcher->wake();
 }
 
@@ -150,23 +151,73 @@ PinCache::History &PinCache::historyOf(uintptr_t Begin) {
 
 /// Counts a move of Gap, and pins it if its time has come.
 Pin *PinCache::tryPin(const Plugin &Driver, ferry_device *Device, HostRange Gap) {
-  if (History &Past = historyOf(Gap.Begin); ++Past.Moves < Past.MovesNeeded)
+  if (History &Past = historyOf(Gap.Begin); ++Past.Moves + HeadStart < Past.MovesNeeded)
     return nullptr;
 
   // With the outer pages the whole range moves in one call. But those are shared with neighbours,
   // which the program may have pinned, or which may lie in a file, as data before .bss does.
   if (startWatching() && makeRoom(Gap.outerPages().size())) {
     for (const HostRange Pages : {Gap.outerPages(), Gap.innerPages()}) {
-      if (!Watcher->watch(Pages) || !pinPages(Driver, Device, Pages))
+      if (!Watcher->watch(Pages))
         continue;
-      PinnedBytes += Pages.size();
-      std::unique_ptr<Pin> &Entry = Pins[Pages.Begin];
-      Entry = std::make_unique<Pin>(Pin{Pages, Gap.Begin, Driver, Device});
-      return Entry.get();
+      if (Pin *Added = addPin(Driver, Device, Pages, Gap.Begin))
+        return Added;
     }
   }
   historyOf(Gap.Begin).backOff();
   return nullptr;
+}
+
+/// Null if the driver refuses, as it does for pages that are pinned already.
+Pin *PinCache::addPin(const Plugin &Driver, ferry_device *Device, HostRange Pages,
+                      uintptr_t Origin) {
+  if (!pinPages(Driver, Device, Pages))
+    return nullptr;
+  PinnedBytes += Pages.size();
+  std::unique_ptr<Pin> &Entry = Pins[Pages.Begin];
+  Entry = std::make_unique<Pin>(Pin{Pages, Origin, Driver, Device});
+  return Entry.get();
+}
+
+void PinCache::lock(const Plugin &Driver, ferry_device *Device, HostRange Range) {
+  if (Range.size() < MinBytes || Forks.inChild())
+    return;
+  const std::scoped_lock Lock(Mutex);
+  noticeLosses();
+  unpinIf([&](const Pin &Held) { return Held.Users == 0 && Held.Pages.overlaps(Range); });
+  for (const HostRange Pages : {Range.outerPages(), Range.innerPages()}) {
+    if (Pin *Added = addPin(Driver, Device, Pages, Range.Begin)) {
+      Added->IsLocked = true;
+      Added->Users = 1;
+      return;
+    }
+  }
+}
+
+void PinCache::unlock(uintptr_t Begin) {
+  if (Forks.inChild())
+    return;
+  const std::scoped_lock Lock(Mutex);
+  const auto Found = std::ranges::find_if(Pins, [&](const auto &Entry) {
+    return Entry.second->IsLocked && Entry.second->Origin == Begin;
+  });
+  if (Found == Pins.end())
+    return;
+  Pin &Held = *Found->second;
+  Held.IsLocked = false;
+  Held.IsStale = true; // Nothing watches its pages, so no later copy may use it.
+  if (--Held.Users == 0)
+    unpin(Found);
+}
+
+bool PinCache::holdsBriefly(HostRange Range) {
+  if (Forks.inChild())
+    return false;
+  const std::scoped_lock Lock(Mutex);
+  for (auto At = firstEndingAfter(Range.Begin); At != Pins.end() && At->first < Range.End; ++At)
+    if (!At->second->IsLocked)
+      return true;
+  return false;
 }
 
 bool PinCache::makeRoom(size_t Bytes) {
@@ -195,14 +246,12 @@ bool PinCache::startWatching() {
 
 /// Retires the pins whose pages have gone. False if others might have too.
 bool PinCache::noticeLosses() {
-  if (!Watcher)
-    return true;
   bool AnyStale = false;
   const auto MarkStale = [&](HostRange Lost) {
     for (auto At = firstEndingAfter(Lost.Begin); At != Pins.end() && At->first < Lost.End; ++At)
       AnyStale = At->second->IsStale = true;
   };
-  const bool Complete = Watcher->takeLosses(MarkStale);
+  const bool Complete = !Watcher || Watcher->takeLosses(MarkStale);
   // After a fork, the parent's next write may move it to a copy of a page that the driver holds.
   if (Forks.takeFork())
     MarkStale(HostRange::everything());

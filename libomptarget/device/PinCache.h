@@ -10,6 +10,7 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallVector.h"
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -58,6 +59,15 @@ public:
   /// cross. May pin, which takes milliseconds.
   llvm::SmallVector<Segment, 3> plan(const Plugin &Driver, ferry_device *Device, HostRange Range);
 
+  /// From now on, a range is pinned when it first moves.
+  void pinAtOnce() { HeadStart = MovesBeforePinning - 1; }
+  /// Pins Range, if it is long enough and the driver agrees, until unlock is given its start. The
+  /// memory must not be freed before then, so this needs no watch for lost pages.
+  void lock(const Plugin &Driver, ferry_device *Device, HostRange Range);
+  void unlock(uintptr_t Begin);
+  /// Whether a pin that the cache may drop at any time touches Range.
+  bool holdsBriefly(HostRange Range);
+
   /// Removes every pin that no copy uses.
   void trim();
   /// Removes the pins made through Device, which is about to close. No copy may use them.
@@ -79,6 +89,7 @@ private:
   Segment segmentIn(Pin &Holder, HostRange Range);
   History &historyOf(uintptr_t Begin);
   Pin *tryPin(const Plugin &Driver, ferry_device *Device, HostRange Gap);
+  Pin *addPin(const Plugin &Driver, ferry_device *Device, HostRange Pages, uintptr_t Origin);
   bool makeRoom(size_t Bytes);
   bool startWatching();
   bool noticeLosses();
@@ -88,6 +99,7 @@ private:
   static void *reap(void *Self);
 
   const size_t MaxBytes;
+  std::atomic<uint32_t> HeadStart = 0; ///< Moves that every range is taken to have made.
   std::mutex Mutex;
   ForkTracker Forks;
   PinMap Pins; ///< By first address; they never overlap.

@@ -14,8 +14,9 @@ namespace {
 constexpr uint64_t MaxBytes = 1ULL << 50;
 
 /// In the order of enum Trick.
-constexpr std::array<llvm::StringLiteral, 8> TrickNames = {
-    "pool", "staging", "pinning", "packing", "parcels", "borrowing", "chaining", "signals"};
+constexpr std::array<llvm::StringLiteral, 9> TrickNames = {"pool",     "staging", "pinning",
+                                                           "packing",  "parcels", "borrowing",
+                                                           "chaining", "signals", "peers"};
 
 constexpr SettingInfo Table[] = {
     {.Name = "FERRY_CPU_DEVICES",
@@ -53,6 +54,17 @@ constexpr SettingInfo Table[] = {
      .Maximum = MaxBytes,
      .Default = "the driver's choice",
      .Help = "Size of each GPU thread's stack."},
+    {.Name = "LIBOMPTARGET_SHARED_MEMORY_SIZE",
+     .Kind = SettingKind::Bytes,
+     .Field = &Settings::SharedBytes,
+     .Maximum = 1 << 30,
+     .Default = "0",
+     .Help = "Least dynamic shared memory for each team of every GPU kernel."},
+    {.Name = "LIBOMPTARGET_LOCK_MAPPED_HOST_BUFFERS",
+     .Kind = SettingKind::Switch,
+     .Field = &Settings::PinsAtOnce,
+     .Default = "false",
+     .Help = "Pin a range the first time that it moves, instead of the third."},
     {.Name = "LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD",
      .Kind = SettingKind::Bytes,
      .Field = &Settings::PoolThreshold,
@@ -89,10 +101,18 @@ std::optional<uint64_t> parseBytes(llvm::StringRef Text) {
   return Value << Shift;
 }
 
+std::optional<uint64_t> parseSwitch(llvm::StringRef Word) {
+  if (llvm::is_contained({"1", "t", "true", "on", "yes"}, Word))
+    return 1;
+  if (llvm::is_contained({"0", "f", "false", "off", "no"}, Word))
+    return 0;
+  return std::nullopt;
+}
+
 std::optional<uint64_t> parseTrick(llvm::StringRef Word) {
-  if (llvm::is_contained({"all", "1", "t", "true", "on", "yes"}, Word))
+  if (Word == "all" || parseSwitch(Word) == 1)
     return (1ULL << TrickNames.size()) - 1;
-  if (llvm::is_contained({"none", "0", "f", "false", "off", "no"}, Word))
+  if (Word == "none" || parseSwitch(Word) == 0)
     return 0;
   const auto *Found = llvm::find(TrickNames, Word);
   if (Found == TrickNames.end())
@@ -120,6 +140,8 @@ std::optional<uint64_t> parseValue(SettingKind Kind, llvm::StringRef Text) {
     return parseCount(Text);
   case SettingKind::Bytes:
     return parseBytes(Text);
+  case SettingKind::Switch:
+    return parseSwitch(Text);
   case SettingKind::Tricks:
     return parseTricks(Text);
   }
@@ -137,6 +159,8 @@ std::string validForms(const SettingInfo &Setting) {
            std::to_string(Setting.Maximum);
   case SettingKind::Bytes:
     return "a size such as 4096, 64K, 64M or 2GiB, up to " + formatBytes(Setting.Maximum);
+  case SettingKind::Switch:
+    return "true or false";
   case SettingKind::Tricks:
     return "all, none, or a list of " + llvm::join(TrickNames, ", ");
   }

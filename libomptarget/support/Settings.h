@@ -21,7 +21,8 @@ enum class Trick : uint8_t {
   Parcels,
   Borrowing,
   Chaining,
-  Signals
+  Signals,
+  Peers
 };
 
 /// A field is empty when its variable is unset, empty or invalid. Counts fit an int32_t.
@@ -31,6 +32,8 @@ struct Settings {
   std::optional<uint64_t> TeamsThreadLimit; ///< OMP_TEAMS_THREAD_LIMIT
   std::optional<uint64_t> HeapBytes;        ///< LIBOMPTARGET_HEAP_SIZE
   std::optional<uint64_t> StackBytes;       ///< LIBOMPTARGET_STACK_SIZE
+  std::optional<uint64_t> SharedBytes;      ///< LIBOMPTARGET_SHARED_MEMORY_SIZE
+  std::optional<uint64_t> PinsAtOnce;       ///< LIBOMPTARGET_LOCK_MAPPED_HOST_BUFFERS
   std::optional<uint64_t> PoolThreshold;    ///< LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD
   std::optional<uint64_t> DisabledTricks;   ///< FERRY_DISABLE, a bit for each Trick.
 
@@ -39,7 +42,7 @@ struct Settings {
   static constexpr uint64_t bitOf(Trick Which) { return 1ULL << static_cast<unsigned>(Which); }
 };
 
-enum class SettingKind : uint8_t { Count, Bytes, Tricks };
+enum class SettingKind : uint8_t { Count, Bytes, Switch, Tricks };
 
 struct SettingInfo {
   const char *Name;

@@ -137,6 +137,24 @@ TEST_F(Pinning, MallocArrayThatKeepsMovingTakesOneDirectCopy) {
   EXPECT_EQ(Mock.counts().PinCalls, 1U);
 }
 
+TEST_F(Pinning, SettingMakesTheFirstMoveDirect) {
+  Options = parseSettings([](llvm::StringRef Name) {
+    return Name == "LIBOMPTARGET_LOCK_MAPPED_HOST_BUFFERS" ? " True " : nullptr;
+  });
+  const Pages Host(MiB);
+  EXPECT_EQ(directBytes(Host, onDevice(MiB)), MiB);
+}
+
+TEST_F(Pinning, LockedRangeStaysPinnedUntilItIsUnlocked) {
+  const Pages Host(MiB);
+  const Bytes Target = onDevice(MiB);
+  gpu().lock(Host.data(), MiB);
+  gpu().trim();
+  EXPECT_EQ(directBytes(Host, Target), MiB);
+  gpu().unlock(Host.data());
+  EXPECT_EQ(directBytes(Host, Target), 0U);
+}
+
 TEST_F(Pinning, NeighboursThatShareAPageAreBothDirect) {
   const Pages Host(3 * MiB);
   const Bytes Target = onDevice(MiB);

@@ -1,0 +1,23 @@
+#include "libomptarget/device/ForeignQueue.h"
+
+namespace ferry {
+
+llvm::Expected<std::unique_ptr<ForeignQueue>> ForeignQueue::create(Device &Owner) {
+  const Plugin &Driver = Owner.plugin();
+  if (!Driver->exposeQueue)
+    return nullptr;
+  ferry_queue *Handle = nullptr;
+  if (llvm::Error Err = Driver.check(Driver->createQueue(Owner.handle(), &Handle)))
+    return Err;
+  std::unique_ptr<ForeignQueue> Created(new ForeignQueue(Owner, Handle));
+  if (llvm::Error Err = Driver.check(Driver->exposeQueue(Handle, &Created->Native)))
+    return Err;
+  return Created;
+}
+
+llvm::Error ForeignQueue::wait() {
+  const std::scoped_lock Lock(Mutex);
+  return Owner.plugin().check(Owner.plugin()->wait(Handle));
+}
+
+} // namespace ferry
