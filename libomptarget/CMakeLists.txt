@@ -32,11 +32,14 @@ add_library(ferry_host OBJECT
   runtime/Registry.cpp
   runtime/Runtime.cpp
   runtime/TaskPaths.cpp
+  runtime/UnifiedMemory.cpp
   runtime/Workspace.cpp
   api/AsyncCopies.cpp
   api/Constructs.cpp
   api/Copies.cpp
+  api/Devices.cpp
   api/Flight.cpp
+  api/Interop.cpp
   api/ItemReader.cpp
   api/Memory.cpp
   api/Process.cpp

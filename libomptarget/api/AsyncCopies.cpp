@@ -7,9 +7,6 @@
 
 using ferry::Dependence;
 
-extern "C" void __kmpc_omp_wait_deps(const ferry::clang::Location *, int32_t Thread, int32_t Count,
-                                     Dependence *, int32_t NoAliasCount, Dependence *);
-
 static void awaitDependences(int Count, const Dependence *const *Objects) {
   if (Count <= 0 || !Objects)
     return;

@@ -4,6 +4,7 @@
 #include "libomptarget/api/Flight.h"
 #include "libomptarget/api/ItemReader.h"
 #include "libomptarget/api/Process.h"
+#include "libomptarget/runtime/UnifiedMemory.h"
 #include "libomptarget/support/Messages.h"
 
 #include <algorithm>
@@ -18,10 +19,11 @@ std::string nameOf(OffloadDevice &Target) {
   return "device " + std::to_string(Target.hardware().number());
 }
 
-LaunchRequest requestFrom(const clang::KernelArguments &Arguments) {
+LaunchRequest requestFrom(const clang::KernelArguments &Arguments, const Settings &Options) {
+  auto LeastShared = static_cast<uint32_t>(Options.SharedBytes.value_or(0));
   LaunchRequest Request{.HasTeams = Arguments.Teams[0] != -1,
                         .TripCount = Arguments.TripCount,
-                        .SharedBytes = Arguments.SharedBytes};
+                        .SharedBytes = std::max(Arguments.SharedBytes, LeastShared)};
   for (size_t Axis = 0; Axis < Request.Teams.size(); ++Axis) {
     Request.Teams[Axis] = std::max(Arguments.Teams[Axis], 0);
     Request.Threads[Axis] = std::max(Arguments.Threads[Axis], 0);
@@ -52,6 +54,8 @@ llvm::Expected<Outcome> runRegion(OffloadDevice &Target, const void *RegionId,
   if (llvm::Error Err =
           ItemReader(Space.Work.Items, Phase::Entry).read(Arguments.Count, Arguments.Maps))
     return Err;
+  if (Target.isUnified()) [[unlikely]]
+    shareHostStorage(Target.data().table(), Space.Work);
   bool MayStayInFlight = Ahead && Ahead->admit(Target, Space.Work);
   llvm::Expected<const Kernel *> Code = runtime().findKernel(Target, RegionId, Space);
   if (!Code) [[unlikely]] {
@@ -62,7 +66,7 @@ llvm::Expected<Outcome> runRegion(OffloadDevice &Target, const void *RegionId,
   llvm::Expected<Queue &> Through = Target.hardware().queue();
   if (!Through)
     return Through.takeError();
-  LaunchRequest Request = requestFrom(Arguments);
+  LaunchRequest Request = requestFrom(Arguments, Target.hardware().options());
   Request.Deferred = MayStayInFlight;
   Region Running(Target.data(), *Through, **Code, Space.Work);
   if (llvm::Error Err = Running.start(Request, Space.Arguments))
@@ -90,6 +94,8 @@ llvm::Error moveData(OffloadDevice &Target, Phase When, int32_t Count, const cla
                      Construct &Work) {
   if (llvm::Error Err = ItemReader(Work.Items, When).read(Count, Maps))
     return Err;
+  if (Target.isUnified()) [[unlikely]]
+    shareHostStorage(Target.data().table(), Work);
   llvm::Expected<Queue &> Through = Target.hardware().queue();
   if (!Through)
     return Through.takeError();

@@ -47,7 +47,9 @@ void release(const char *Routine, void *Address, int Number) {
 
 void *mappedAddress(OffloadDevice &Target, const void *Host) {
   Workspace::Lease Space = Workspace::take();
-  return reinterpret_cast<void *>(Target.data().translate(*Space->Work.Slot, addressOf(Host)));
+  if (uintptr_t Copy = Target.data().translate(*Space->Work.Slot, addressOf(Host)))
+    return reinterpret_cast<void *>(Copy);
+  return Target.isUnified() ? const_cast<void *>(Host) : nullptr;
 }
 
 } // namespace
@@ -89,14 +91,28 @@ FERRY_EXPORT void llvm_omp_target_free_shared(void *Address, int Device) {
   release(__func__, Address, Device);
 }
 
+// And these, for allocators with the `pinned` trait.
+FERRY_EXPORT void *llvm_omp_target_lock_mem(void *Address, size_t Size, int Device) {
+  if (OffloadDevice *Target = deviceForRoutine(__func__, Device))
+    Target->hardware().lock(Address, Size);
+  return Address;
+}
+
+// libomp names the default device, which may have changed since the lock.
+FERRY_EXPORT void llvm_omp_target_unlock_mem(void *Address, int /*Device*/) {
+  for (const std::unique_ptr<OffloadDevice> &Each : runtime().knownDevices())
+    if (Each->hardware().isStarted())
+      Each->hardware().unlock(Address);
+}
+
 int omp_target_is_present(const void *Address, int Device) {
   OffloadDevice *Target = deviceForRoutine(__func__, Device);
   return Address && (!Target || mappedAddress(*Target, Address));
 }
 
-// Every device has memory of its own, the CPU device included.
-int omp_target_is_accessible(const void *, size_t, int Device) {
-  return deviceForRoutine(__func__, Device) == nullptr;
+int omp_target_is_accessible(const void *Address, size_t Size, int Device) {
+  OffloadDevice *Target = deviceForRoutine(__func__, Device);
+  return Address && (!Target || Target->hardware().canAddress(Address, Size));
 }
 
 void *omp_get_mapped_ptr(const void *Address, int Device) {

@@ -25,5 +25,8 @@ FERRY_EXPORT void __kmpc_taskgroup(const ferry::clang::Location *Where, int32_t 
 // These remain libomp's.
 extern "C" int32_t __kmpc_global_thread_num(const ferry::clang::Location *Where);
 extern "C" int32_t __kmpc_omp_taskwait(const ferry::clang::Location *Where, int32_t Thread);
+extern "C" void __kmpc_omp_wait_deps(const ferry::clang::Location *Where, int32_t Thread,
+                                     int32_t Count, ferry::Dependence *Needs, int32_t NoAliasCount,
+                                     ferry::Dependence *NoAliasNeeds);
 
 #endif // FERRY_API_TASKS_H

@@ -12,16 +12,21 @@
 
 namespace ferry {
 
-/// A `declare target` variable. For a `link` variable it is the pointer that stands for it.
+/// A `declare target` variable. For a `link` variable, and for any under unified shared memory, it
+/// is the pointer that stands for it.
 struct Variable {
   const void *Address;
   size_t Size;
   const char *Name;
+
+  bool isStandIn() const { return llvm::StringRef(Name).ends_with("_decl_tgt_ref_ptr"); }
 };
 
 /// Points into the program's own memory, so it is valid while that object stays loaded.
 struct Library {
   explicit Library(const clang::Descriptor &Source);
+
+  bool needsUnifiedMemory() const { return Requirements & clang::UnifiedSharedMemory; }
 
   const clang::Descriptor *Source;
   std::vector<llvm::StringRef> Images;                ///< One for each architecture.

@@ -12,18 +12,28 @@ void addOnce(std::vector<std::string> &Texts, std::string Text) {
 }
 
 llvm::Error checkRequirements(const Library &Code) {
-  if (Code.Requirements & clang::UnifiedSharedMemory)
-    return makeError(ErrorKind::Unsupported,
-                     "the program has 'requires unified_shared_memory', which Ferry does not "
-                     "support; remove the directive and map the data");
   if (Code.Requirements & clang::ReverseOffload)
     return makeError(ErrorKind::Unsupported,
                      "the program has 'requires reverse_offload', which Ferry does not support");
   return llvm::Error::success();
 }
 
+llvm::Error checkMemory(const Plugin &Driver, int32_t Index, const Library &Code) {
+  if (!Code.needsUnifiedMemory() || Driver.sharesHostMemory(Index))
+    return llvm::Error::success();
+  return makeError(
+      ErrorKind::Unsupported,
+      "the program has 'requires unified_shared_memory', but the device cannot address "
+      "pageable host memory; use a system with HMM or ATS, or remove the directive "
+      "and map the data");
+}
+
+/// One library's requirement binds the whole program, which may pass its pointers to the others.
 llvm::Error checkRunsAny(const Plugin &Driver, int32_t Index,
                          llvm::ArrayRef<LibraryRef> Libraries) {
+  for (const LibraryRef &Code : Libraries)
+    if (llvm::Error Err = checkMemory(Driver, Index, *Code))
+      return Err;
   std::vector<std::string> Reasons;
   for (const LibraryRef &Code : Libraries) {
     llvm::Error Err = chooseImage(Driver, Index, *Code).takeError();
@@ -119,6 +129,8 @@ Discovery discoverDevices(const PluginLoader &Load, llvm::ArrayRef<LibraryRef> L
 llvm::Expected<llvm::StringRef> chooseImage(const Plugin &Driver, int32_t Index,
                                             const Library &Code) {
   if (llvm::Error Err = checkRequirements(Code))
+    return Err;
+  if (llvm::Error Err = checkMemory(Driver, Index, Code))
     return Err;
   std::optional<int32_t> BestRank;
   llvm::StringRef Best;

@@ -11,6 +11,14 @@ OffloadDevice::OffloadDevice(const DeviceOffer &Offer, const abi::DeviceEnvironm
     : Hardware(Offer.Driver, Offer.Index, Environment.DeviceNumber, Offer.Info, Options),
       Environment(Environment), Libraries(Libraries) {}
 
+llvm::Expected<const char *> OffloadDevice::uid() {
+  std::lock_guard Held(Mutex);
+  if (Uid.empty())
+    if (llvm::Error Err = Hardware.plugin().identify(Hardware.index()).moveInto(Uid))
+      return Err;
+  return Uid.c_str();
+}
+
 llvm::Error OffloadDevice::catchUp() {
   std::lock_guard Held(Mutex);
   // A device that failed once is not tried again, or some of a program's data might move after all.
@@ -20,8 +28,11 @@ llvm::Error OffloadDevice::catchUp() {
     return makeError(ErrorKind::Unsupported, StartFailure);
 
   uint64_t Generation = Libraries.generation();
+  std::vector<LibraryRef> All = Libraries.all();
+  if (std::ranges::any_of(All, &Library::needsUnifiedMemory))
+    IsUnified = Hardware.plugin().sharesHostMemory(Hardware.index());
   // Libraries without variables can wait for their first kernel.
-  for (const LibraryRef &Code : Libraries.all()) {
+  for (const LibraryRef &Code : All) {
     if (Code->Variables.empty())
       continue;
     llvm::Error Err = moduleFor(Code).takeError();
@@ -62,6 +73,11 @@ llvm::Error OffloadDevice::addVariables(LoadedLibrary &Into) {
       return withContext(OnDevice.takeError(),
                          llvm::Twine("cannot find the 'declare target' variable '") + Each.Name +
                              "' in the device code");
+    if (isUnified() && Each.isStandIn()) {
+      if (llvm::Error Err = pointAtHost(*OnDevice, Each))
+        return Err;
+      continue;
+    }
     auto Begin = reinterpret_cast<uintptr_t>(Each.Address);
     // An inline or template variable has an entry from each file that uses it.
     if (Data.addPermanent({.Begin = Begin,
@@ -73,6 +89,15 @@ llvm::Error OffloadDevice::addVariables(LoadedLibrary &Into) {
       Into.Variables.push_back(Begin);
   }
   return llvm::Error::success();
+}
+
+llvm::Error OffloadDevice::pointAtHost(void *OnDevice, const Variable &StandIn) {
+  llvm::Expected<Queue &> Through = Hardware.queue();
+  if (!Through)
+    return Through.takeError();
+  if (llvm::Error Err = Through->upload(OnDevice, StandIn.Address, StandIn.Size))
+    return Err;
+  return Through->wait();
 }
 
 llvm::Expected<const Kernel *> OffloadDevice::findKernel(const void *RegionId) {

@@ -19,6 +19,10 @@ public:
 
   Device &hardware() { return Hardware; }
   DataEnvironment &data() { return Data; }
+  /// Whether the program requires unified shared memory, and has it here. Valid after prepare.
+  bool isUnified() const { return IsUnified.load(std::memory_order_relaxed); }
+  /// The device's name for omp_get_uid_from_device, which lasts as long as it does.
+  llvm::Expected<const char *> uid();
 
   /// Starts the device and makes every registered `declare target` variable present. Cheap when
   /// there is nothing to do. ErrorKind::Unsupported means that the device cannot start, and that
@@ -48,6 +52,7 @@ private:
   llvm::Error catchUp();
   llvm::Expected<Module &> moduleFor(const LibraryRef &Code);
   llvm::Error addVariables(LoadedLibrary &Into);
+  llvm::Error pointAtHost(void *OnDevice, const Variable &StandIn);
   std::list<LoadedLibrary>::iterator findLoaded(const clang::Descriptor &Source);
 
   Device Hardware;
@@ -55,9 +60,11 @@ private:
   const abi::DeviceEnvironment Environment;
   const Registry &Libraries;
   std::atomic<uint64_t> PreparedFor = 0;
+  std::atomic<bool> IsUnified = false;
 
   std::mutex Mutex; ///< Guards all that follows.
   std::string StartFailure;
+  std::string Uid; ///< Empty until it is asked for.
   DeviceHeap Heap{Hardware};
   std::list<LoadedLibrary> Loaded;
 };

@@ -14,17 +14,21 @@ llvm::Error Runtime::unregisterLibrary(const clang::Descriptor &Source) {
   bool IsLeaving = !staysUntilExit(&Source);
   if (IsLeaving)
     Libraries.remove(Source);
-  const DeviceList *Known = Current.load(std::memory_order_acquire);
-  // A forked child inherits the list, but the devices are still its parent's.
-  if (!Known || Known->Process != getpid())
-    return llvm::Error::success();
-  for (const std::unique_ptr<OffloadDevice> &Each : Known->Devices) {
+  for (const std::unique_ptr<OffloadDevice> &Each : knownDevices()) {
     if (llvm::Error Err = Each->finalize(Source))
       return Err;
     if (IsLeaving)
       Each->unload(Source);
   }
   return llvm::Error::success();
+}
+
+llvm::ArrayRef<std::unique_ptr<OffloadDevice>> Runtime::knownDevices() const {
+  const DeviceList *Known = Current.load(std::memory_order_acquire);
+  // A forked child inherits the list, but the devices are still its parent's.
+  if (!Known || Known->Process != getpid())
+    return {};
+  return Known->Devices;
 }
 
 const DeviceList &Runtime::discover() {

@@ -48,6 +48,9 @@ public:
     return discover();
   }
 
+  /// The devices that this process has found so far. Opens no driver.
+  llvm::ArrayRef<std::unique_ptr<OffloadDevice>> knownDevices() const;
+
   /// As OffloadDevice::findKernel, but after the first time it takes no lock.
   llvm::Expected<const Kernel *> findKernel(OffloadDevice &Target, const void *RegionId,
                                             Workspace &Space);

@@ -40,3 +40,20 @@ CASE(DeviceMemoryFromAnAllocator) {
   CHECK_EACH(N, Got[I], -I);
   omp_free(Data, llvm_omp_target_device_mem_alloc);
 }
+
+CASE(PinnedTraitGivesMemoryThatMapsAsAnyOther) {
+  enum { Large = 1 << 18 };
+  omp_alloctrait_t Pinned = {omp_atk_pinned, omp_atv_true};
+  omp_allocator_handle_t Locked = omp_init_allocator(omp_default_mem_space, 1, &Pinned);
+  for (int Round = 0; Round < 3; ++Round) {
+    int *Data = omp_alloc(Large * sizeof(int), Locked);
+    for (int I = 0; I < Large; ++I)
+      Data[I] = I;
+#pragma omp target teams distribute parallel for map(Data[0 : Large])
+    for (int I = 0; I < Large; ++I)
+      Data[I] += Round;
+    CHECK_EACH(Large, Data[I], I + Round);
+    omp_free(Data, Locked);
+  }
+  omp_destroy_allocator(Locked);
+}

@@ -1,0 +1,87 @@
+/// \file
+/// OpenMP's routines that name devices and pause them. None starts a device.
+#include "libomptarget/api/Exports.h"
+#include "libomptarget/api/Process.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace ferry;
+
+extern "C" int __kmpc_pause_resource(int Kind);
+
+namespace {
+
+constexpr int InitialDevice = -1;
+constexpr int InvalidDevice = -2;
+constexpr int AllDevices = -11; ///< What libomp passes for omp_pause_resource_all.
+constexpr int SoftPause = 1, HardPause = 2;
+constexpr int Failure = 1;
+
+/// Null if there is no such device.
+const char *uidOf(const char *Routine, const DeviceList &List, int Number) {
+  if (Number == List.size() || Number == InitialDevice)
+    return "HOST";
+  if (Number < 0 || Number > List.size())
+    return nullptr;
+  llvm::Expected<const char *> Uid = List.Devices[Number]->uid();
+  if (!Uid)
+    fail(nullptr, Routine, Uid.takeError());
+  return *Uid;
+}
+
+bool isPause(int Kind) { return Kind == SoftPause || Kind == HardPause; }
+
+void pauseKnownDevices() {
+  for (const std::unique_ptr<OffloadDevice> &Each : runtime().knownDevices())
+    Each->hardware().trim();
+}
+
+/// libomp crashes after a hard pause if another thread has started teams, as a CPU device's has.
+int pauseHost(int Kind) {
+  bool ServesDevice = llvm::any_of(runtime().knownDevices(), [](const auto &Each) {
+    return Each->hardware().isCpu() && Each->hardware().isStarted();
+  });
+  return __kmpc_pause_resource(ServesDevice ? SoftPause : Kind);
+}
+
+} // namespace
+
+FERRY_EXPORT const char *omp_get_uid_from_device(int Device) {
+  return uidOf(__func__, runtime().devices(), Device);
+}
+
+FERRY_EXPORT int omp_get_device_from_uid(const char *Uid) {
+  const DeviceList &List = runtime().devices();
+  for (int Number = 0; Uid && Number <= List.size(); ++Number)
+    if (llvm::StringRef(Uid) == uidOf(__func__, List, Number))
+      return Number;
+  return InvalidDevice;
+}
+
+// A device keeps through a hard pause all that it must through a soft one, as OpenMP allows.
+FERRY_EXPORT int omp_pause_resource(int Kind, int Device) {
+  if (!isPause(Kind))
+    return Failure;
+  const DeviceList &List = runtime().devices();
+  if (Device == List.size() || Device == InitialDevice)
+    return pauseHost(Kind);
+  if (Device < 0 || Device > List.size())
+    return Failure;
+  List.Devices[Device]->hardware().trim();
+  return 0;
+}
+
+FERRY_EXPORT int omp_pause_resource_all(int Kind) {
+  if (!isPause(Kind))
+    return Failure;
+  pauseKnownDevices();
+  return pauseHost(Kind);
+}
+
+// libomp forwards to this, where it comes first in the link order.
+FERRY_EXPORT int tgt_pause_resource(int Kind, int Device) {
+  if (Device != AllDevices)
+    return omp_pause_resource(Kind, Device);
+  pauseKnownDevices();
+  return 0;
+}
