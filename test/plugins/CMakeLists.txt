@@ -63,6 +63,13 @@ if(CUDAToolkit_FOUND)
   add_dependencies(ferry-plugin-conformance ferry_fake_cuda)
   set_tests_properties(plugins-conformance PROPERTIES
                        ENVIRONMENT "LD_LIBRARY_PATH=${FakeFolder};FAKE_CUDA_DEVICES=sm_90,sm_80")
+
+  list(GET CUDAToolkit_INCLUDE_DIRS 0 CudaHeaders)
+  add_test(NAME examples.cublas
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cublas-example.sh ${PROJECT_BINARY_DIR}/bin/ferry-cc
+                   ${PROJECT_SOURCE_DIR}/examples/cuda/cublas.c ${CudaHeaders}
+                   ${CUDAToolkit_LIBRARY_DIR})
+  set_tests_properties(examples.cublas PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
 target_compile_definitions(ferry-plugin-conformance PRIVATE FERRY_PLUGINS=${Plugins})
