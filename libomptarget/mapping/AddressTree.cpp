@@ -10,6 +10,7 @@ AddressTree::Node::Node() { std::ranges::fill(Keys, NoKey); }
 // step are independent, so a node that is not cached costs one miss.
 inline uint32_t AddressTree::Node::countUpTo(uintptr_t Key) const {
   constexpr uint32_t PerLine = 8;
+  __builtin_prefetch(Keys);
   uint32_t First = 0;
 #pragma GCC unroll 4
   for (uint32_t Line = 0; Line < Fanout; Line += PerLine) {
@@ -21,6 +22,11 @@ inline uint32_t AddressTree::Node::countUpTo(uintptr_t Key) const {
   for (uint32_t Index = 0; Index < PerLine; ++Index)
     Found += Keys[First + Index] <= Key;
   return std::min(Found, Count);
+}
+
+// Runs of addresses stay at a leaf's end: ascending as they come, and descending as they go.
+inline uint32_t AddressTree::Node::countInRun(uintptr_t Key) const {
+  return Count > 0 && Keys[Count - 1] <= Key ? Count : countUpTo(Key);
 }
 
 void AddressTree::Node::insertAt(uint32_t Index, uintptr_t Key, uintptr_t Value) {
@@ -45,14 +51,19 @@ AddressTree::Gap AddressTree::after(uintptr_t Key) const {
   return {At, At->countUpTo(Key)};
 }
 
-AddressTree::Gap AddressTree::after(uintptr_t Key) {
-  Node &Leaf = leafFor(Key);
+inline AddressTree::Place AddressTree::locate(uintptr_t Key) {
+  if (Recent.Low <= Key && Key < Recent.High)
+    return {Recent.Leaf, Recent.Leaf->countInRun(Key)};
+  Node &Leaf = descend(Key);
   return {&Leaf, Leaf.countUpTo(Key)};
 }
 
-AddressTree::Node &AddressTree::leafFor(uintptr_t Key) {
-  if (Recent.Low <= Key && Key < Recent.High)
-    return *Recent.Leaf;
+AddressTree::Gap AddressTree::after(uintptr_t Key) {
+  auto [Leaf, Index] = locate(Key);
+  return {Leaf, Index};
+}
+
+AddressTree::Node &AddressTree::descend(uintptr_t Key) {
   Finger Found{Root, 0, NoKey};
   for (uint32_t Level = Height; Level > 0; --Level) {
     const Node &Branch = *Found.Leaf;
@@ -67,17 +78,16 @@ AddressTree::Node &AddressTree::leafFor(uintptr_t Key) {
 }
 
 bool AddressTree::set(uintptr_t Key, uintptr_t Value) {
-  Node &Leaf = leafFor(Key);
-  uint32_t Index = Leaf.countUpTo(Key);
-  if (Index > 0 && Leaf.Keys[Index - 1] == Key) {
-    bool Changed = Leaf.Values[Index - 1] != Value;
-    Leaf.Values[Index - 1] = Value;
+  auto [Leaf, Index] = locate(Key);
+  if (Index > 0 && Leaf->Keys[Index - 1] == Key) {
+    bool Changed = Leaf->Values[Index - 1] != Value;
+    Leaf->Values[Index - 1] = Value;
     return Changed;
   }
-  if (Leaf.Count < Fanout)
-    Leaf.insertAt(Index, Key, Value);
+  if (Leaf->Count < Fanout)
+    Leaf->insertAt(Index, Key, Value);
   else
-    insertInto(Leaf, true, Key, Value);
+    insertInto(*Leaf, true, Key, Value);
   ++Size;
   return true;
 }
@@ -127,11 +137,11 @@ AddressTree::Node &AddressTree::split(Node &Full, bool IsLeaf, uint32_t Kept) {
 }
 
 void AddressTree::erase(uintptr_t Key) {
-  Node &Leaf = leafFor(Key);
-  Leaf.eraseAt(Leaf.countUpTo(Key) - 1);
+  auto [Leaf, Index] = locate(Key);
+  Leaf->eraseAt(Index - 1);
   --Size;
-  if (Leaf.Count == 0 && &Leaf != Root)
-    removeEmpty(&Leaf);
+  if (Leaf->Count == 0 && Leaf != Root)
+    removeEmpty(Leaf);
 }
 
 void AddressTree::removeEmpty(Node *Empty) {

@@ -27,6 +27,7 @@ class AddressTree {
     Node();
     Node *child(uint32_t Index) const { return reinterpret_cast<Node *>(Values[Index]); }
     uint32_t countUpTo(uintptr_t Key) const;
+    uint32_t countInRun(uintptr_t Key) const;
     void insertAt(uint32_t Index, uintptr_t Key, uintptr_t Value);
     void eraseAt(uint32_t Index);
   };
@@ -78,7 +79,14 @@ private:
     uintptr_t High = 0;
   };
 
-  Node &leafFor(uintptr_t Key);
+  /// A leaf, and how many of its keys are at most the one that was sought.
+  struct Place {
+    Node *Leaf;
+    uint32_t Index;
+  };
+
+  Place locate(uintptr_t Key);
+  Node &descend(uintptr_t Key);
   void insertInto(Node &Target, bool IsLeaf, uintptr_t Key, uintptr_t Value);
   Node &split(Node &Full, bool IsLeaf, uint32_t Kept);
   void removeEmpty(Node *Empty);

@@ -1,5 +1,7 @@
 #include "libomptarget/mapping/PlanningSteps.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 namespace ferry {
 namespace {
 
@@ -33,8 +35,10 @@ llvm::Error release(MappingTable &Table, Plan &Steps, MapItem &Item) {
   return llvm::Error::success();
 }
 
+/// Backwards: items mostly ascend, so no key moves in its node, and the records are reused in
+/// order.
 void eraseDying(MappingTable &Table, Plan &Steps) {
-  for (const Use &Used : Steps.Uses)
+  for (const Use &Used : llvm::reverse(Steps.Uses))
     if (Used.IsDying)
       if (std::optional<Block> Vacant = Table.erase(*Used.Entry))
         Steps.Vacated.push_back(*Vacant);

@@ -2,13 +2,6 @@
 
 namespace ferry {
 
-Mapping &MappingTable::insert(const Mapping &Value) {
-  Mapping &Entry = Entries.create(Value);
-  if (Entry.From != Mapping::Origin::Private)
-    Ranges.set(Entry.Begin, reinterpret_cast<uintptr_t>(&Entry));
-  return Entry;
-}
-
 std::optional<Block> MappingTable::erase(Mapping &Entry) {
   endTransit(Entry);
   if (Entry.From != Mapping::Origin::Private)

@@ -8,6 +8,7 @@
 #include "libomptarget/mapping/Mapping.h"
 #include "libomptarget/mapping/Recycler.h"
 
+#include <algorithm>
 #include <condition_variable>
 #include <optional>
 
@@ -40,7 +41,12 @@ public:
   }
 
   /// The range must overlap no other, unless the mapping is private.
-  Mapping &insert(const Mapping &Value);
+  Mapping &insert(const Mapping &Value) {
+    Mapping &Entry = Entries.create(Value);
+    if (Entry.From != Mapping::Origin::Private)
+      Ranges.set(Entry.Begin, Link::to(Entry).Bits);
+    return Entry;
+  }
   /// Returns the mapping's block if this was its last tenant, for the caller to free.
   std::optional<Block> erase(Mapping &Entry);
   Block &createBlock(const Block &Value) { return Blocks.create(Value); }
@@ -78,18 +84,36 @@ public:
   void wakeWaiters();
 
 private:
+  /// A value in Ranges: a mapping's address, and in the bits that addresses leave free its size, if
+  /// that fits. Ruling a neighbour out then does not cost the cache miss of looking at it.
+  struct Link {
+    static constexpr unsigned SizeShift = 48;
+    static constexpr size_t Large = UINTPTR_MAX >> SizeShift;
+    uintptr_t Bits;
+
+    static Link to(Mapping &Entry) {
+      return {reinterpret_cast<uintptr_t>(&Entry) | std::min(Entry.size(), Large) << SizeShift};
+    }
+    Mapping *entry() const { return reinterpret_cast<Mapping *>(Bits & ~(Large << SizeShift)); }
+    bool isLongerThan(size_t Bytes) const {
+      size_t Size = Bits >> SizeShift;
+      return (Size == Large ? entry()->size() : Size) > Bytes;
+    }
+  };
+
   static Mapping *pick(AddressTree::Gap At, uintptr_t Begin, size_t Size) {
-    auto *Below = At.hasBelow() ? reinterpret_cast<Mapping *>(At.valueBelow()) : nullptr;
-    if (Below && (Begin < Below->End || (Size == 0 && Begin <= Below->Base)))
-      return Below;
+    if (At.hasBelow())
+      if (Link Below{At.valueBelow()};
+          Below.isLongerThan(Begin - At.keyBelow()) || (Size == 0 && Begin <= Below.entry()->Base))
+        return Below.entry();
     if (!At.hasAbove())
       return nullptr;
-    auto *Above = reinterpret_cast<Mapping *>(At.valueAbove());
+    Mapping *Above = Link{At.valueAbove()}.entry();
     return (Size == 0 ? Begin >= Above->Base : At.keyAbove() - Begin < Size) ? Above : nullptr;
   }
   void detachAll(const Mapping &Owner);
 
-  AddressTree Ranges;      ///< Mappings, by their first address.
+  AddressTree Ranges;      ///< Links, by the mapping's first address.
   AddressTree Attachments; ///< Device values, by the pointer's host address.
   Mapping *Recent = nullptr;
   Recycler<Mapping> Entries;

@@ -53,6 +53,11 @@ struct Plan {
   Use &useOf(Mapping &Entry) {
     if (Entry.UseIndex < Uses.size() && Uses[Entry.UseIndex].Entry == &Entry)
       return Uses[Entry.UseIndex];
+    return addUse(Entry);
+  }
+
+private:
+  [[gnu::noinline]] Use &addUse(Mapping &Entry) {
     Entry.UseIndex = Uses.size();
     return Uses.emplace_back(&Entry);
   }

@@ -78,6 +78,16 @@ TEST(MappingTable, FindsOverlapsAndTheOwnersOfPointers) {
   EXPECT_EQ(Table.find(450, 1), nullptr);
 }
 
+TEST(MappingTable, FindsTheEndOfAMappingOfAnySize) {
+  for (size_t Size : {1UL, 65534UL, 65535UL, 65536UL, 1UL << 40}) {
+    MappingTable Table;
+    Mapping &Only = Table.insert({.Begin = 100, .End = 100 + Size, .Base = 100});
+    const MappingTable &Shared = Table;
+    EXPECT_EQ(Shared.find(99 + Size, 1), &Only) << Size;
+    EXPECT_EQ(Shared.find(100 + Size, 1), nullptr) << Size;
+  }
+}
+
 template <typename Entry> void expectOneOfEachKind(const std::vector<Entry> &Entries) {
   clang::Descriptor Source{0, nullptr, Entries.data(), Entries.data() + Entries.size()};
   Library Code(Source);
