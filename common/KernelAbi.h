@@ -37,6 +37,8 @@ struct KernelTraits {
   uint32_t DefaultThreads; ///< The team size when neither a clause nor a setting gives one.
   uint32_t SlotBytes;      ///< Scratch that each team needs for the league's reduction, or 0.
   uint32_t Parameters;     ///< Counting the LaunchBlock.
+  /// A bit for each of the first 32 parameters that only the end of the league's reduction uses.
+  uint32_t LateParameters;
 };
 inline constexpr char TraitsSuffix[] = "_ferry_traits";
 
@@ -65,8 +67,10 @@ struct alignas(16) LaunchBlock {
   const void *Inbox; ///< Pinned memory with the bytes for Parcel[0, InBytes); null to use Inline.
   void *Outbox;      ///< Pinned memory that receives Parcel[OutOffset, OutOffset + OutBytes).
   uint32_t InBytes;
-  uint32_t OutOffset;
-  uint32_t OutBytes;
+  uint16_t OutOffset;
+  uint16_t OutBytes;
+  /// Not 0 if the parcel is reached only through KernelTraits::LateParameters.
+  uint32_t NeededLate;
   uint32_t Ticket; ///< Not 0, and different from that of the queue's previous launch.
   /// Null, or pinned memory that receives Ticket when the kernel has nothing left to do. The host
   /// sees that sooner than the driver's word. Needs Counters, and at most MaxParcelTeams.
@@ -94,6 +98,9 @@ struct HeapRange {
 };
 inline constexpr char HeapName[] = "__ferry_heap";
 inline constexpr uint32_t HeapHeaderBytes = 1 << 20;
+
+/// Only images whose stack use cannot be known when they are linked have this global.
+inline constexpr char RecursionMarkName[] = "__ferry_may_recurse";
 
 } // namespace ferry::abi
 

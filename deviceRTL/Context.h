@@ -21,6 +21,9 @@ struct Controls {
 
 enum class TaskKind : uint32_t { Implicit, Explicit, Final };
 
+/// Whether a block is the last of its grid to end, where a reduction has already found that out.
+enum class FinishRank : uint32_t { Unknown, Earlier, Last };
+
 struct Context {
   abi::Execution Mode;
   uint32_t Thread;  ///< In the innermost parallel region.
@@ -31,6 +34,7 @@ struct Context {
   uint32_t Turn; ///< The iteration that this thread is at in an ordered loop.
   Controls Settings;
   TaskKind Task;
+  FinishRank Rank;
 
   bool canFork() const {
     return Mode == abi::Execution::Forked && Level == 0 && Task == TaskKind::Implicit;

@@ -28,9 +28,9 @@ void unpackParcel(const abi::LaunchBlock &Launch) {
 /// resident.
 void receiveParcel(const abi::LaunchBlock &Launch) {
   bool Leader = arch::threadInBlock() == 0, Alone = arch::gridSize() == 1;
-  bool Unpacks =
-      Alone || arch::anyInBlock(Leader && atomic::exchange(counters(Launch).ParcelClaimed,
-                                                           Launch.Ticket) != Launch.Ticket);
+  bool Unpacks = Alone || Launch.NeededLate ||
+                 arch::anyInBlock(Leader && atomic::exchange(counters(Launch).ParcelClaimed,
+                                                             Launch.Ticket) != Launch.Ticket);
   if (Unpacks) {
     unpackParcel(Launch);
   } else if (Leader) {
@@ -39,7 +39,7 @@ void receiveParcel(const abi::LaunchBlock &Launch) {
     arch::fenceDevice();
   }
   arch::syncBlock();
-  if (Unpacks && Leader && !Alone) {
+  if (Unpacks && Leader && !Alone && !Launch.NeededLate) {
     arch::fenceDevice();
     atomic::store(counters(Launch).ParcelArrived, Launch.Ticket);
   }
@@ -49,8 +49,8 @@ void receiveParcel(const abi::LaunchBlock &Launch) {
 void reportToHost(const abi::LaunchBlock &Launch) {
   bool Leader = arch::threadInBlock() == 0;
   arch::syncBlock();
-  bool Last =
-      arch::gridSize() == 1 || (Leader && arrivesLast(counters(Launch).Finished, arch::gridSize()));
+  bool Last = arch::gridSize() == 1 || context().Rank == FinishRank::Last ||
+              (Leader && arrivesLast(counters(Launch).Finished, arch::gridSize()));
   if (Launch.OutBytes && arch::anyInBlock(Last)) {
     copyTogether(Launch.Outbox, static_cast<char *>(Launch.Parcel) + Launch.OutOffset,
                  Launch.OutBytes);
@@ -75,12 +75,13 @@ void __ferry_init_context(abi::Execution Mode) {
 
 /// The whole block calls this and __ferry_end_kernel.
 void __ferry_begin_kernel(const abi::LaunchBlock *Launch) {
-  if (Launch->InBytes) [[unlikely]]
+  // The reduction's own count tells its last block that the first has unpacked a late parcel.
+  if (Launch->InBytes && !(Launch->NeededLate && arch::blockInGrid() != 0)) [[unlikely]]
     receiveParcel(*Launch);
 }
 
 void __ferry_end_kernel(const abi::LaunchBlock *Launch) {
-  if (Launch->OutBytes || Launch->Signal) [[unlikely]]
+  if ((Launch->OutBytes || Launch->Signal) && context().Rank != FinishRank::Earlier) [[unlikely]]
     reportToHost(*Launch);
 }
 

@@ -7,7 +7,7 @@ using namespace ferry;
 
 /// Clang tests the first byte itself.
 struct StaticGuard {
-  uint32_t Done;
+  uint8_t Done;
   uint32_t Lock;
 };
 
@@ -41,18 +41,29 @@ void abort() { arch::trap(); }
 
 void __cxa_pure_virtual() { fail("device code called a pure virtual function"); }
 
-int __cxa_guard_acquire(StaticGuard *Guard) {
-  lock(Guard->Lock);
-  if (!atomic::load(Guard->Done))
-    return 1;
-  unlock(Guard->Lock);
-  return 0;
+/// Returns false, and holds Lock, if the caller is to initialise the static local.
+bool __ferry_enter_static(uint8_t *Done, uint32_t *Lock) {
+  if (atomic::load(*Done)) {
+    arch::fenceDevice();
+    return true;
+  }
+  lock(*Lock);
+  if (!atomic::load(*Done))
+    return false;
+  unlock(*Lock);
+  return true;
 }
 
-void __cxa_guard_release(StaticGuard *Guard) {
+void __ferry_leave_static(uint8_t *Done, uint32_t *Lock) {
   arch::fenceDevice();
-  atomic::store(Guard->Done, 1U);
-  unlock(Guard->Lock);
+  atomic::store<uint8_t>(*Done, 1);
+  unlock(*Lock);
 }
+
+int __cxa_guard_acquire(StaticGuard *Guard) {
+  return !__ferry_enter_static(&Guard->Done, &Guard->Lock);
+}
+
+void __cxa_guard_release(StaticGuard *Guard) { __ferry_leave_static(&Guard->Done, &Guard->Lock); }
 
 } // extern "C"

@@ -1,16 +1,25 @@
 /// \file
-/// Reductions over a team's threads and over the league. Clang supplies the functions that move and
-/// combine a list of private values, so any type and operator works. The order of combination
-/// depends only on the grid, so floating-point sums repeat from run to run.
+/// Reductions over a team's threads and over the league. The compiler supplies the functions that
+/// move and combine a list of private values, so any type and operator works. The order of
+/// combination depends only on the grid, so floating-point sums repeat from run to run.
 #include "deviceRTL/Barrier.h"
 #include "deviceRTL/Context.h"
 #include "deviceRTL/Counters.h"
 
 using namespace ferry;
 
-using ShuffleFunction = void (*)(void *List, int16_t Lane, int16_t Distance, int16_t Algorithm);
+/// Fetches the list from Distance lanes up and, if asked, combines it into this one.
+using ShuffleFunction = void (*)(void *List, uint32_t Distance, bool Combine);
 using WarpCopyFunction = void (*)(void *List, int32_t Warps);
 using SlotFunction = void (*)(void *Slots, int32_t Index, void *List);
+
+struct WarpValues {
+  alignas(16) char Rows[arch::WarpSize][32];
+};
+
+extern "C" {
+FERRY_SHARED WarpValues __ferry_warp_values;
+}
 
 namespace {
 
@@ -30,10 +39,23 @@ uint32_t lanesInRegion() {
   return Beyond >= arch::WarpSize ? arch::AllLanes : (1U << Beyond) - 1;
 }
 
+[[gnu::always_inline]] inline void shuffleBytes(char *To, const char *From, uint32_t Bytes,
+                                                uint32_t Distance, uint32_t Lanes) {
+  auto Move = [&](uint32_t Offset, uint32_t Length) {
+    uint32_t Word = 0;
+    __builtin_memcpy(&Word, From + Offset, Length);
+    Word = arch::readLaneAbove(Lanes, Word, Distance);
+    __builtin_memcpy(To + Offset, &Word, Length);
+  };
+  constexpr uint32_t WordBytes = sizeof(uint32_t);
+  for (uint32_t Word = 0; Word < Bytes / WordBytes; ++Word)
+    Move(Word * WordBytes, WordBytes);
+  if (Bytes % WordBytes)
+    Move(Bytes - Bytes % WordBytes, Bytes % WordBytes);
+}
+
 /// Leaves in thread 0 the total of the first Count threads. All threads of the region call this.
 [[gnu::always_inline]] inline void reduceThreads(void *List, uint32_t Count, const Callbacks &Use) {
-  // Clang's function combines under algorithm 0, and only shuffles under one that it does not know.
-  constexpr int16_t Combine = 0, Ignore = 3;
   uint32_t Thread = arch::threadInBlock(), Lane = Thread % arch::WarpSize;
 #pragma nounroll
   for (;;) {
@@ -41,8 +63,7 @@ uint32_t lanesInRegion() {
     uint32_t Lanes = WarpBegin < Count ? smaller(Count - WarpBegin, arch::WarpSize) : 0;
 #pragma nounroll
     for (uint32_t Distance = 1; Distance < Lanes; Distance *= 2)
-      Use.Shuffle(List, 0, Distance,
-                  (Lane & (2 * Distance - 1)) == 0 && Lane + Distance < Lanes ? Combine : Ignore);
+      Use.Shuffle(List, Distance, (Lane & (2 * Distance - 1)) == 0 && Lane + Distance < Lanes);
     if (Count <= arch::WarpSize)
       return;
     Count = (Count + arch::WarpSize - 1) / arch::WarpSize;
@@ -52,15 +73,20 @@ uint32_t lanesInRegion() {
 
 /// For kernels in which the whole block arrives. The last block combines every slot.
 [[gnu::always_inline]] inline bool reduceBlocks(const abi::LaunchBlock &Launch, void *List,
-                                                const Callbacks &Use) {
+                                                const Callbacks &Use, bool Closes) {
   uint32_t Thread = arch::threadInBlock(), Blocks = arch::gridSize();
   if (context().isSolo())
     reduceThreads(List, arch::blockSize(), Use);
+  if (Closes) // The block's arrival must stand for the writes of all its threads.
+    arch::syncBlock();
   if (Blocks == 1)
     return Thread == 0;
   if (Thread == 0)
     Use.StoreSlot(Launch.Slots, arch::blockInGrid(), List);
-  if (!arch::anyInBlock(Thread == 0 && arrivesLast(counters(Launch).Reduced[0], Blocks)))
+  bool Last = arch::anyInBlock(Thread == 0 && arrivesLast(counters(Launch).Reduced[0], Blocks));
+  if (Closes)
+    context().Rank = Last ? FinishRank::Last : FinishRank::Earlier;
+  if (!Last)
     return false;
   if (Thread < Blocks)
     Use.LoadSlot(Launch.Slots, Thread, List);
@@ -99,17 +125,29 @@ uint32_t lanesInRegion() {
 
 extern "C" {
 
-int32_t __kmpc_shuffle_int32(int32_t Value, int16_t Distance, int16_t) {
+// The pass plugin builds its ShuffleFunction and WarpCopyFunction from these two.
+
+void __ferry_shuffle_bytes(char *To, const char *From, uint32_t Bytes, uint32_t Distance) {
   // A constant mask makes a much shorter instruction sequence.
   if (context().Threads % arch::WarpSize == 0)
-    return arch::readLaneAbove(arch::AllLanes, Value, Distance);
-  return arch::readLaneAbove(lanesInRegion(), Value, Distance);
+    shuffleBytes(To, From, Bytes, Distance, arch::AllLanes);
+  else
+    shuffleBytes(To, From, Bytes, Distance, lanesInRegion());
 }
 
-int64_t __kmpc_shuffle_int64(int64_t Value, int16_t Distance, int16_t Width) {
-  uint32_t Low = __kmpc_shuffle_int32(Value, Distance, Width);
-  uint32_t High = __kmpc_shuffle_int32(Value >> 32, Distance, Width);
-  return uint64_t{High} << 32 | Low;
+/// Moves the value of each warp's first lane to the thread with that warp's number.
+void __ferry_gather_warps(char *Value, uint32_t Bytes, uint32_t Warps) {
+  uint32_t Thread = arch::threadInBlock();
+  auto &Rows = arch::shared(__ferry_warp_values).Rows;
+  for (uint32_t Done = 0; Done < Bytes; Done += sizeof *Rows) {
+    uint32_t Length = smaller(Bytes - Done, sizeof *Rows);
+    barrier();
+    if (Thread % arch::WarpSize == 0)
+      __builtin_memcpy(Rows[Thread / arch::WarpSize], Value + Done, Length);
+    barrier();
+    if (Thread < Warps)
+      __builtin_memcpy(Value + Done, Rows[Thread], Length);
+  }
 }
 
 int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(void *, uint64_t, void *List,
@@ -121,12 +159,13 @@ int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(void *, uint64_t, void *List,
 
 // The pass plugin picks one of these two for Clang's teams reduction.
 
+/// Closes says that only the combining thread does anything afterwards.
 int32_t __ferry_reduce_blocks(const abi::LaunchBlock *Launch, void *List, ShuffleFunction Shuffle,
                               WarpCopyFunction WarpCopy, SlotFunction Store, SlotFunction Load,
-                              SlotFunction Combine) {
+                              SlotFunction Combine, bool Closes) {
   // The callbacks use the barrier and the shuffles of a region.
   context().Threads = arch::blockSize();
-  bool HoldsTotal = reduceBlocks(*Launch, List, {Shuffle, WarpCopy, Store, Load, Combine});
+  bool HoldsTotal = reduceBlocks(*Launch, List, {Shuffle, WarpCopy, Store, Load, Combine}, Closes);
   context().Threads = 1;
   return HoldsTotal;
 }

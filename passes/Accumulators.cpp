@@ -78,7 +78,7 @@ public:
     if (LoopInfo(Tree).getLoopFor(Reduce.getParent())) // The arrays would need clearing again.
       return false;
     uint64_t Total = 0;
-    for (StoreInst *Entry : listEntries(F, *Reduce.getArgOperand(OverLeague ? 4 : 2))) {
+    for (StoreInst *Entry : listEntries(F, *reductionList(Reduce))) {
       auto *Array = dyn_cast<AllocaInst>(Entry->getValueOperand()->stripPointerCasts());
       if (!Array || !Array->isStaticAlloca() || !isAccumulator(*Array, *Entry))
         return false;
@@ -94,7 +94,7 @@ public:
       U.makeAtomic();
     for (Instruction *I : Obsolete)
       I->eraseFromParent();
-    IRBuilder<> Builder(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    IRBuilder<> Builder(startOfCode(F));
     Value *WholeBlock = Builder.getInt1(OverLeague);
     for (AllocaInst *Array : Arrays) {
       Constant *Shared =
@@ -171,7 +171,7 @@ private:
   Function &F;
   DominatorTree Tree;
   bool OverLeague;
-  SmallPtrSet<const BasicBlock *, 8> Combining;
+  BlockSet Combining;
   SmallVector<AllocaInst *> Arrays;
   SmallVector<Update> Updates;
   SmallVector<Instruction *> Obsolete;

@@ -11,8 +11,6 @@ namespace {
 
 constexpr char HelperAttribute[] = "ferry-helper";
 
-bool isHelper(const Function &F) { return F.hasFnAttribute(HelperAttribute); }
-
 using FunctionSet = SmallPtrSet<const Function *, 16>;
 bool reaches(const CallBase &Call, CallTest Test, FunctionSet &Seen);
 
@@ -82,6 +80,8 @@ void inlineCalls(Function &F, CallTest Test) {
 
 void markAsHelper(Function &F) { F.addFnAttr(HelperAttribute); }
 
+bool isHelper(const Function &F) { return F.hasFnAttribute(HelperAttribute); }
+
 bool callsHelper(const CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
   return Callee && isHelper(*Callee);
@@ -108,6 +108,8 @@ Function *createHelper(Function &Model, ArrayRef<Type *> Parameters, const Twine
   BasicBlock::Create(Context, "entry", F);
   return F;
 }
+
+Instruction *startOfCode(Function &F) { return &*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca(); }
 
 AllocaInst *createLocal(Function &F, Type *Type, Align Alignment) {
   auto *Local = new AllocaInst(Type, 0, nullptr, Alignment);

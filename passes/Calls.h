@@ -29,6 +29,7 @@ void inlineCalls(llvm::Function &F, CallTest Test);
 
 /// A helper is a piece of the runtime, or one that Clang or a pass split off from its user.
 void markAsHelper(llvm::Function &F);
+bool isHelper(const llvm::Function &F);
 bool callsHelper(const llvm::CallBase &Call);
 /// Inlines the calls to helpers that pass Test, everywhere, and deletes the helpers left unused.
 void inlineHelpers(llvm::Module &M, CallTest Test);
@@ -36,6 +37,9 @@ void inlineHelpers(llvm::Module &M, CallTest Test);
 /// An empty helper with the target and options of Model.
 llvm::Function *createHelper(llvm::Function &Model, llvm::ArrayRef<llvm::Type *> Parameters,
                              const llvm::Twine &Name);
+
+/// The first instruction after F's leading locals.
+llvm::Instruction *startOfCode(llvm::Function &F);
 
 /// A local of F. Its address is generic, as all that Clang passes around are.
 llvm::AllocaInst *createLocal(llvm::Function &F, llvm::Type *Type,

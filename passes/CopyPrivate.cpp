@@ -12,17 +12,6 @@ namespace {
 
 enum CopyPrivateOperand { List = 3, Assign, RanSingle };
 
-/// 0 if unknown.
-uint64_t sizeOfVariable(const Value &Address, const DataLayout &Layout) {
-  if (const auto *Call = dyn_cast<CallInst>(&Address);
-      Call && calleeName(*Call) == "__kmpc_alloc_shared") {
-    const auto *Bytes = dyn_cast<ConstantInt>(Call->getArgOperand(0));
-    return Bytes ? Bytes->getZExtValue() : 0;
-  }
-  bool MayBeNull = false, MayBeFreed = false;
-  return Address.getPointerDereferenceableBytes(Layout, MayBeNull, MayBeFreed);
-}
-
 } // namespace
 
 Error lowerCopyPrivate(Function &F, const Runtime &Library) {
@@ -33,8 +22,7 @@ Error lowerCopyPrivate(Function &F, const Runtime &Library) {
     SmallVector<StoreInst *> Entries = listEntries(F, *Call->getArgOperand(List));
     AllocaInst *Shared = createLocal(F, ArrayType::get(Builder.getPtrTy(), Entries.size()));
     for (auto [Index, Entry] : enumerate(Entries)) {
-      Sizes.push_back(
-          sizeOfVariable(*Entry->getValueOperand()->stripPointerCasts(), M.getDataLayout()));
+      Sizes.push_back(sizeOfEntry(*Entry));
       if (!Sizes.back())
         return createStringError("in " + demangle(F.getName()) +
                                  ", copyprivate names a variable whose size is not constant, which "

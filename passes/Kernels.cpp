@@ -123,13 +123,9 @@ bool lowerDistribute(Function &Kernel, const abi::KernelTraits &Traits, const Ru
 }
 
 void addEntryAndExit(Function &Kernel, const Runtime &Library) {
-  IRBuilder<> Builder(&*Kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  IRBuilder<> Builder(startOfCode(Kernel));
   Library.call(Builder, "__ferry_begin_kernel", Kernel.getArg(0));
-  for (BasicBlock &Block : Kernel)
-    if (isa<ReturnInst>(Block.getTerminator())) {
-      Builder.SetInsertPoint(Block.getTerminator());
-      Library.call(Builder, "__ferry_end_kernel", Kernel.getArg(0));
-    }
+  Library.callOnReturn(Kernel, "__ferry_end_kernel", Kernel.getArg(0));
 }
 
 void lowerBareKernel(Function &Kernel, const Runtime &Library) {
@@ -159,7 +155,7 @@ void lowerKernel(Function &Kernel, const Runtime &Library, Promoter Promote) {
     Traits.Flags |= abi::SignalsCompletion;
   bool Flat = lowerDistribute(Kernel, Traits, Library);
   lowerWorksharing(Kernel, Library);
-  lowerTeamsReduction(Kernel, Mode, Library);
+  Traits.LateParameters = lowerTeamsReduction(Kernel, Mode, Library);
 
   if (Mode == Execution::Forked) {
     captureByValue(Kernel, Library);

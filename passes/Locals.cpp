@@ -24,21 +24,18 @@ CallList releasesOf(CallInst &Allocation) {
   return Releases;
 }
 
-void placeLocal(CallInst &Allocation, bool MayBeShared, const Runtime &Library) {
-  Value *Size = Allocation.getArgOperand(0);
+void makePrivate(CallInst &Allocation, const Runtime &Library) {
+  Value *Size = Allocation.getArgOperand(0), *Address = nullptr;
   auto *Bytes = dyn_cast<ConstantInt>(Size);
   IRBuilder<> Builder(&Allocation);
-  Value *Address =
-      Bytes ? createLocalBytes(*Allocation.getFunction(), Bytes->getZExtValue())
-            : static_cast<Value *>(Library.call(Builder, "__ferry_allocate_variable", Size));
-  if (Bytes && MayBeShared)
-    Address = Library.call(Builder, "__ferry_place_local", {Address, Size});
+  if (Bytes)
+    Address = createLocalBytes(*Allocation.getFunction(), Bytes->getZExtValue());
+  else
+    Address = Library.call(Builder, "__ferry_allocate_variable", Size);
   for (CallInst *Release : releasesOf(Allocation)) {
     Builder.SetInsertPoint(Release);
     if (!Bytes)
       Library.call(Builder, "__ferry_free", Address);
-    else if (MayBeShared)
-      Library.call(Builder, "__ferry_drop_local", {Address, Size});
     Release->eraseFromParent();
   }
   Allocation.replaceAllUsesWith(Address);
@@ -92,39 +89,68 @@ void captureByValue(CallInst &Region, const Runtime &Library) {
   retargetRegion(Region, *Body, Arguments);
 }
 
+/// The locals that another thread may reach, smallest first, without their lifetime markers.
+SmallVector<AllocaInst *> takeReachableLocals(Function &F, const Runtime &Library) {
+  SmallVector<AllocaInst *> Locals;
+  for (Instruction &I : instructions(F))
+    if (auto *Local = dyn_cast<AllocaInst>(&I);
+        Local && sizeOf(*Local) && !findUses(*Local, Library).staysWithThread())
+      Locals.push_back(Local);
+  stable_sort(Locals, [](AllocaInst *A, AllocaInst *B) { return sizeOf(*A) < sizeOf(*B); });
+  for (AllocaInst *Local : Locals)
+    for (User *U : make_early_inc_range(Local->users()))
+      if (cast<Instruction>(U)->isLifetimeStartOrEnd())
+        cast<Instruction>(U)->eraseFromParent();
+  return Locals;
+}
+
+/// Clang shares a copy of such a parameter that it then neither fills nor uses.
+void copyReachableParameters(Function &F, const Runtime &Library) {
+  for (Argument &Parameter : F.args()) {
+    if (!Parameter.hasByValAttr() || findUses(Parameter, Library).staysWithThread())
+      continue;
+    AllocaInst *Copy = createLocal(F, Parameter.getParamByValType());
+    Parameter.replaceAllUsesWith(Copy);
+    IRBuilder<>(startOfCode(F))
+        .CreateMemCpy(Copy, Copy->getAlign(), &Parameter, Parameter.getParamAlign(), sizeOf(*Copy));
+  }
+}
+
 Value *allocateOnHeap(Function &Kernel, const AllocaInst &Local, const Runtime &Library) {
-  IRBuilder<> Builder(&*Kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  IRBuilder<> Builder(startOfCode(Kernel));
   Value *Address =
       Library.call(Builder, "__ferry_allocate_variable", Builder.getInt64(sizeOf(Local)));
-  for (BasicBlock &Block : Kernel)
-    if (isa<ReturnInst>(Block.getTerminator())) {
-      Builder.SetInsertPoint(Block.getTerminator());
-      Library.call(Builder, "__ferry_free", Address);
-    }
+  Library.callOnReturn(Kernel, "__ferry_free", Address);
   return Address;
 }
 
 } // namespace
 
-void makeLocalsPrivate(Function &Kernel, const Runtime &Library) {
-  for (CallInst *Allocation : callsIn(Kernel, "__kmpc_alloc_shared"))
-    placeLocal(*Allocation, false, Library);
+void makeLocalsPrivate(Function &F, const Runtime &Library) {
+  for (CallInst *Allocation : callsIn(F, "__kmpc_alloc_shared"))
+    makePrivate(*Allocation, Library);
 }
 
-void placeFunctionLocals(Function &F, const Runtime &Library) {
-  CallList Allocations = callsIn(F, "__kmpc_alloc_shared");
-  bool MayFork = !Allocations.empty() && reaches(F, [&](const CallBase &Call) {
-    return isRegion(Call) || Library.isOpaque(Call);
-  });
-  for (CallInst *Allocation : Allocations)
-    placeLocal(*Allocation, MayFork && !findUses(*Allocation, Library).staysWithThread(), Library);
+void shareFunctionLocals(Function &F, const Runtime &Library) {
+  if (!reaches(F, [&](const CallBase &Call) { return isRegion(Call) || Library.isOpaque(Call); }))
+    return;
+  copyReachableParameters(F, Library);
+  for (AllocaInst *Local : takeReachableLocals(F, Library)) {
+    AllocaInst *Private = createLocal(F, Local->getAllocatedType(), Local->getAlign());
+    IRBuilder<> Builder(startOfCode(F));
+    Value *Size = Builder.getInt64(sizeOf(*Local));
+    Value *Address = Library.call(Builder, "__ferry_place_local", {Private, Size});
+    Library.callOnReturn(F, "__ferry_drop_local", {Address, Size});
+    Local->replaceAllUsesWith(Address);
+    Local->eraseFromParent();
+  }
 }
 
 bool canReplicateTeamLocals(Function &Kernel, const Runtime &Library) {
   for (CallInst *Region : callsIn(Kernel, isRegion)) {
     Function &Outlined = *Region->getCalledFunction();
     // A reduction's total goes into thread 0's copy, which is the one that the league then takes.
-    SmallPtrSet<const BasicBlock *, 8> Combining = blocksThatCombine(Outlined);
+    BlockSet Combining = blocksThatCombine(Outlined);
     auto Combines = [&](const Instruction &I) { return Combining.contains(I.getParent()); };
     for (auto [Argument, Parameter] : zip(Region->args(), Outlined.args())) {
       if (!isa<AllocaInst>(getUnderlyingObject(Argument)) ||
@@ -144,18 +170,8 @@ void captureByValue(Function &Kernel, const Runtime &Library) {
 }
 
 bool shareTeamLocals(Function &Kernel, const Runtime &Library) {
-  SmallVector<AllocaInst *> Locals;
-  for (Instruction &I : instructions(Kernel))
-    if (auto *Local = dyn_cast<AllocaInst>(&I);
-        Local && sizeOf(*Local) && !findUses(*Local, Library).staysWithThread())
-      Locals.push_back(Local);
-  stable_sort(Locals, [](AllocaInst *A, AllocaInst *B) { return sizeOf(*A) < sizeOf(*B); });
-
   uint64_t Used = 0;
-  for (AllocaInst *Local : Locals) {
-    for (User *U : make_early_inc_range(Local->users()))
-      if (cast<Instruction>(U)->isLifetimeStartOrEnd())
-        cast<Instruction>(U)->eraseFromParent();
+  for (AllocaInst *Local : takeReachableLocals(Kernel, Library)) {
     Used = alignTo(Used, Local->getAlign()) + sizeOf(*Local);
     Type *Bytes = ArrayType::get(Type::getInt8Ty(Kernel.getContext()), sizeOf(*Local));
     Local->replaceAllUsesWith(

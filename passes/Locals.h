@@ -8,11 +8,11 @@
 
 namespace ferry {
 
-/// Puts a kernel's locals on the stack, which is right unless shareTeamLocals moves them on.
-void makeLocalsPrivate(llvm::Function &Kernel, const Runtime &Library);
+/// Puts F's locals on the stack, which is right unless one of the share functions moves them on.
+void makeLocalsPrivate(llvm::Function &F, const Runtime &Library);
 
-/// For any other function, which cannot know until it runs whether its caller may fork.
-void placeFunctionLocals(llvm::Function &F, const Runtime &Library);
+/// For a function of the program's, which cannot know until it runs whether its thread may fork.
+void shareFunctionLocals(llvm::Function &F, const Runtime &Library);
 
 /// Whether the regions of a kernel behave the same if each thread has its own copy of the team's
 /// variables.

@@ -90,6 +90,23 @@ void saturateUpperBound(CallInst &Init) {
   }
 }
 
+/// Unrolling serves to have several loads in flight. These divisions branch to a subroutine, which
+/// keeps the loads apart, and every value that lives across it costs a register.
+bool hasLongDivision(const Loop &L) {
+  auto IsLong = [](const Instruction &I) {
+    return (I.isIntDivRem() || I.getOpcode() == Instruction::FDiv) &&
+           I.getType()->getScalarSizeInBits() == 64 &&
+           !(I.isIntDivRem() && isa<Constant>(I.getOperand(1)));
+  };
+  return any_of(L.blocks(), [&](const BasicBlock *Block) { return any_of(*Block, IsLong); });
+}
+
+void forbidUnrolling(Loop &L) {
+  LLVMContext &Context = L.getHeader()->getContext();
+  MDNode *Hint = MDNode::get(Context, MDString::get(Context, "llvm.loop.unroll.disable"));
+  L.setLoopID(makePostTransformationMetadata(Context, L.getLoopID(), {}, Hint));
+}
+
 } // namespace
 
 SmallVector<StaticLoop, 1> StaticLoop::find(Function &F, StringRef Prefix) {
@@ -175,14 +192,16 @@ void StaticLoop::lower(abi::Sharing Among, Pieces Expected, const Runtime &Libra
       for (Loop *Inner : Nest.withinPiece(*L))
         Nest.count(*Inner, One);
     Nest.count(*L, Count);
-    if (Expected == Pieces::Few)
-      addLoopHint(*L, "llvm.loop.unroll.disable");
+    if (Expected == Pieces::Few || hasLongDivision(*L))
+      forbidUnrolling(*L);
   }
   saturateUpperBound(*Init);
   Init->eraseFromParent();
 }
 
 void lowerWorksharing(Function &F, const Runtime &Library) {
+  for (const StaticLoop &Loop : StaticLoop::distributedIn(F))
+    Loop.lower(abi::Sharing::Teams, StaticLoop::Pieces::Many, Library);
   for (const StaticLoop &Loop : StaticLoop::workshared(F))
     Loop.lower(abi::Sharing::Threads, StaticLoop::Pieces::Many, Library);
 
@@ -191,12 +210,6 @@ void lowerWorksharing(Function &F, const Runtime &Library) {
   Value *State = Dispatches.empty() ? nullptr : createLocalBytes(F, abi::LoopStateBytes);
   for (CallInst *Call : Dispatches)
     Call->setArgOperand(0, State);
-}
-
-void addLoopHint(Loop &L, StringRef Name) {
-  LLVMContext &Context = L.getHeader()->getContext();
-  MDNode *Hint = MDNode::get(Context, MDString::get(Context, Name));
-  L.setLoopID(makePostTransformationMetadata(Context, L.getLoopID(), {}, Hint));
 }
 
 void dropVectorHints(Function &F) {

@@ -7,10 +7,6 @@
 #include "passes/Calls.h"
 #include "passes/Runtime.h"
 
-namespace llvm {
-class Loop;
-} // namespace llvm
-
 namespace ferry {
 
 /// A view of one of Clang's `static_init` calls, in a function whose other locals are in SSA form.
@@ -46,10 +42,8 @@ private:
   llvm::CallInst *Init;
 };
 
-/// Lowers the worksharing loops that F still has.
+/// Lowers the loops that F still has.
 void lowerWorksharing(llvm::Function &F, const Runtime &Library);
-
-void addLoopHint(llvm::Loop &L, llvm::StringRef Name);
 
 /// Drops the requests to vectorise that `simd` leaves. A GPU's lanes are its threads, and the
 /// vectoriser warns of each request that it cannot meet.

@@ -7,10 +7,14 @@
 #include "passes/Kernels.h"
 #include "passes/Locals.h"
 #include "passes/Loops.h"
+#include "passes/Recursion.h"
 #include "passes/Reductions.h"
 #include "passes/Regions.h"
+#include "passes/Sections.h"
+#include "passes/StaticLocals.h"
 #include "passes/Tasks.h"
 #include "passes/ThreadContext.h"
+#include "passes/ValueMovers.h"
 
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Verifier.h"
@@ -40,16 +44,18 @@ void dropModuleFlag(Module &M, StringRef Key) {
 
 /// At -O0, functions without constructs keep their variables for the debugger.
 bool needsPromotion(Function &F) {
-  return !F.isDeclaration() && (!F.hasOptNone() || F.getName().contains("_omp_outlined") ||
-                                !callsIn(F, "__kmpc_for_static_init_").empty() ||
-                                !callsIn(F, "__kmpc_copyprivate").empty());
+  return !F.isDeclaration() &&
+         (!F.hasOptNone() || F.getName().contains("_omp_outlined") ||
+          !callsIn(F, "__kmpc_for_static_").empty() || !callsIn(F, "__kmpc_nvptx_").empty() ||
+          !callsIn(F, "__kmpc_copyprivate").empty());
 }
 
 /// A release build of Clang does not check the IR, and would turn a slip here into wrong code.
 Error verify(const Module &M) {
   std::string Problem;
   raw_string_ostream Stream(Problem);
-  if (!verifyModule(M, &Stream))
+  bool HasInvalidDebugInfo = false;
+  if (!verifyModule(M, &Stream, &HasInvalidDebugInfo))
     return Error::success();
   return createStringError("cannot lower this file's OpenMP constructs for the GPU, which is a bug "
                            "in Ferry or in Clang: " +
@@ -66,10 +72,15 @@ Error lowerModule(Module &M, Promoter Promote) {
     if (needsPromotion(F))
       Promote(F);
     lowerTasks(F, *Library);
+    if (Error Failure = replaceValueMovers(F, *Library))
+      return Failure;
+    guardStaticLocals(F, *Library);
     lowerOrderedAtomics(F, *Library);
     if (Error Failure = lowerCopyPrivate(F, *Library))
       return Failure;
   }
+
+  noteRecursion(M);
 
   for (Function &F : M)
     if (isKernel(F))
@@ -77,10 +88,11 @@ Error lowerModule(Module &M, Promoter Promote) {
   for (Function &F : M) {
     if (F.isDeclaration())
       continue;
-    placeFunctionLocals(F, *Library);
+    makeLocalsPrivate(F, *Library);
+    if (!isKernel(F) && !isHelper(F))
+      shareFunctionLocals(F, *Library);
     lowerWorksharing(F, *Library);
     dropVectorHints(F);
-    unrollShortCopies(F);
   }
   lowerOtherRegions(M, *Library);
   bool HasStructors = beginContextsOfStructors(M, *Library);
@@ -101,7 +113,7 @@ struct FerryPass : PassInfoMixin<FerryPass> {
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
     if (!Triple(M.getTargetTriple()).isNVPTX() || !M.getModuleFlag("openmp-device"))
-      return PreservedAnalyses::all();
+      return describeSections(M) ? PreservedAnalyses::none() : PreservedAnalyses::all();
     auto &Functions = Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
     auto Promote = [&](Function &F) {
       SROAPass(SROAOptions::PreserveCFG).run(F, Functions);

@@ -1,9 +1,9 @@
 #include "passes/Reductions.h"
 
 #include "passes/Calls.h"
-#include "passes/Loops.h"
+#include "passes/PointerUses.h"
 
-#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
@@ -15,7 +15,37 @@ namespace {
 
 enum TeamsReduceOperand { List = 4, Shuffle, WarpCopy, StoreSlot, LoadSlot = 9, CombineSlot };
 
+/// Whether nothing but the update of the originals follows Reduce.
+bool closesKernel(CallInst &Reduce, const BlockSet &Combining) {
+  auto HasEffect = [](const Instruction &I) {
+    return I.mayHaveSideEffects() && !I.isLifetimeStartOrEnd();
+  };
+  for (const BasicBlock *Block : depth_first(Reduce.getParent()))
+    if (Block != Reduce.getParent() && !Combining.contains(Block) && any_of(*Block, HasEffect))
+      return false;
+  return true;
+}
+
+uint32_t parametersUsedOnlyIn(Function &Kernel, const BlockSet &Blocks, const Runtime &Library) {
+  auto IsInside = [&](const Instruction &I) { return Blocks.contains(I.getParent()); };
+  uint32_t Found = 0;
+  for (Argument &Parameter : drop_begin(Kernel.args())) {
+    if (Parameter.getArgNo() >= 32 || !Parameter.getType()->isPointerTy())
+      continue;
+    PointerUses Others = findUses(Parameter, Library, IsInside);
+    if (!Others.Reads && Others.onlyReads())
+      Found |= 1U << Parameter.getArgNo();
+  }
+  return Found;
+}
+
 } // namespace
+
+Use &reductionList(CallInst &Reduce) {
+  constexpr unsigned ListOfParallelReduce = 2;
+  return Reduce.getArgOperandUse(calleeName(Reduce) == TeamsReduceName ? unsigned{List}
+                                                                       : ListOfParallelReduce);
+}
 
 SmallVector<StoreInst *> listEntries(Function &F, const Value &List) {
   SmallVector<StoreInst *> Entries;
@@ -26,8 +56,20 @@ SmallVector<StoreInst *> listEntries(Function &F, const Value &List) {
   return Entries;
 }
 
-SmallPtrSet<const BasicBlock *, 8> blocksThatCombine(Function &F) {
-  SmallPtrSet<const BasicBlock *, 8> Found;
+uint64_t sizeOfEntry(const StoreInst &Entry) {
+  const Value *Address = Entry.getValueOperand()->stripPointerCasts();
+  if (const auto *Call = dyn_cast<CallInst>(Address);
+      Call && calleeName(*Call) == "__kmpc_alloc_shared") {
+    const auto *Bytes = dyn_cast<ConstantInt>(Call->getArgOperand(0));
+    return Bytes ? Bytes->getZExtValue() : 0;
+  }
+  bool MayBeNull = false, MayBeFreed = false;
+  return Address->getPointerDereferenceableBytes(Entry.getModule()->getDataLayout(), MayBeNull,
+                                                 MayBeFreed);
+}
+
+BlockSet blocksThatCombine(Function &F) {
+  BlockSet Found;
   DominatorTree Tree(F);
   // Clang emits `if (reduce(...) == 1)`.
   for (StringRef Name : {ParallelReduceName, TeamsReduceName})
@@ -39,30 +81,26 @@ SmallPtrSet<const BasicBlock *, 8> blocksThatCombine(Function &F) {
   return Found;
 }
 
-void unrollShortCopies(Function &F) {
-  constexpr uint64_t MaxWords = 8;
-  if (F.isDeclaration() || !F.getName().starts_with("_omp_reduction_inter_warp_copy"))
-    return;
-  DominatorTree Tree(F);
-  for (Loop *L : LoopInfo(Tree)) {
-    auto *Test = cast<ICmpInst>(cast<BranchInst>(L->getHeader()->getTerminator())->getCondition());
-    if (cast<ConstantInt>(Test->getOperand(1))->getZExtValue() <= MaxWords)
-      addLoopHint(*L, "llvm.loop.unroll.full");
-  }
-}
-
-void lowerTeamsReduction(Function &Kernel, abi::Execution Mode, const Runtime &Library) {
+uint32_t lowerTeamsReduction(Function &Kernel, abi::Execution Mode, const Runtime &Library) {
   bool WholeBlock = Mode != abi::Execution::Forked;
+  uint32_t Late = 0;
   for (CallInst *Reduce : callsIn(Kernel, TeamsReduceName)) {
+    IRBuilder<> Builder(Reduce);
     SmallVector<Value *> Arguments{Kernel.getArg(0)};
     for (TeamsReduceOperand Operand : {List, Shuffle, WarpCopy, StoreSlot, LoadSlot, CombineSlot})
       if (WholeBlock || (Operand != Shuffle && Operand != WarpCopy))
         Arguments.push_back(Reduce->getArgOperand(Operand));
-    IRBuilder<> Builder(Reduce);
+    if (WholeBlock) {
+      BlockSet Combining = blocksThatCombine(Kernel);
+      bool Closes = closesKernel(*Reduce, Combining);
+      Arguments.push_back(Builder.getInt1(Closes));
+      Late = Closes ? parametersUsedOnlyIn(Kernel, Combining, Library) : 0;
+    }
     Reduce->replaceAllUsesWith(Library.call(
         Builder, WholeBlock ? "__ferry_reduce_blocks" : "__ferry_reduce_main_threads", Arguments));
     Reduce->eraseFromParent();
   }
+  return Late;
 }
 
 } // namespace ferry

@@ -8,21 +8,29 @@
 
 namespace ferry {
 
+using BlockSet = llvm::SmallPtrSet<const llvm::BasicBlock *, 8>;
+
 inline constexpr char ParallelReduceName[] = "__kmpc_nvptx_parallel_reduce_nowait_v2";
 inline constexpr char TeamsReduceName[] = "__kmpc_nvptx_teams_reduce_nowait_v2";
+
+/// Part of the name of each function in which Clang applies a reduction's operators.
+inline constexpr char CombinerName[] = "reduction_func";
+
+/// The operand of either reduce call that holds the list. The two movers follow it.
+llvm::Use &reductionList(llvm::CallInst &Reduce);
 
 /// The stores that fill one of the lists of addresses that Clang hands to its callbacks, in order.
 llvm::SmallVector<llvm::StoreInst *> listEntries(llvm::Function &F, const llvm::Value &List);
 
+/// The bytes of the variable that such a store names, or 0 if they are not constant.
+uint64_t sizeOfEntry(const llvm::StoreInst &Entry);
+
 /// The blocks of F in which the thread that holds a reduction's total updates the original.
-llvm::SmallPtrSet<const llvm::BasicBlock *, 8> blocksThatCombine(llvm::Function &F);
+BlockSet blocksThatCombine(llvm::Function &F);
 
-/// Clang moves a value between warps in a loop over its words, which keeps even a double in memory.
-/// Asks for the short ones to be unrolled.
-void unrollShortCopies(llvm::Function &F);
-
-/// Replaces the reduction over the league by the form that suits the kernel.
-void lowerTeamsReduction(llvm::Function &Kernel, abi::Execution Mode, const Runtime &Library);
+/// Replaces the reduction over the league by the form that suits the kernel. Returns the value of
+/// KernelTraits::LateParameters.
+uint32_t lowerTeamsReduction(llvm::Function &Kernel, abi::Execution Mode, const Runtime &Library);
 
 } // namespace ferry
 

@@ -1,5 +1,7 @@
 #include "passes/Regions.h"
 
+#include "passes/Reductions.h"
+
 using namespace llvm;
 
 namespace ferry {
@@ -42,7 +44,7 @@ bool isOutlinedByClang(const Function &F) {
   StringRef Name = F.getName();
   return F.hasLocalLinkage() &&
          (Name.starts_with("__omp_offloading_") || Name.starts_with("_omp_reduction_") ||
-          Name.contains("_omp_outlined"));
+          Name.contains("_omp_outlined") || Name.contains(CombinerName));
 }
 
 PackedRegion pack(IRBuilderBase &Builder, CallInst &Region) {
@@ -59,7 +61,9 @@ void exposeRegions(Module &M) {
       for (CallInst *Call : callsIn(F, Name))
         exposeRegion(*Call);
   }
-  inlineHelpers(M, [](const CallBase &Call) { return !isRegion(Call); });
+  inlineHelpers(M, [](const CallBase &Call) {
+    return !isRegion(Call) && !calleeName(Call).contains(CombinerName);
+  });
 }
 
 bool isRegion(const CallBase &Call) { return Call.getOperandBundle(BundleName).has_value(); }

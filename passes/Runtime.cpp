@@ -70,6 +70,14 @@ CallInst *Runtime::call(IRBuilderBase &Builder, StringRef Name, ArrayRef<Value *
   return Builder.CreateCall(Program->getOrInsertFunction(Name, Type), Arguments);
 }
 
+void Runtime::callOnReturn(Function &F, StringRef Name, ArrayRef<Value *> Arguments) const {
+  for (BasicBlock &Block : F)
+    if (isa<ReturnInst>(Block.getTerminator())) {
+      IRBuilder<> Builder(Block.getTerminator());
+      call(Builder, Name, Arguments);
+    }
+}
+
 bool Runtime::isOpaque(const CallBase &Call) const {
   if (Call.isInlineAsm())
     return false;

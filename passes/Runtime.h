@@ -19,6 +19,10 @@ public:
   llvm::CallInst *call(llvm::IRBuilderBase &Builder, llvm::StringRef Name,
                        llvm::ArrayRef<llvm::Value *> Arguments = {}) const;
 
+  /// Calls Name just before each of F's returns.
+  void callOnReturn(llvm::Function &F, llvm::StringRef Name,
+                    llvm::ArrayRef<llvm::Value *> Arguments) const;
+
   /// Whether Call may run code that neither the module nor the runtime holds.
   bool isOpaque(const llvm::CallBase &Call) const;
 

@@ -35,15 +35,14 @@ void resolveInRoot(Function &Root, const Runtime &Library) {
   if (reaches(Root, [&](const CallBase &Call) {
         return calleeName(Call) == RequestName || Library.isOpaque(Call);
       }))
-    IRBuilder<>(&*Root.getEntryBlock().getFirstNonPHIOrDbgOrAlloca())
-        .CreateStore(Context, sharedPointer(*Root.getParent()));
+    IRBuilder<>(startOfCode(Root)).CreateStore(Context, sharedPointer(*Root.getParent()));
 }
 
 } // namespace
 
 void beginContext(Function &Root, abi::Execution Mode, const Runtime &Library) {
   Root.addFnAttr(RootAttribute);
-  IRBuilder<> Builder(&*Root.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  IRBuilder<> Builder(startOfCode(Root));
   Library.call(Builder, "__ferry_init_context", Builder.getInt32(static_cast<uint32_t>(Mode)));
 }
 
@@ -70,7 +69,7 @@ void resolveContexts(Module &M, const Runtime &Library) {
       resolveInRoot(F, Library);
   for (Function &F : M)
     if (CallList Requests = callsIn(F, RequestName); !Requests.empty()) {
-      IRBuilder<> Builder(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+      IRBuilder<> Builder(startOfCode(F));
       replaceRequests(Requests, Builder.CreateLoad(Builder.getPtrTy(), sharedPointer(M)));
     }
 }

@@ -2,9 +2,26 @@
 
 #include "llvm/ADT/ScopeExit.h"
 
+#include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace ferry {
+namespace {
+
+/// Every thread that can be resident has a stack, so each byte of one is costly.
+void enlargeStacks(Device &Target) {
+  constexpr uint64_t ThreadsPerMultiprocessor = 2048, ShareOfMemory = 32;
+  constexpr uint64_t Least = 2 << 10, Most = 16 << 10;
+  if (Target.options().StackBytes)
+    return;
+  uint64_t Threads = ThreadsPerMultiprocessor * std::max(Target.info().Multiprocessors, 1U);
+  uint64_t Bytes = std::clamp(Target.info().MemoryBytes / ShareOfMemory / Threads, Least, Most);
+  // If there is no room, the default may still do; if it does not, the fault names the setting.
+  Target.plugin()->setStackSize(Target.handle(), std::bit_floor(Bytes));
+}
+
+} // namespace
 
 llvm::Expected<std::unique_ptr<Module>> Module::load(Device &Target, llvm::StringRef Image,
                                                      const abi::DeviceEnvironment &Environment,
@@ -65,6 +82,8 @@ llvm::Error Module::initialize(llvm::StringRef Image, const abi::DeviceEnvironme
     if (llvm::Error Err = write(*Through, abi::HeapName, *Range))
       return Err;
   }
+  if (Symbols.defines(abi::RecursionMarkName))
+    enlargeStacks(Target);
   if (llvm::Error Err = runArray("init"))
     return withContext(std::move(Err), "the constructors of its globals failed");
   IsConstructed = true;

@@ -30,6 +30,21 @@ uint32_t collectArguments(std::span<const MapItem> Items, ArgumentBuffer &Argume
   return Count;
 }
 
+/// Whether the construct's new data, which is its parcel, is reached through these parameters only.
+bool isNeededLate(const Construct &Work, uint32_t LateParameters) {
+  if (!LateParameters)
+    return false;
+  uint32_t Index = 0;
+  for (const MapItem &Item : Work.Items) {
+    Index += Item.has(MapParameter);
+    bool IsLate = Item.has(MapParameter) && Index < 32 && (LateParameters >> Index & 1);
+    bool IsNew = Item.has(MapPrivate) || (Item.Entry && Item.Entry->InTransit);
+    if (IsNew && (!IsLate || Item.Pointer))
+      return false;
+  }
+  return true;
+}
+
 } // namespace
 
 void ArgumentBuffer::reserve(size_t Count) {
@@ -116,6 +131,7 @@ llvm::Error Region::packParcel(abi::LaunchBlock &Block, const Parcel &Carried) {
   Block.InBytes = Carried.InBytes;
   Block.OutOffset = Carried.OutOffset;
   Block.OutBytes = Carried.OutBytes;
+  Block.NeededLate = isNeededLate(Work, Code.Traits.LateParameters);
 
   bool NeedsInbox = Carried.InBytes > abi::InlineParcelBytes;
   if (size_t Pinned = Carried.OutBytes + (NeedsInbox ? Carried.InBytes : 0))

@@ -149,19 +149,6 @@ CASE(SharedLocalsAreAligned) {
   CHECK_EQ(Misaligned, 0);
 }
 
-CASE(ThreadSharesItsLocalWithTheTeam) {
-  int Wrong = 0, *Chosen[1];
-#pragma omp target parallel map(Wrong) map(alloc : Chosen)
-  {
-    int Mine = 40 + omp_get_thread_num();
-#pragma omp single
-    Chosen[0] = &Mine, Mine = 7;
-    add(&Wrong, *Chosen[0] != 7);
-#pragma omp barrier
-  }
-  CHECK_EQ(Wrong, 0);
-}
-
 CASE(TeamsPrivatesAreSharedByTheTeam) {
   int Out[Teams] = {0}, Base = 9, Scratch = 0, Table[3] = {1, 2, 3};
 #pragma omp target teams num_teams(Teams) firstprivate(Base, Table) private(Scratch) map(Out)

@@ -183,3 +183,18 @@ CASE(GlobalAndKernelOfOtherUnit) {
   CHECK_EQ(OtherUnitCalls, 11);
   CHECK_EQ(otherKernel(1000), 499500);
 }
+
+#pragma omp declare target
+static void shareAmongTeams(int *Hits, int Count) {
+#pragma omp distribute
+  for (int I = 0; I < Count; ++I)
+    add(&Hits[I], 1);
+}
+#pragma omp end declare target
+
+CASE(OrphanedDistribute) {
+  int Hits[Size] = {0};
+#pragma omp target teams num_teams(3) map(Hits)
+  shareAmongTeams(Hits, Size);
+  CHECK_EACH(Size, Hits[I], 1);
+}

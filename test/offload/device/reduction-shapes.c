@@ -149,3 +149,22 @@ CASE(FloatingSumsRepeat) {
   CHECK_EACH(COUNT(Sums), Sums[I], Sums[0]);
 }
 #endif
+
+// On a GPU, a reduction's variable is sent while the loop runs, if nothing else can reach it.
+CASE(OriginalsThatTheLoopAlsoReads) {
+  for (int Round = 0; Round < 40; ++Round) {
+    long Sum = Round, Other = Round, *Alias = &Other;
+    int Scale[1] = {Round};
+#pragma omp target teams distribute parallel for reduction(+ : Sum)
+    for (int I = 0; I < 100000; ++I)
+      ++Sum;
+#pragma omp target teams distribute parallel for reduction(+ : Sum) map(to : Scale)
+    for (int I = 0; I < 100000; ++I)
+      Sum += Scale[0];
+    CHECK_EQ(Sum, Round + 100000 + 100000L * Round);
+#pragma omp target teams distribute parallel for reduction(+ : Sum) map(Other)
+    for (int I = 0; I < 100000; ++I)
+      Sum -= *Alias;
+    CHECK_EQ(Sum, Round + 100000);
+  }
+}

@@ -119,7 +119,7 @@ void checkParcel(const abi::LaunchBlock &Block, uint32_t Teams, ferry_queue &Que
               reinterpret_cast<uintptr_t>(Block.Outbox) | Block.InBytes | Block.OutOffset |
               Block.OutBytes;
   EXPECT_EQ(Bits % abi::ParcelAlignment, 0U);
-  uint32_t Size = std::max(Block.InBytes, Block.OutOffset + Block.OutBytes);
+  uint32_t Size = std::max<uint32_t>(Block.InBytes, Block.OutOffset + Block.OutBytes);
   EXPECT_LE(Size, abi::MaxParcelBytes);
   EXPECT_LE(Teams, abi::MaxParcelTeams);
   EXPECT_TRUE(Gpu->owns(FERRY_MEMORY_DEVICE, Block.Parcel, Size));
