@@ -52,6 +52,10 @@ void setMaxThreads(Function &Kernel, uint32_t Threads) {
   annotate(Kernel, "maxntidx", number(Kernel, Threads));
 }
 
+void setMaxRegisters(Function &Kernel, uint32_t Registers) {
+  annotate(Kernel, "maxnreg", number(Kernel, Registers));
+}
+
 void readFirstParameterInPlace(Function &Kernel) {
   annotate(Kernel, "grid_constant", MDNode::get(Kernel.getContext(), number(Kernel, 1)));
 }
@@ -63,6 +67,10 @@ void clearLaunchBounds(Function &Kernel) {
 
 void setMaxThreads(Function &Kernel, uint32_t Threads) {
   Kernel.addFnAttr("nvvm.maxntid", std::to_string(Threads));
+}
+
+void setMaxRegisters(Function &Kernel, uint32_t Registers) {
+  Kernel.addFnAttr("nvvm.maxnreg", std::to_string(Registers));
 }
 
 void readFirstParameterInPlace(Function &Kernel) {
@@ -130,6 +138,11 @@ std::optional<KernelEnvironment> takeEnvironment(Function &Kernel) {
   eraseIfUnused(
       Kernel.getParent()->getNamedGlobal((Kernel.getName() + "_dynamic_environment").str()));
   return Environment;
+}
+
+void demandFullOccupancy(Function &Kernel) {
+  constexpr uint32_t RegistersPerMultiprocessor = 65536, ThreadsPerMultiprocessor = 2048;
+  setMaxRegisters(Kernel, RegistersPerMultiprocessor / ThreadsPerMultiprocessor);
 }
 
 void publishKernel(Function &Kernel, abi::KernelTraits Traits) {

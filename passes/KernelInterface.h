@@ -25,6 +25,9 @@ struct KernelEnvironment {
 /// the kernel's body. An `ompx_bare` kernel has none.
 std::optional<KernelEnvironment> takeEnvironment(llvm::Function &Kernel);
 
+/// Holds the kernel to as few registers as let a multiprocessor fill up with its threads.
+void demandFullOccupancy(llvm::Function &Kernel);
+
 /// Makes the first parameter a LaunchBlock, sets the launch bounds, and emits the traits.
 void publishKernel(llvm::Function &Kernel, abi::KernelTraits Traits);
 

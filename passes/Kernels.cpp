@@ -5,6 +5,7 @@
 #include "passes/KernelInterface.h"
 #include "passes/Locals.h"
 #include "passes/Loops.h"
+#include "passes/Occupancy.h"
 #include "passes/Reductions.h"
 #include "passes/Regions.h"
 #include "passes/ThreadContext.h"
@@ -151,6 +152,7 @@ void lowerKernel(Function &Kernel, const Runtime &Library, Promoter Promote) {
   abi::KernelTraits Traits = chooseTraits(Kernel, *Environment, Mode);
   if (Mode != Execution::Forked && shareAccumulators(Kernel, Library))
     Traits.SlotBytes = 0;
+  noteLightReduction(Kernel);
   if (!mayPrint(Kernel, Library))
     Traits.Flags |= abi::SignalsCompletion;
   bool Flat = lowerDistribute(Kernel, Traits, Library);

@@ -57,11 +57,6 @@ public:
 
   /// Makes L run Count times, in place of its first exit test.
   void count(Loop &L, Value *Count) const {
-    SmallVector<BasicBlock *> Exiting;
-    L.getExitingBlocks(Exiting);
-    BasicBlock *First = *min_element(Exiting, [&](BasicBlock *A, BasicBlock *B) {
-      return Tree.getNode(A)->getLevel() < Tree.getNode(B)->getLevel();
-    });
     BasicBlock *Header = L.getHeader();
     IRBuilder<> Builder(Header, Header->begin());
     PHINode *Left = Builder.CreatePHI(Count->getType(), 2, "pieces");
@@ -69,10 +64,29 @@ public:
     Value *Next = Builder.CreateSub(Left, ConstantInt::get(Count->getType(), 1));
     for (BasicBlock *From : predecessors(Header))
       Left->addIncoming(L.contains(From) ? Next : Count, From);
-    cast<BranchInst>(First->getTerminator())->setCondition(Builder.CreateIsNotNull(Left));
+    exitTest(L).setCondition(Builder.CreateIsNotNull(Left));
+  }
+
+  /// Makes the outer loop of a flattened pair a single pass. Left as a loop, it would draw the
+  /// region's later computations ahead of the inner loop, where they hold registers.
+  void straighten(Loop &L) const {
+    BasicBlock *Exit = exitTest(L).getSuccessor(1), *Latch = L.getLoopLatch();
+    for (PHINode &Phi : Exit->phis())
+      Phi.addIncoming(Phi.getIncomingValueForBlock(exitTest(L).getParent()), Latch);
+    L.getHeader()->removePredecessor(Latch, true);
+    Latch->getTerminator()->replaceSuccessorWith(L.getHeader(), Exit);
   }
 
 private:
+  BranchInst &exitTest(Loop &L) const {
+    SmallVector<BasicBlock *> Exiting;
+    L.getExitingBlocks(Exiting);
+    BasicBlock *First = *min_element(Exiting, [&](BasicBlock *A, BasicBlock *B) {
+      return Tree.getNode(A)->getLevel() < Tree.getNode(B)->getLevel();
+    });
+    return *cast<BranchInst>(First->getTerminator());
+  }
+
   CallInst &Init;
   DominatorTree Tree;
   LoopInfo Info;
@@ -188,6 +202,10 @@ void StaticLoop::lower(abi::Sharing Among, Pieces Expected, const Runtime &Libra
                     Init->getArgOperand(Upper), Init->getArgOperand(Stride), Size});
   LoopNest Nest(*Init);
   for (Loop *L : Nest.overPieces()) {
+    if (Among == abi::Sharing::FlatOuter) {
+      Nest.straighten(*L);
+      continue;
+    }
     if (isOne(Size))
       for (Loop *Inner : Nest.withinPiece(*L))
         Nest.count(*Inner, One);

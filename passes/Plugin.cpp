@@ -7,6 +7,7 @@
 #include "passes/Kernels.h"
 #include "passes/Locals.h"
 #include "passes/Loops.h"
+#include "passes/Occupancy.h"
 #include "passes/Recursion.h"
 #include "passes/Reductions.h"
 #include "passes/Regions.h"
@@ -101,6 +102,7 @@ Error lowerModule(Module &M, Promoter Promote) {
     return Failure;
   inlineHelpers(M, [](const CallBase &) { return true; });
   resolveContexts(M, *Library);
+  boundLightReductions(M);
 
   dropModuleFlag(M, "openmp-device");
   if (!HasStructors) // LLVM 19's back end allows them only under this flag.

@@ -45,6 +45,10 @@ Grid chooseGrid(const abi::KernelTraits &Traits, const GridLimits &Limits,
   uint64_t Teams = Request.TripCount;
   if (Traits.Shape != abi::KernelShape::TeamLoop)
     Teams = divideUp(Teams, Threads);
+  // With so many teams, starting them takes a noticeable part of a light loop's time.
+  constexpr uint64_t ManyTeams = 65536;
+  if (Traits.Shape == abi::KernelShape::ThreadLoop && Teams > ManyTeams)
+    Teams = divideUp(Teams, 2);
   if (Traits.Shape == abi::KernelShape::Serial) // omp_get_num_teams returns an int.
     Most = std::min<uint64_t>(Most, INT32_MAX / Threads);
   if (Traits.Flags & abi::PrefersResidentGrid) {

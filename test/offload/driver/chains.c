@@ -1,7 +1,7 @@
 // The steps of a chain reach the driver with no wait between them, unless chaining is off.
 // BUILD: ferry-cc %flags --offload-arch=sm_90 %s -o %t
 
-// RUN: rm -f log; FAKE_CUDA_LOG=log %t && FileCheck %s <log
+// RUN: rm -f log; FERRY_DISABLE= FAKE_CUDA_LOG=log %t && FileCheck %s <log
 // CHECK: cuLaunchKernel {{.*}} teams=2,
 // CHECK-NOT: {{cuStream|cuEvent|Synchronize}}
 // CHECK: cuLaunchKernel {{.*}} teams=10,

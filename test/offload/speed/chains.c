@@ -300,7 +300,7 @@ CASE(UnorderedKernelsOverlap) {
   CHECK_EQ(Independent + Branches + Chained, 5 + 2 * Steps);
 }
 
-// RUN: %if cpu %{ FERRY_CPU_DEVICES=2 %t DevicesRunTheirChainsTogether %}
+// RUN: test %cpu-devices = 0 || FERRY_CPU_DEVICES=2 %t DevicesRunTheirChainsTogether
 CASE(DevicesRunTheirChainsTogether) {
   const int Devices = omp_get_num_devices();
   int Arrivals = 0, Own[Devices];

@@ -21,9 +21,10 @@ Size gridFor(KernelShape Shape, GridRequest Request, uint32_t SlotBytes = 0) {
   return {Chosen.Teams, Chosen.Threads};
 }
 
-TEST(Geometry, StreamingLoopsGetAThreadForEachIteration) {
+TEST(Geometry, StreamingLoopsGetAThreadForEachIterationOrTwo) {
+  EXPECT_EQ(gridFor(KernelShape::ThreadLoop, {.TripCount = 1 << 20}), Size(1 << 12, 256));
   EXPECT_EQ(gridFor(KernelShape::ThreadLoop, {.TripCount = (1 << 27) + 1}),
-            Size((1 << 19) + 1, 256));
+            Size((1 << 18) + 1, 256));
   EXPECT_EQ(gridFor(KernelShape::ThreadLoop, {.TripCount = UINT64_MAX}), Size(INT32_MAX, 256));
 }
 
