@@ -26,6 +26,8 @@ enum KernelFlags : uint32_t {
   PrefersResidentGrid = 2,
   /// The kernel prints nothing, so LaunchBlock::Signal may stand in for a wait on the queue.
   SignalsCompletion = 4,
+  /// A thread has set-up to do for its loop, which several iterations should share.
+  PrefersLongThreads = 8,
 };
 
 /// The value of the global `<kernel><TraitsSuffix>`, which the pass plugin emits.
@@ -98,6 +100,17 @@ struct HeapRange {
 };
 inline constexpr char HeapName[] = "__ferry_heap";
 inline constexpr uint32_t HeapHeaderBytes = 1 << 20;
+
+/// The value of the global FunctionTableName, which only images with indirect calls have: the
+/// image's `declare target indirect` functions, in the order of their host addresses.
+struct FunctionTable {
+  struct Entry {
+    uintptr_t Host;
+    void *Device;
+  } *Entries;
+  uint64_t Count;
+};
+inline constexpr char FunctionTableName[] = "__ferry_functions";
 
 /// Only images whose stack use cannot be known when they are linked have this global.
 inline constexpr char RecursionMarkName[] = "__ferry_may_recurse";

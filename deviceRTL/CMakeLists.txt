@@ -1,8 +1,8 @@
 # For each Clang: the device runtime as bitcode, which the pass plugin links into every GPU module,
 # and empty stand-ins for the files in which Clang's driver expects LLVM's runtime.
 
-set(Sources Allocators Barrier DispatchedLoop Doacross Extensions Kernel LibC Locks Malloc Parallel
-            Queries Reduction SharedStack StaticLoop Synchronization Tasks)
+set(Sources Allocators Barrier DispatchedLoop Doacross Extensions IndirectCalls Kernel LibC Locks
+            Malloc Parallel Queries Reduction SharedStack StaticLoop Synchronization Tasks)
 set(Nvptx --target=nvptx64-nvidia-cuda -march=sm_70 -nogpulib -Wno-unknown-cuda-version -emit-llvm -c)
 set(Flags ${Nvptx} --cuda-feature=+ptx70 -std=c++20 -O2 -ffreestanding -fno-exceptions -fno-rtti
           -fconvergent-functions -fno-vectorize -fno-slp-vectorize -fvisibility=hidden -Wall

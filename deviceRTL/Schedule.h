@@ -33,7 +33,8 @@ template <class U> constexpr Share<U> chunkedShare(U Span, uint64_t Id, uint64_t
     return emptyShare(Span);
   U Rest = Span - U(First);
   bool Once = __builtin_mul_overflow(Parties, uint64_t{Chunk}, &Stride) || Stride > Rest;
-  U Later = Once ? 0 : Rest / U(Stride);
+  // The commonest grids give a party one piece or two, and need no division.
+  U Later = Once ? 0 : Rest - U(Stride) < Stride ? 1 : Rest / U(Stride);
   return {U(First), endOfChunk(U(First), Chunk, Span), U(Stride), Later + 1,
           Rest - Later * U(Stride) < Chunk};
 }

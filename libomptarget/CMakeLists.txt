@@ -47,7 +47,7 @@ add_library(ferry_host OBJECT
   api/Tasks.cpp)
 target_link_libraries(ferry_host PUBLIC ferry_device Ferry::LLVMObject ${FERRY_LIBOMP})
 
-add_library(ferry_runtime SHARED)
+add_library(ferry_runtime SHARED api/ExitHandlers.cpp)
 target_link_libraries(ferry_runtime PRIVATE ferry_host)
 set(Exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
 set_target_properties(ferry_runtime PROPERTIES OUTPUT_NAME ferry SOVERSION 1 LINK_DEPENDS ${Exports})

@@ -61,6 +61,10 @@ struct Update {
       Amount = Builder.CreateNeg(Amount);
     Builder.CreateAtomicRMW(AtomicRMWInst::Add, Store->getPointerOperand(), Amount,
                             Store->getAlign(), AtomicOrdering::Monotonic);
+    erase();
+  }
+
+  void erase() const {
     Store->eraseFromParent();
     Sum->eraseFromParent();
     Load->eraseFromParent();
@@ -92,6 +96,9 @@ public:
   void rewrite(const Runtime &Library) {
     for (const Update &U : Updates)
       U.makeAtomic();
+    if (OverLeague)
+      for (auto [Array, Step] : zip(Arrays, Steps))
+        flushTogether(*Array, Step, Library);
     for (Instruction *I : Obsolete)
       I->eraseFromParent();
     IRBuilder<> Builder(startOfCode(F));
@@ -111,6 +118,23 @@ public:
 private:
   uint64_t bytesOf(const AllocaInst &Array) const {
     return F.getParent()->getDataLayout().getTypeAllocSize(Array.getAllocatedType());
+  }
+
+  /// Every block adds its copy to the original, all threads at once, in place of Clang's loop.
+  void flushTogether(AllocaInst &Array, const Update &Step, const Runtime &Library) const {
+    IRBuilder<> Builder(Step.Store);
+    Value *Original = Step.Store->getPointerOperand();
+    if (auto *Cursor = dyn_cast<PHINode>(Original);
+        Cursor && Combining.contains(Cursor->getParent())) {
+      unsigned Entry = Tree.dominates(Cursor->getParent(), Cursor->getIncomingBlock(0));
+      Builder.SetInsertPoint(Cursor->getIncomingBlock(Entry)->getTerminator());
+      Original = Cursor->getIncomingValue(Entry);
+    }
+    Library.call(Builder,
+                 "__ferry_flush_accumulator_" +
+                     std::to_string(Step.Sum->getType()->getIntegerBitWidth()),
+                 {Original, &Array, Builder.getInt32(bytesOf(Array))});
+    Step.erase();
   }
 
   bool isInitialisation(StoreInst &Store) const {
@@ -162,8 +186,7 @@ private:
     std::optional<Update> Step = Store ? Update::endingIn(*Store) : std::nullopt;
     if (!Step || Step->Sum->getOpcode() != Instruction::Add || Step->Sum->getOperand(1) != &Load)
       return false;
-    if (OverLeague) // Every block takes this step now.
-      Updates.push_back(*Step);
+    Steps.push_back(*Step);
     return all_of(Own, [&](const Update &U) { return U.Sum->getType() == Load.getType(); });
   }
 
@@ -174,6 +197,7 @@ private:
   BlockSet Combining;
   SmallVector<AllocaInst *> Arrays;
   SmallVector<Update> Updates;
+  SmallVector<Update> Steps; ///< For each array, the one that adds it to its original.
   SmallVector<Instruction *> Obsolete;
 };
 

@@ -2,8 +2,8 @@
 foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
   set(Target ferry_passes_${Version})
   add_library(${Target} MODULE
-    Accumulators.cpp Atomics.cpp Calls.cpp CopyPrivate.cpp ForkedKernel.cpp KernelInterface.cpp
-    Kernels.cpp Locals.cpp Loops.cpp Occupancy.cpp Plugin.cpp PointerUses.cpp Recursion.cpp
+    Accumulators.cpp Atomics.cpp Calls.cpp CopyPrivate.cpp Divisions.cpp ForkedKernel.cpp
+    KernelInterface.cpp Kernels.cpp Locals.cpp Loops.cpp Occupancy.cpp Plugin.cpp PointerUses.cpp Recursion.cpp
     Reductions.cpp Regions.cpp Runtime.cpp Sections.cpp StaticLocals.cpp Subscripts.cpp Tasks.cpp
     ThreadContext.cpp ValueMovers.cpp)
   target_include_directories(${Target} SYSTEM PRIVATE ${FERRY_LLVM_${Version}_ROOT}/include)

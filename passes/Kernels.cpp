@@ -1,6 +1,7 @@
 #include "passes/Kernels.h"
 
 #include "passes/Accumulators.h"
+#include "passes/Divisions.h"
 #include "passes/ForkedKernel.h"
 #include "passes/KernelInterface.h"
 #include "passes/Locals.h"
@@ -9,6 +10,8 @@
 #include "passes/Reductions.h"
 #include "passes/Regions.h"
 #include "passes/ThreadContext.h"
+
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -105,6 +108,9 @@ abi::KernelTraits chooseTraits(Function &Kernel, const KernelEnvironment &Enviro
   if (Traits.SlotBytes ||
       (Shape == KernelShape::ThreadLoop && (Mode == Execution::Forked || Reduces)))
     Traits.Flags |= abi::PrefersResidentGrid;
+  for (CallInst *Region : callsIn(Kernel, isRegion))
+    if (any_of(instructions(Region->getCalledFunction()), isLongDivision))
+      Traits.Flags |= abi::PrefersLongThreads;
   return Traits;
 }
 

@@ -1,5 +1,6 @@
 #include "passes/Loops.h"
 
+#include "passes/Divisions.h"
 #include "passes/Regions.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -104,15 +105,9 @@ void saturateUpperBound(CallInst &Init) {
   }
 }
 
-/// Unrolling serves to have several loads in flight. These divisions branch to a subroutine, which
-/// keeps the loads apart, and every value that lives across it costs a register.
+/// Unrolling serves to have several loads in flight, and these divisions' branches keep them apart.
 bool hasLongDivision(const Loop &L) {
-  auto IsLong = [](const Instruction &I) {
-    return (I.isIntDivRem() || I.getOpcode() == Instruction::FDiv) &&
-           I.getType()->getScalarSizeInBits() == 64 &&
-           !(I.isIntDivRem() && isa<Constant>(I.getOperand(1)));
-  };
-  return any_of(L.blocks(), [&](const BasicBlock *Block) { return any_of(*Block, IsLong); });
+  return any_of(L.blocks(), [](const BasicBlock *Block) { return any_of(*Block, isLongDivision); });
 }
 
 void forbidUnrolling(Loop &L) {

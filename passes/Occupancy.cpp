@@ -1,5 +1,6 @@
 #include "passes/Occupancy.h"
 
+#include "passes/Divisions.h"
 #include "passes/KernelInterface.h"
 #include "passes/Reductions.h"
 #include "passes/Regions.h"
@@ -24,12 +25,23 @@ bool hasUnboundedCallee(Function &Kernel) {
           }).empty();
 }
 
+/// ptxas calls a subroutine for these, and what lives across a call cannot use all the registers.
+bool callsForDivision(const Instruction &I) {
+  return I.getOpcode() == Instruction::FDiv || isLongDivision(I);
+}
+
 } // namespace
 
 void noteLightReduction(Function &Kernel) {
-  ptrdiff_t Operations = count_if(instructions(Kernel), IsaPred<BinaryOperator>);
+  SmallVector<Function *> Bodies{&Kernel};
   for (CallInst *Region : callsIn(Kernel, isRegion))
-    Operations += count_if(instructions(Region->getCalledFunction()), IsaPred<BinaryOperator>);
+    Bodies.push_back(Region->getCalledFunction());
+  ptrdiff_t Operations = 0;
+  for (Function *Body : Bodies) {
+    if (any_of(instructions(Body), callsForDivision))
+      return;
+    Operations += count_if(instructions(Body), IsaPred<BinaryOperator>);
+  }
   if (Operations <= MaxOperations && !Kernel.hasOptNone() &&
       reaches(Kernel, [](const CallBase &Call) {
         return calleeName(Call) == ParallelReduceName || calleeName(Call) == TeamsReduceName;

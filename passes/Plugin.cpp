@@ -3,6 +3,7 @@
 /// any other pass runs. docs/architecture.md describes the result.
 #include "passes/Atomics.h"
 #include "passes/CopyPrivate.h"
+#include "passes/Divisions.h"
 #include "passes/KernelInterface.h"
 #include "passes/Kernels.h"
 #include "passes/Locals.h"
@@ -63,6 +64,15 @@ Error verify(const Module &M) {
                            Problem);
 }
 
+/// Lets the program call `declare target indirect` functions by their host addresses.
+void translateIndirectCalls(Function &F, const Runtime &Library) {
+  for (CallInst *Call : callsIn(F, [](const CallBase &Each) { return Each.isIndirectCall(); })) {
+    IRBuilder<> Builder(Call);
+    Call->setCalledOperand(
+        Library.call(Builder, "__ferry_device_function", Call->getCalledOperand()));
+  }
+}
+
 Error lowerModule(Module &M, Promoter Promote) {
   Expected<Runtime> Library = Runtime::load(M);
   if (!Library)
@@ -76,6 +86,7 @@ Error lowerModule(Module &M, Promoter Promote) {
     if (Error Failure = replaceValueMovers(F, *Library))
       return Failure;
     guardStaticLocals(F, *Library);
+    translateIndirectCalls(F, *Library);
     lowerOrderedAtomics(F, *Library);
     if (Error Failure = lowerCopyPrivate(F, *Library))
       return Failure;
@@ -128,6 +139,16 @@ struct FerryPass : PassInfoMixin<FerryPass> {
   }
 };
 
+struct DivisionPass : PassInfoMixin<DivisionPass> {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    bool Changed = false;
+    for (Function &F : M)
+      if (isKernel(F) && Triple(M.getTargetTriple()).isNVPTX() && !F.hasOptNone())
+        Changed |= speedUpDivisions(F);
+    return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+};
+
 } // namespace
 } // namespace ferry
 
@@ -137,5 +158,7 @@ extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo llvmGetPassPlugi
                 [](ModulePassManager &Passes, OptimizationLevel) {
                   Passes.addPass(ferry::FerryPass());
                 });
+            Builder.registerOptimizerLastEPCallback(
+                [](ModulePassManager &Passes, auto...) { Passes.addPass(ferry::DivisionPass()); });
           }};
 }

@@ -110,6 +110,7 @@ Error Runtime::link() {
   }
   exposeToHost(*Program, abi::DeviceEnvironmentName);
   exposeToHost(*Program, abi::HeapName);
+  exposeToHost(*Program, abi::FunctionTableName);
   return Error::success();
 }
 

@@ -26,8 +26,10 @@ template <typename Entry> std::span<const Entry> entriesOf(const clang::Descript
 template <typename Entry> void addEntry(Library &Into, const Entry &Found) {
   if (Found.Flags & clang::RequiresEntry)
     Into.Requirements |= Found.Data;
-  else if (!Found.Address || (Found.Flags & clang::IndirectEntry))
-    return; // Neither compiler translates function pointers at device call sites.
+  else if (!Found.Address)
+    return;
+  else if (Found.Flags & clang::IndirectEntry)
+    Into.IndirectFunctions.try_emplace(Found.Address, Found.Name);
   else if (Found.Size == 0)
     Into.Kernels.try_emplace(Found.Address, Found.Name);
   else

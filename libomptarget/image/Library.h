@@ -8,6 +8,7 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringRef.h"
 
+#include <map>
 #include <vector>
 
 namespace ferry {
@@ -32,6 +33,8 @@ struct Library {
   std::vector<llvm::StringRef> Images;                ///< One for each architecture.
   llvm::DenseMap<const void *, const char *> Kernels; ///< Names, by region id.
   std::vector<Variable> Variables;
+  /// The `indirect` functions by host address, each with the device global that holds its own.
+  std::map<const void *, const char *> IndirectFunctions;
   uint64_t Requirements = 0; ///< Of clang::Requirements.
 };
 

@@ -31,6 +31,15 @@ uint32_t chooseThreads(const abi::KernelTraits &Traits, const GridLimits &Limits
   return std::min<uint64_t>(Threads, divideUp(Share, WarpSize) * WarpSize);
 }
 
+/// Teams is the grid for one iteration each. Enough teams stay to keep the last wave's share small.
+uint64_t iterationsPerThread(const abi::KernelTraits &Traits, uint64_t Teams) {
+  constexpr uint64_t EnoughTeams = 8192, ManyTeams = 65536, MostIterations = 8;
+  if (Traits.Flags & abi::PrefersLongThreads)
+    return std::clamp<uint64_t>(Teams / EnoughTeams, 1, MostIterations);
+  // Starting so many takes a noticeable part of a light loop's time.
+  return Teams > ManyTeams ? 2 : 1;
+}
+
 } // namespace
 
 Grid chooseGrid(const abi::KernelTraits &Traits, const GridLimits &Limits,
@@ -45,10 +54,8 @@ Grid chooseGrid(const abi::KernelTraits &Traits, const GridLimits &Limits,
   uint64_t Teams = Request.TripCount;
   if (Traits.Shape != abi::KernelShape::TeamLoop)
     Teams = divideUp(Teams, Threads);
-  // With so many teams, starting them takes a noticeable part of a light loop's time.
-  constexpr uint64_t ManyTeams = 65536;
-  if (Traits.Shape == abi::KernelShape::ThreadLoop && Teams > ManyTeams)
-    Teams = divideUp(Teams, 2);
+  if (Traits.Shape == abi::KernelShape::ThreadLoop)
+    Teams = divideUp(Teams, iterationsPerThread(Traits, Teams));
   if (Traits.Shape == abi::KernelShape::Serial) // omp_get_num_teams returns an int.
     Most = std::min<uint64_t>(Most, INT32_MAX / Threads);
   if (Traits.Flags & abi::PrefersResidentGrid) {

@@ -46,7 +46,11 @@ llvm::Expected<std::unique_ptr<Module>> Module::load(Device &Target, llvm::Strin
 }
 
 // A failure here costs only the image's memory, and a lost device has been reported before.
-Module::~Module() { Target.plugin()->unloadImage(Handle); }
+Module::~Module() {
+  Target.plugin()->unloadImage(Handle);
+  if (Table.Entries)
+    Target.release(Table.Entries, Table.Count * sizeof *Table.Entries);
+}
 
 llvm::Expected<void *> Module::findGlobal(const llvm::Twine &Name) const {
   void *Address = nullptr;
@@ -87,6 +91,32 @@ llvm::Error Module::initialize(llvm::StringRef Image, const abi::DeviceEnvironme
   if (llvm::Error Err = runArray("init"))
     return withContext(std::move(Err), "the constructors of its globals failed");
   IsConstructed = true;
+  return Through->wait();
+}
+
+llvm::Error Module::addFunctions(const std::map<const void *, const char *> &Functions) {
+  if (Functions.empty() || !Symbols.defines(abi::FunctionTableName))
+    return llvm::Error::success();
+  llvm::Expected<Queue &> Through = Target.queue();
+  if (!Through)
+    return Through.takeError();
+  llvm::Expected<void *> Memory = Target.allocate(Functions.size() * sizeof *Table.Entries);
+  if (!Memory)
+    return Memory.takeError();
+  Table = {static_cast<abi::FunctionTable::Entry *>(*Memory), Functions.size()};
+
+  abi::FunctionTable::Entry *Next = Table.Entries;
+  for (const auto &[Host, Name] : Functions) {
+    llvm::Expected<void *> Holder = findGlobal(Name);
+    if (!Holder)
+      return Holder.takeError();
+    if (llvm::Error Err = Through->uploadTemporary(&Next->Host, &Host, sizeof Next->Host))
+      return Err;
+    if (llvm::Error Err = Through->copyWithinDevice(&Next++->Device, *Holder, sizeof(void *)))
+      return Err;
+  }
+  if (llvm::Error Err = write(*Through, abi::FunctionTableName, Table))
+    return Err;
   return Through->wait();
 }
 

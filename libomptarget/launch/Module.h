@@ -7,6 +7,7 @@
 #include "libomptarget/launch/DeviceHeap.h"
 #include "libomptarget/launch/Kernel.h"
 
+#include <map>
 #include <unordered_map>
 
 namespace ferry {
@@ -27,6 +28,10 @@ public:
   /// Asks the driver only on the first call for a name. Name must outlive the module.
   llvm::Expected<const Kernel *> findKernel(const char *Name);
 
+  /// Lets a GPU image's indirect calls take the host addresses of these functions, each of which
+  /// comes with the name of the global that holds its device address.
+  llvm::Error addFunctions(const std::map<const void *, const char *> &Functions);
+
   /// Runs the destructors of a GPU image's globals, on the first call only.
   llvm::Error runDestructors();
 
@@ -46,6 +51,7 @@ private:
   ferry_module *const Handle;
   ImageSymbols Symbols; ///< Empty for a CPU image, whose loader does all of this itself.
   std::unordered_map<const char *, Kernel> Kernels;
+  abi::FunctionTable Table{}; ///< Its entries are device memory.
   bool IsConstructed = false;
 };
 

@@ -59,6 +59,8 @@ llvm::Expected<Module &> OffloadDevice::moduleFor(const LibraryRef &Code) {
   auto Fresh = Module::load(Hardware, *Image, Environment, Heap);
   if (!Fresh)
     return withContext(Fresh.takeError(), "cannot load the program's device code");
+  if (llvm::Error Err = (*Fresh)->addFunctions(Code->IndirectFunctions))
+    return withContext(std::move(Err), "cannot list the program's indirect functions");
   watchForExit();
   LoadedLibrary &Added = Loaded.emplace_back(LoadedLibrary{Code, std::move(*Fresh)});
   if (llvm::Error Err = addVariables(Added))

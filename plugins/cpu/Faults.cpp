@@ -75,11 +75,12 @@ void prepareThread() {
 }
 
 /// A fault inside printf leaves the stream locked, and nobody could print again. glibc's locks are
-/// recursive, and keep their depth in the second word.
+/// recursive. Versions count the depth differently, but all keep the owner after the first 8 bytes.
 void releaseStream(FILE *Stream) {
   if (ftrylockfile(Stream) != 0)
     return;
-  for (int Depth = reinterpret_cast<const int *>(Stream->_lock)[1]; Depth > 0; --Depth)
+  void *const volatile &Owner = reinterpret_cast<void *const volatile *>(Stream->_lock)[1];
+  for (void *Self = Owner; Owner == Self;)
     funlockfile(Stream);
 }
 

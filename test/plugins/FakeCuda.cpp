@@ -199,7 +199,7 @@ thread_local CUcontext Current;
 
 /// What every call returns after the driver's end, or in a forked child.
 std::atomic<CUresult> Ended;
-[[gnu::destructor]] void shutDown() { Ended = CUDA_ERROR_DEINITIALIZED; }
+void shutDown() { Ended = CUDA_ERROR_DEINITIALIZED; }
 
 CUresult plannedFailure(std::string_view Name) {
   CUresult Result = CUDA_SUCCESS;
@@ -463,6 +463,7 @@ CUresult cuInit(unsigned /*Flags*/) {
     if (machine().Gpus.empty())
       return CUDA_ERROR_NO_DEVICE;
     pthread_atfork(nullptr, nullptr, [] { Ended = CUDA_ERROR_NOT_INITIALIZED; });
+    std::atexit(shutDown);
     return answer(&machine().IsInitialised, true);
   });
 }

@@ -119,7 +119,7 @@ static long countBlocks(long Size) {
 
 CASE(ExhaustedHeapGivesNullAndRecovers) {
   const long First = countBlocks(1 << 20);
-  CHECK(First >= 4);
+  CHECK(First >= 1024);
   CHECK_EQ(countBlocks(1 << 20), First);
 }
 #endif

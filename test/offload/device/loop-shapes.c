@@ -166,3 +166,22 @@ CASE(IfOnSimdLoops) {
   }
   CHECK_EACH(Trips, Hits[I], 8);
 }
+
+// Division by a value that the loop does not change has a path for operands of 32 bits.
+CASE(LongDivisionsOnBothSidesOf32Bits) {
+  const long Divisors[] = {1, 3, 65537, INT_MAX, UINT_MAX - 1L, UINT_MAX, UINT_MAX + 1L, -7};
+  for (int Which = 0; Which < COUNT(Divisors); ++Which) {
+    const long Divisor = Divisors[Which];
+    long Quotients[200], Remainders[200];
+#define DIVIDEND(I) ((I) < 100 ? (I) * 42949673L - 50 : UINT_MAX + ((I) - 150L))
+#pragma omp target teams distribute parallel for map(from : Quotients)
+    for (int I = 0; I < 200; ++I)
+      Quotients[I] = DIVIDEND(I) / Divisor;
+#pragma omp target teams distribute parallel for map(from : Remainders)
+    for (int I = 0; I < 200; ++I)
+      Remainders[I] = DIVIDEND(I) % Divisor;
+    CONTEXT("divisor %ld", Divisor);
+    CHECK_EACH(200, Quotients[I], DIVIDEND(I) / Divisor);
+    CHECK_EACH(200, Remainders[I], DIVIDEND(I) % Divisor);
+  }
+}

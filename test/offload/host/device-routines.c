@@ -72,6 +72,10 @@ CASE(PausesKeepMappedData) {
     CHECK_EQ(sumOnDevice(Data), 2 * N);
     CHECK_EQ(omp_pause_resource_all(omp_pause_soft), 0);
     CHECK_EQ(sumOnDevice(Data), 2 * N);
+    int Threads = 0; // libomp refuses a second pause until a parallel region has ended the first.
+#pragma omp parallel num_threads(2)
+    add(&Threads, 1);
+    CHECK_EQ(Threads, 2);
     CHECK_EQ(omp_pause_resource_all(omp_pause_hard), 0);
     CHECK_EQ(sumOnDevice(Data), 2 * N);
   }
