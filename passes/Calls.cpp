@@ -122,7 +122,6 @@ AllocaInst *createLocalBytes(Function &F, uint64_t Bytes) {
 }
 
 Constant *createShared(Module &M, Type *Type, Align Alignment, const Twine &Name) {
-  constexpr unsigned SharedAddressSpace = 3;
   auto *Variable =
       new GlobalVariable(M, Type, false, GlobalValue::InternalLinkage, UndefValue::get(Type), Name,
                          nullptr, GlobalValue::NotThreadLocal, SharedAddressSpace);

@@ -9,6 +9,8 @@
 
 namespace ferry {
 
+inline constexpr unsigned SharedAddressSpace = 3;
+
 using CallList = llvm::SmallVector<llvm::CallInst *>;
 using CallTest = llvm::function_ref<bool(const llvm::CallBase &)>;
 

@@ -7,6 +7,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/ReplaceConstant.h"
 
 using namespace llvm;
 
@@ -125,6 +126,35 @@ Value *allocateOnHeap(Function &Kernel, const AllocaInst &Local, const Runtime &
 }
 
 } // namespace
+
+void restoreAllocatedLocals(Module &M) {
+  for (GlobalVariable &Variable : make_early_inc_range(M.globals())) {
+    // Nothing that a program declares starts as poison.
+    if (!Variable.hasLocalLinkage() || !isa<PoisonValue>(Variable.getInitializer()) ||
+        Variable.getAddressSpace() == SharedAddressSpace)
+      continue;
+    convertUsersOfConstantsToInstructions({&Variable});
+    Function *Owner = nullptr;
+    auto IsInOwner = [&](User *U) {
+      auto *I = dyn_cast<Instruction>(U);
+      if (!I || (Variable.getAddressSpace() != 0 && !isa<AddrSpaceCastInst>(I)))
+        return false;
+      Owner = Owner ? Owner : I->getFunction();
+      return Owner == I->getFunction();
+    };
+    if (Variable.use_empty() || !all_of(Variable.users(), IsInOwner))
+      continue;
+    AllocaInst *Local =
+        createLocal(*Owner, Variable.getValueType(), Variable.getAlign().valueOrOne());
+    if (Variable.getAddressSpace() == 0)
+      Variable.replaceAllUsesWith(Local);
+    for (User *Cast : make_early_inc_range(Variable.users())) {
+      Cast->replaceAllUsesWith(Local);
+      cast<Instruction>(Cast)->eraseFromParent();
+    }
+    Variable.eraseFromParent();
+  }
+}
 
 void makeLocalsPrivate(Function &F, const Runtime &Library) {
   for (CallInst *Allocation : callsIn(F, "__kmpc_alloc_shared"))

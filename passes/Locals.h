@@ -8,6 +8,10 @@
 
 namespace ferry {
 
+/// Clang turns a local with an `allocate` clause into one global for all threads, even in constant
+/// memory, which they cannot write. Makes it a local again, unless it asked for the team's memory.
+void restoreAllocatedLocals(llvm::Module &M);
+
 /// Puts F's locals on the stack, which is right unless one of the share functions moves them on.
 void makeLocalsPrivate(llvm::Function &F, const Runtime &Library);
 

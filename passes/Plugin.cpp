@@ -78,6 +78,7 @@ Error lowerModule(Module &M, Promoter Promote) {
   if (!Library)
     return Library.takeError();
   Library->redirectAllocation();
+  restoreAllocatedLocals(M);
   exposeRegions(M);
   for (Function &F : M) {
     if (needsPromotion(F))

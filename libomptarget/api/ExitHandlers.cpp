@@ -46,6 +46,8 @@ FERRY_EXPORT int __cxa_atexit(Handler Function, void *Argument, void *Object) no
   static constinit std::atomic<void *> Next = nullptr;
   if (!Next)
     Next = dlsym(RTLD_NEXT, "__cxa_atexit");
+  if (!Next) // The C library comes first, so only Ferry's own calls arrive here.
+    Next = dlsym(RTLD_DEFAULT, "__cxa_atexit");
   const char *Driver = driverAt(Object);
   if (!Driver)
     return reinterpret_cast<decltype(&__cxa_atexit)>(Next.load())(Function, Argument, Object);

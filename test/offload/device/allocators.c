@@ -42,3 +42,20 @@ CASE(TraitsAreHonoured) {
   CHECK_EQ(Refused, 1);
   CHECK_EQ(ServedAgain, 1);
 }
+
+CASE(AllocatedLocalsStayPrivate) {
+  int Given = (int)atRunTime(23), Seen = 0, Wrong = 0;
+#pragma omp target uses_allocators(omp_const_mem_alloc) allocate(omp_const_mem_alloc : Given)      \
+    firstprivate(Given) map(Seen)
+  Seen = Given;
+  CHECK_EQ(Seen, 23);
+
+#pragma omp target parallel num_threads(8) map(Wrong)
+  {
+    volatile int Mine = omp_get_thread_num();
+#pragma omp allocate(Mine) allocator(omp_const_mem_alloc)
+#pragma omp barrier
+    add(&Wrong, Mine != omp_get_thread_num());
+  }
+  CHECK_EQ(Wrong, 0);
+}
