@@ -11,6 +11,7 @@
 #include <atomic>
 #include <dlfcn.h>
 #include <link.h>
+#include <new>
 
 namespace {
 
@@ -53,7 +54,9 @@ FERRY_EXPORT int __cxa_atexit(Handler Function, void *Argument, void *Object) no
     return reinterpret_cast<decltype(&__cxa_atexit)>(Next.load())(Function, Argument, Object);
   // The handler's code must still be there at exit, even if the program closes the driver.
   dlopen(Driver, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-  auto *Held = new HeldHandler{Function, Argument, Newest};
+  auto *Held = new (std::nothrow) HeldHandler{Function, Argument, Newest};
+  if (!Held)
+    return -1;
   while (!Newest.compare_exchange_weak(Held->Older, Held)) {
   }
   return 0;

@@ -112,6 +112,7 @@ TEST_F(Launch, AReductionGetsZeroedCountersAndASlotForEachTeam) {
 TEST_F(Launch, ManyArgumentsArriveInOrder) {
   std::vector<char> Marks(100);
   std::vector<Clause> Literals;
+  Literals.reserve(Marks.size());
   for (char &Mark : Marks)
     Literals.push_back(whole(Mark, MapLiteral | MapParameter));
   Maps(Literals).launch(recorder());
