@@ -143,3 +143,7 @@ int omp_target_disassociate_ptr(const void *Host, int Device) {
              ? 0
              : Failure;
 }
+
+// For the host version of a region, which has no dynamic shared memory.
+FERRY_EXPORT void *llvm_omp_target_dynamic_shared_alloc() { return nullptr; }
+FERRY_EXPORT void *llvm_omp_get_dynamic_shared() { return nullptr; }
