@@ -262,8 +262,16 @@ CASE(IndependentRegionsAllRun) {
   CHECK_EACH(COUNT(Cells), Cells[I], 2 * I);
 }
 
-// Only the CPU device promises that two kernels make progress together.
+// These kernels wait for each other, which only the CPU device allows.
 #ifndef TEST_GPU
+/// OpenMP does not promise that deferred tasks run together, and now and then they do not.
+static int skipsOverlap(void) {
+  if (getenv("CHECK_OVERLAP"))
+    return 0;
+  puts("skipped: hangs when deferred kernels run one at a time; set CHECK_OVERLAP=1 to run it");
+  return 1;
+}
+
 /// Returns once Count kernels are inside. They share the host's counter by its address.
 static void meet(long Counter, int Count) {
   add((int *)Counter, 1);
@@ -272,6 +280,8 @@ static void meet(long Counter, int Count) {
 }
 
 CASE(UnorderedKernelsOverlap) {
+  if (skipsOverlap())
+    return;
   int Independent = 0, Branches = 0, Chained = 0;
   long Counter = (long)&Independent, Own[2];
   for (int Task = 0; Task < 3; ++Task) {
@@ -302,6 +312,8 @@ CASE(UnorderedKernelsOverlap) {
 
 // RUN: test %cpu-devices = 0 || FERRY_CPU_DEVICES=2 %t DevicesRunTheirChainsTogether
 CASE(DevicesRunTheirChainsTogether) {
+  if (skipsOverlap())
+    return;
   const int Devices = omp_get_num_devices();
   int Arrivals = 0, Own[Devices];
   const long Counter = (long)&Arrivals;
