@@ -4,6 +4,7 @@
 #   FERRY_LLVM_<N>_ROOT       that LLVM's prefix
 #   Ferry::LLVMSupport        LLVM 22's Support library, static, with its symbols hidden
 #   Ferry::LLVMObject         the same for Object
+#   FERRY_CUDA_ROOT           the CUDA toolkit's prefix, or nothing
 #   CUDAToolkit_FOUND and the other results of FindCUDAToolkit
 
 find_package(Threads REQUIRED)
@@ -40,9 +41,14 @@ ferry_import_llvm(LLVMSupport support)
 ferry_import_llvm(LLVMObject object)
 
 find_package(CUDAToolkit QUIET)
-if(NOT CUDAToolkit_FOUND)
+set(FERRY_CUDA_ROOT "")
+if(CUDAToolkit_FOUND)
+  cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH FERRY_CUDA_ROOT)
+else()
   message(STATUS "The CUDA plugin is off: no CUDA toolkit was found (set CUDAToolkit_ROOT)")
 endif()
+# For scripts. They cannot go by PATH, where nvcc may be a wrapper outside the toolkit.
+file(WRITE ${PROJECT_BINARY_DIR}/cuda-toolkit.txt "${FERRY_CUDA_ROOT}")
 
 if(FERRY_BUILD_TESTS)
   find_package(GTest REQUIRED)

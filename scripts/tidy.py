@@ -7,7 +7,6 @@ such as an OpenMP program or the device runtime, gets flags that suit it.
 import json
 import os
 import shlex
-import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -30,10 +29,11 @@ def recorded_flags(build: Path) -> dict[Path, list[str]]:
     return flags
 
 
-def guessed_flags(source: Path) -> list[str]:
+def guessed_flags(source: Path, toolkit: str) -> list[str]:
     includes = [f"-I{ROOT}", f"-I{ROOT / 'include'}"]
+    if needs_cuda(source):
+        includes.append(f"-isystem{toolkit}/include")
     if source.suffix == ".cu":
-        toolkit = Path(shutil.which("nvcc") or "").resolve().parent.parent
         return [*CUDA_FLAGS, f"--cuda-path={toolkit}", f"-isystem{toolkit}/include/cccl"]
     language = ["-xc"] if source.suffix == ".c" else ["-xc++", "-std=c++20"]
     if source.is_relative_to(ROOT / "deviceRTL"):
@@ -46,12 +46,12 @@ def needs_cuda(source: Path) -> bool:
                                          for part in source.relative_to(ROOT).parts[:-1])
 
 
-def select(files: list[Path]) -> list[Path]:
+def select(files: list[Path], toolkit: str) -> list[Path]:
     """Leaves out a header when sources beside it are checked, since they bring it along."""
     folders = {file.parent for file in files if file.suffix != ".h"}
     chosen = [file for file in files if file.suffix != ".h" or file.parent not in folders]
-    if not shutil.which("nvcc"):
-        print("lint: no CUDA toolkit is in PATH, so clang-tidy skips the files that need one")
+    if not toolkit:
+        print("lint: the build found no CUDA toolkit, so clang-tidy skips the files that need one")
         chosen = [file for file in chosen if not needs_cuda(file)]
     return chosen
 
@@ -67,9 +67,11 @@ def is_clean(source: Path, flags: list[str]) -> bool:
 def main() -> int:
     if len(sys.argv) < 3:
         sys.exit(__doc__)
-    recorded = recorded_flags(Path(sys.argv[1]))
-    sources = select([Path(name).resolve() for name in sys.argv[2:]])
-    flags = [recorded.get(source) or guessed_flags(source) for source in sources]
+    build = Path(sys.argv[1])
+    recorded = recorded_flags(build)
+    toolkit = (build / "cuda-toolkit.txt").read_text()
+    sources = select([Path(name).resolve() for name in sys.argv[2:]], toolkit)
+    flags = [recorded.get(source) or guessed_flags(source, toolkit) for source in sources]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         return int(not all(list(pool.map(is_clean, sources, flags))))
 
