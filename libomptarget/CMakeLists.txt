@@ -5,46 +5,9 @@ add_subdirectory(device)
 find_library(FERRY_LIBOMP libomp.so.5 REQUIRED)
 
 # The layers above the device. Tests and benchmarks link them directly, with plugins of their own.
-add_library(ferry_host OBJECT
-  image/ImageSymbols.cpp
-  image/Library.cpp
-  image/SourceText.cpp
-  mapping/AddressTree.cpp
-  mapping/BigReaderLock.cpp
-  mapping/Borrowing.cpp
-  mapping/DataEnvironment.cpp
-  mapping/Entry.cpp
-  mapping/Exit.cpp
-  mapping/MappingTable.cpp
-  mapping/Placement.cpp
-  mapping/PlanningSteps.cpp
-  mapping/Recycler.cpp
-  mapping/Transfer.cpp
-  mapping/Update.cpp
-  launch/DeviceHeap.cpp
-  launch/Geometry.cpp
-  launch/Module.cpp
-  launch/Region.cpp
-  runtime/Chain.cpp
-  runtime/Discovery.cpp
-  runtime/OffloadDevice.cpp
-  runtime/ProcessExit.cpp
-  runtime/Registry.cpp
-  runtime/Runtime.cpp
-  runtime/TaskPaths.cpp
-  runtime/UnifiedMemory.cpp
-  runtime/Workspace.cpp
-  api/AsyncCopies.cpp
-  api/Constructs.cpp
-  api/Copies.cpp
-  api/Devices.cpp
-  api/Flight.cpp
-  api/Interop.cpp
-  api/ItemReader.cpp
-  api/Memory.cpp
-  api/Process.cpp
-  api/StridedSection.cpp
-  api/Tasks.cpp)
+file(GLOB Sources CONFIGURE_DEPENDS image/*.cpp mapping/*.cpp launch/*.cpp runtime/*.cpp api/*.cpp)
+list(FILTER Sources EXCLUDE REGEX "/api/ExitHandlers.cpp$")
+add_library(ferry_host OBJECT ${Sources})
 target_link_libraries(ferry_host PUBLIC ferry_device Ferry::LLVMObject ${FERRY_LIBOMP})
 
 add_library(ferry_runtime SHARED api/ExitHandlers.cpp)

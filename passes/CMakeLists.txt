@@ -1,11 +1,8 @@
 # One plugin for each Clang. It takes LLVM's symbols from the compiler that loads it.
+file(GLOB Sources CONFIGURE_DEPENDS *.cpp)
 foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
   set(Target ferry_passes_${Version})
-  add_library(${Target} MODULE
-    Accumulators.cpp Atomics.cpp Calls.cpp CopyPrivate.cpp Divisions.cpp ForkedKernel.cpp
-    KernelInterface.cpp Kernels.cpp Locals.cpp Loops.cpp Occupancy.cpp Plugin.cpp PointerUses.cpp Recursion.cpp
-    Reductions.cpp Regions.cpp Runtime.cpp Sections.cpp StaticLocals.cpp Subscripts.cpp Tasks.cpp
-    ThreadContext.cpp ValueMovers.cpp)
+  add_library(${Target} MODULE ${Sources})
   target_include_directories(${Target} SYSTEM PRIVATE ${FERRY_LLVM_${Version}_ROOT}/include)
   target_compile_definitions(${Target} PRIVATE FERRY_VERSION="${PROJECT_VERSION}")
   # The passes' own time is negligible, and LLVM's headers are slow to optimise.

@@ -8,6 +8,7 @@ packages=(
   clang-22 clang-tools-22 lld-22 llvm-22-dev libomp-22-dev
   cmake g++ ninja-build libffi-dev libzstd-dev zlib1g-dev
   libbenchmark-dev libgmock-dev libgtest-dev llvm-22-tools python3
+  chromium dpkg-dev file libopenmpi-dev make openmpi-bin pkgconf
   clang-format-22 clang-tidy-22 flake8 git mypy shellcheck
 )
 

@@ -1,15 +1,3 @@
-add_library(ferry_device STATIC
-  CopyBetweenDevices.cpp
-  Device.cpp
-  Event.cpp
-  ForeignQueue.cpp
-  MemoryPool.cpp
-  PageWatcher.cpp
-  ParallelCopy.cpp
-  PinCache.cpp
-  Process.cpp
-  Queue.cpp
-  QueueSet.cpp
-  StagingArea.cpp
-  Transfers.cpp)
+file(GLOB Sources CONFIGURE_DEPENDS *.cpp)
+add_library(ferry_device STATIC ${Sources})
 target_link_libraries(ferry_device PUBLIC ferry_plugin_loader)
