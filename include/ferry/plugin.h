@@ -38,6 +38,7 @@ typedef struct ferry_module ferry_module;
 typedef struct ferry_kernel ferry_kernel; ///< Lives as long as its module.
 typedef struct ferry_queue ferry_queue;   ///< Runs its work in order.
 typedef struct ferry_event ferry_event;
+typedef struct ferry_timer ferry_timer; ///< Times one operation by the device's clock.
 
 typedef enum ferry_device_kind {
   FERRY_DEVICE_GPU, ///< Kernels run on a grid, with Ferry's device runtime.
@@ -67,7 +68,20 @@ typedef struct ferry_device_info {
   uint32_t WarpSize;
   uint32_t MaxThreadsPerTeam;
   uint32_t MaxTeams;
+  uint32_t CoresPerMultiprocessor; ///< 0 if unknown.
+  char Vendor[32];                 ///< As OpenMP's `vendor` trait spells it, such as "nvidia".
+  char DriverVersion[32];
+  char CompileFlags[96]; ///< What to give ferry-cc to build for this device.
 } ferry_device_info;
+
+/// The caller sets Size; the plugin fills the rest, with 0 for what it cannot tell.
+typedef struct ferry_kernel_info {
+  size_t Size;
+  uint32_t Registers;   ///< Of each thread.
+  uint32_t LocalBytes;  ///< Each thread's stack and spills.
+  uint32_t SharedBytes; ///< Static team-shared memory.
+  uint32_t MaxThreadsPerMultiprocessor;
+} ferry_kernel_info;
 
 typedef struct ferry_launch {
   size_t Size;
@@ -181,6 +195,18 @@ typedef struct ferry_plugin {
   /// Lets the program add work of its own to Queue, which `wait` and `poll` cover from then on.
   /// Null if the device has no runtime but Ferry.
   ferry_status (*exposeQueue)(ferry_queue *Queue, ferry_native_handles *Handles);
+
+  /// Null if the device has no such figures.
+  ferry_status (*describeKernel)(ferry_kernel *Kernel, ferry_kernel_info *Info);
+  /// The four timer functions are all null if the device has no clock.
+  ferry_status (*createTimer)(ferry_device *Device, ferry_timer **Timer);
+  ferry_status (*destroyTimer)(ferry_timer *Timer);
+  /// Makes Timer time the next copy, fill or launch on Queue. Timer is new, or has been read.
+  ferry_status (*timeNext)(ferry_queue *Queue, ferry_timer *Timer);
+  /// When the operation began and ended, in nanoseconds. Their difference comes from the device's
+  /// clock, and their origin is as near to CLOCK_MONOTONIC's as the plugin can put it.
+  /// FERRY_PENDING until the operation has ended. May be called while the queue is in use.
+  ferry_status (*readTimer)(ferry_timer *Timer, uint64_t *Begin, uint64_t *End);
 } ferry_plugin;
 
 /// The one symbol that a plugin exports. The table is never freed.
