@@ -1,2 +1,3 @@
-add_library(ferry_support STATIC Error.cpp Messages.cpp Settings.cpp)
+file(GLOB Sources CONFIGURE_DEPENDS *.cpp)
+add_library(ferry_support STATIC ${Sources})
 target_link_libraries(ferry_support PUBLIC Ferry::LLVMSupport)
