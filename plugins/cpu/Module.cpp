@@ -19,16 +19,6 @@ static ferry_status cannotLoad(const char *Step) {
               Step, std::strerror(errno));
 }
 
-static bool writeAll(int File, std::string_view Bytes) {
-  while (!Bytes.empty()) {
-    ssize_t Written = write(File, Bytes.data(), Bytes.size());
-    if (Written < 0 && errno != EINTR)
-      return false;
-    Bytes.remove_prefix(std::max<ssize_t>(Written, 0));
-  }
-  return true;
-}
-
 static bool isLoaded(const std::filesystem::path &Path) {
   void *Library = dlopen(Path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
   if (Library)
@@ -79,8 +69,6 @@ ferry_status ferry_module::check(const void *Image, size_t Size) {
 ferry_module::~ferry_module() {
   if (Library)
     dlclose(Library);
-  if (File >= 0)
-    close(File);
   if (Closure)
     ffi_closure_free(Closure);
 }
@@ -98,8 +86,8 @@ ferry_status ferry_module::load(const void *Image, size_t Size) {
 }
 
 ferry_status ferry_module::openCopy(std::string_view Image) {
-  File = memfd_create("ferry-cpu-image", MFD_CLOEXEC);
-  if (File < 0 || !writeAll(File, Image))
+  Copy = File(memfd_create("ferry-cpu-image", MFD_CLOEXEC));
+  if (!Copy.isOpen() || !Copy.write(Image))
     return cannotLoad("copying it to a memory file");
   // A debugger opens this path too, and "self" would be the debugger.
   std::error_code Error;
@@ -107,9 +95,9 @@ ferry_status ferry_module::openCopy(std::string_view Image) {
   if (Error)
     return fail(FERRY_FAILED, "cannot load the image: the CPU device needs /proc to be mounted");
   // dlopen knows objects by path, and one that outlived its dlclose may have had this number.
-  while (isLoaded(Folder / std::to_string(File)))
+  while (isLoaded(Folder / std::to_string(Copy.number())))
     Folder /= ".";
-  Library = openAndConstruct(Folder / std::to_string(File));
+  Library = openAndConstruct(Folder / std::to_string(Copy.number()));
   link_map *Map = nullptr;
   if (!Library || dlinfo(Library, RTLD_DI_LINKMAP, static_cast<void *>(&Map)) != 0)
     return fail(FERRY_FAILED, "cannot load the image: %s", dlerror());

@@ -4,6 +4,7 @@
 #define FERRY_PLUGINS_CPU_MODULE_H
 
 #include "plugins/common/ElfView.h"
+#include "plugins/common/File.h"
 #include "plugins/cpu/Call.h"
 #include "plugins/cpu/Faults.h"
 
@@ -43,7 +44,7 @@ private:
   void indexSymbols(const ElfView &Image);
 
   ferry::plugins::cpu::Health &Device;
-  int File = -1;
+  ferry::plugins::File Copy;
   void *Library = nullptr;
   char *Base = nullptr;
   std::optional<ferry::plugins::cpu::CodeRange> Code;
