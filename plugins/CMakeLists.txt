@@ -1,4 +1,5 @@
-add_library(ferry_plugin_common STATIC common/ElfView.cpp common/Failure.cpp)
+add_library(ferry_plugin_common STATIC common/CacheFolder.cpp common/DiskCache.cpp
+             common/ElfView.cpp common/Failure.cpp)
 
 function(ferry_add_plugin Name)
   set(Target ferry_plugin_${Name})
@@ -13,7 +14,8 @@ function(ferry_add_plugin Name)
 endfunction()
 
 if(CUDAToolkit_FOUND)
-  ferry_add_plugin(cuda cuda/Cubin.cpp cuda/Driver.cpp cuda/Plugin.cpp)
+  file(GLOB CudaSources CONFIGURE_DEPENDS cuda/*.cpp)
+  ferry_add_plugin(cuda ${CudaSources})
   target_include_directories(ferry_plugin_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endif()
 

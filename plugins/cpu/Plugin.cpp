@@ -5,7 +5,9 @@
 /// device is ever freed.
 #include "ferry/plugin.h"
 #include "plugins/common/Failure.h"
+#include "plugins/common/Sized.h"
 #include "plugins/cpu/Module.h"
+#include "plugins/cpu/Timer.h"
 #include "plugins/cpu/Worker.h"
 
 #include <algorithm>
@@ -14,6 +16,7 @@
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
+#include <utility>
 
 using namespace ferry::plugins;
 using namespace ferry::plugins::cpu;
@@ -45,6 +48,7 @@ public:
   }
 
   ferry_device &Device;
+  std::shared_ptr<Interval> NextInterval; ///< Where the next operation's times go, if anywhere.
 
 private:
   std::unique_ptr<Worker> Current;
@@ -104,15 +108,18 @@ ferry_status discover(int32_t *Count) {
 }
 
 ferry_status describe(int32_t /*Index*/, ferry_device_info *Info) {
-  *Info = {.Size = Info->Size,
-           .Kind = FERRY_DEVICE_CPU,
-           .Name = "CPU",
-           .Architecture = "x86_64",
-           .MemoryBytes = memoryBytes(),
-           .Multiprocessors = processorCount(),
-           .WarpSize = 1,
-           .MaxThreadsPerTeam = MaxTeamSize,
-           .MaxTeams = INT32_MAX};
+  fillSized(Info, {.Kind = FERRY_DEVICE_CPU,
+                   .Name = "CPU",
+                   .Architecture = "x86_64",
+                   .MemoryBytes = memoryBytes(),
+                   .Multiprocessors = processorCount(),
+                   .WarpSize = 1,
+                   .MaxThreadsPerTeam = MaxTeamSize,
+                   .MaxTeams = INT32_MAX,
+                   .CoresPerMultiprocessor = 1,
+                   .Vendor = "unknown",
+                   .DriverVersion = "",
+                   .CompileFlags = "-fopenmp-targets=x86_64-pc-linux-gnu"});
   return FERRY_OK;
 }
 
@@ -223,8 +230,19 @@ ferry_status destroyQueue(ferry_queue *Queue) {
   return FERRY_OK;
 }
 
-/// Runs Step at once if nothing is ahead of it, which saves waking the worker.
-template <typename Function> ferry_status runInOrder(ferry_queue *Queue, Function Step) {
+/// Step, made to note its times if a timer is due.
+template <typename Function> auto timed(ferry_queue *Queue, Function Step) {
+  return [Times = std::exchange(Queue->NextInterval, nullptr), Step = std::move(Step)]() mutable {
+    if (Times)
+      Times->measure(Step);
+    else
+      Step();
+  };
+}
+
+/// Runs Work at once if nothing is ahead of it, which saves waking the worker.
+template <typename Function> ferry_status runInOrder(ferry_queue *Queue, Function Work) {
+  auto Step = timed(Queue, Work);
   if (ferry_status Status = Queue->Device.State.status())
     return Status;
   if (!Queue->worker().isIdle())
@@ -235,15 +253,17 @@ template <typename Function> ferry_status runInOrder(ferry_queue *Queue, Functio
 
 ferry_status copy(ferry_queue *Queue, ferry_direction /*Direction*/, void *Destination,
                   const void *Source, size_t Size) {
-  if (Size == 0)
-    return FERRY_OK;
-  return runInOrder(Queue, [=] { std::memmove(Destination, Source, Size); });
+  return runInOrder(Queue, [=] {
+    if (Size != 0)
+      std::memmove(Destination, Source, Size);
+  });
 }
 
 ferry_status fill(ferry_queue *Queue, void *Destination, uint8_t Byte, size_t Size) {
-  if (Size == 0)
-    return FERRY_OK;
-  return runInOrder(Queue, [=] { std::memset(Destination, Byte, Size); });
+  return runInOrder(Queue, [=] {
+    if (Size != 0)
+      std::memset(Destination, Byte, Size);
+  });
 }
 
 ferry_status launch(ferry_queue *Queue, ferry_kernel *Kernel, const ferry_launch *Launch) {
@@ -258,8 +278,8 @@ ferry_status launch(ferry_queue *Queue, ferry_kernel *Kernel, const ferry_launch
                   Index, Size);
     std::memcpy(&Words[Index], Launch->Arguments[Index], Size);
   }
-  return Queue->worker().push(
-      [&Device, Kernel, Number = Launch->DeviceNumber, Words = std::move(Words)]() mutable {
+  return Queue->worker().push(timed(
+      Queue, [&Device, Kernel, Number = Launch->DeviceNumber, Words = std::move(Words)]() mutable {
         Kernel->Module->setDeviceNumber(Number);
         {
           FaultWatch Watch;
@@ -268,7 +288,7 @@ ferry_status launch(ferry_queue *Queue, ferry_kernel *Kernel, const ferry_launch
         }
         // Kernels share the host's stream, so their output is already in order.
         std::fflush(stdout);
-      });
+      }));
 }
 
 ferry_status waitFor(const Milestone &Point) {
@@ -310,6 +330,32 @@ ferry_status queueAfter(ferry_queue *Queue, ferry_event *Event) {
 
 ferry_status waitEvent(ferry_event *Event) { return waitFor(Event->get()); }
 
+// Timers
+
+ferry_status createTimer(ferry_device *Device, ferry_timer **Timer) {
+  *Timer = new ferry_timer{Device->State};
+  return FERRY_OK;
+}
+
+ferry_status destroyTimer(ferry_timer *Timer) {
+  delete Timer;
+  return FERRY_OK;
+}
+
+ferry_status timeNext(ferry_queue *Queue, ferry_timer *Timer) {
+  Timer->Times->End = 0;
+  Queue->NextInterval = Timer->Times;
+  return FERRY_OK;
+}
+
+ferry_status readTimer(ferry_timer *Timer, uint64_t *Begin, uint64_t *End) {
+  *End = Timer->Times->End;
+  if (*End == 0)
+    return Timer->Device.isLost() ? Timer->Device.status() : FERRY_PENDING;
+  *Begin = Timer->Times->Begin;
+  return FERRY_OK;
+}
+
 } // namespace
 
 const ferry_plugin *ferry_get_plugin() {
@@ -350,6 +396,10 @@ const ferry_plugin *ferry_get_plugin() {
       .identify = identify,
       .sharesHostMemory = sharesHostMemory,
       .reachPeer = reachPeer,
+      .createTimer = createTimer,
+      .destroyTimer = destroyTimer,
+      .timeNext = timeNext,
+      .readTimer = readTimer,
   };
   return &Table;
 }

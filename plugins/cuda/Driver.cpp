@@ -3,6 +3,7 @@
 #include "plugins/common/Failure.h"
 
 #include <dlfcn.h>
+#include <filesystem>
 
 namespace ferry::plugins::cuda {
 
@@ -53,6 +54,21 @@ ferry_status openDriver() {
   if (Result == CUDA_ERROR_NO_DEVICE || Result == CUDA_ERROR_STUB_LIBRARY)
     return fail(FERRY_NOT_FOUND, "the NVIDIA driver sees no GPU");
   return check(Result, "start the NVIDIA driver");
+}
+
+// No driver call tells the release, but the library's file is named after it.
+std::string driverRelease() {
+  constexpr std::string_view Stem = "libcuda.so.";
+  std::string Cuda = "CUDA " + std::to_string(Driver.Version / 1000) + "." +
+                     std::to_string(Driver.Version % 1000 / 10);
+  Dl_info Library{};
+  if (!dladdr(reinterpret_cast<void *>(Driver.cuInit), &Library))
+    return Cuda;
+  std::error_code Ignored;
+  std::string File = std::filesystem::canonical(Library.dli_fname, Ignored).filename();
+  if (!File.starts_with(Stem) || File.find('.', Stem.size()) == std::string::npos)
+    return Cuda;
+  return File.substr(Stem.size()) + " (" + Cuda + ")";
 }
 
 /// Null unless Result reports a kernel's fault.

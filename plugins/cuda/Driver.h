@@ -6,9 +6,10 @@
 #include "ferry/plugin.h"
 
 #include <cuda.h>
+#include <string>
 
 // Versioned names are spelled out, so that a newer cuda.h cannot select a function that a CUDA 12
-// driver lacks.
+// driver lacks. A name is looked up as it is written here.
 // clang-format off
 #define FERRY_CUDA_FUNCTIONS(X) \
   X(cuCtxEnablePeerAccess) \
@@ -26,6 +27,7 @@
   X(cuDeviceTotalMem_v2) \
   X(cuEventCreate) \
   X(cuEventDestroy_v2) \
+  X(cuEventElapsedTime) \
   X(cuEventQuery) \
   X(cuEventRecord) \
   X(cuFuncGetAttribute) \
@@ -73,6 +75,9 @@ extern DriverFunctions Driver;
 
 /// Loads and initialises the driver. FERRY_NOT_FOUND means no driver or no GPU.
 ferry_status openDriver();
+
+/// As nvidia-smi gives it, such as "580.65.06 (CUDA 13.0)".
+std::string driverRelease();
 
 /// Records why Action, a phrase that follows "cannot", failed.
 [[gnu::cold]] ferry_status explain(CUresult Result, const char *Action);

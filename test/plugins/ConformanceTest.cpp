@@ -2,6 +2,8 @@
 /// What ferry/plugin.h promises, checked for every plugin on whichever driver the process finds.
 #include "test/plugins/Harness.h"
 
+#include "plugins/common/Clock.h"
+
 #include <atomic>
 #include <cstring>
 #include <latch>
@@ -75,16 +77,66 @@ TEST_P(Conformance, TableIsComplete) {
   std::array<void *, Entries> Functions{};
   std::memcpy(&Functions, &Plugin->lastError, sizeof(Functions));
   int Optional = !Plugin->isPinned + !Plugin->sharesHostMemory + !Plugin->canAddress +
-                 !Plugin->reachPeer + !Plugin->exposeQueue;
+                 !Plugin->reachPeer + !Plugin->exposeQueue + !Plugin->describeKernel +
+                 (Plugin->createTimer ? 0 : 4);
   EXPECT_EQ(std::ranges::count(Functions, nullptr), Optional);
 }
 
 TEST_P(Conformance, DeviceIsDescribed) {
   EXPECT_STRNE(Info.Name, "");
   EXPECT_STRNE(Info.Architecture, "");
+  EXPECT_STRNE(Info.Vendor, "");
+  EXPECT_THAT(Info.CompileFlags, testing::StartsWith("-"));
   EXPECT_GT(Info.MemoryBytes, 0U);
   EXPECT_GT(std::min({Info.Multiprocessors, Info.WarpSize, Info.MaxThreadsPerTeam, Info.MaxTeams}),
             0U);
+}
+
+TEST_P(Conformance, DescriptionStaysWithinAnOlderStruct) {
+  ferry_device_info Older = {.Size = offsetof(ferry_device_info, CoresPerMultiprocessor)};
+  ASSERT_OK(Plugin->describe(0, &Older));
+  EXPECT_EQ(Older.MaxTeams, Info.MaxTeams);
+  EXPECT_STREQ(Older.Vendor, "");
+}
+
+TEST_P(Conformance, KernelIsDescribed) {
+  if (!Plugin->describeKernel)
+    GTEST_SKIP() << "the device has no figures for kernels";
+  ferry_kernel_info Kernel = {.Size = sizeof(Kernel)};
+  ASSERT_OK(Plugin->describeKernel(On->kernel("store"), &Kernel));
+  EXPECT_EQ(Kernel.Size, sizeof(Kernel));
+  EXPECT_GT(Kernel.MaxThreadsPerMultiprocessor, 0U);
+}
+
+TEST_P(Conformance, TimersTimeEachKindOfWorkOnTheHostsClock) {
+  if (!Plugin->createTimer)
+    GTEST_SKIP() << "the device has no clock";
+  constexpr uint64_t ClockError = 1'000'000;
+  int64_t *Block = On->allocate(FERRY_MEMORY_DEVICE, 2);
+  std::array<std::function<ferry_status()>, 4> Operations = {
+      [&] { return On->launch("store", {word(Block), 1}); },
+      [&] { return Plugin->fill(On->Queue, Block, 0, 8); },
+      [&] { return Plugin->copy(On->Queue, FERRY_WITHIN_DEVICE, Block + 1, Block, 8); },
+      [&] { return Plugin->copy(On->Queue, FERRY_TO_HOST, nullptr, nullptr, 0); }};
+  ferry_timer *Timer = nullptr;
+  ASSERT_OK(Plugin->createTimer(On->Device, &Timer));
+  for (const auto &Operation : Operations) {
+    uint64_t Before = plugins::monotonicNanoseconds();
+    ASSERT_OK(Plugin->timeNext(On->Queue, Timer));
+    ASSERT_OK(Operation());
+    ASSERT_OK(Plugin->wait(On->Queue));
+    std::pair<uint64_t, uint64_t> Times, Again;
+    ASSERT_OK(Plugin->readTimer(Timer, &Times.first, &Times.second));
+    EXPECT_GE(Times.first + ClockError, Before);
+    EXPECT_GE(Times.second, Times.first);
+    EXPECT_LE(Times.second, plugins::monotonicNanoseconds() + ClockError);
+
+    // Later work is not timed.
+    ASSERT_OK(On->run("store", {word(Block), 2}));
+    ASSERT_OK(Plugin->readTimer(Timer, &Again.first, &Again.second));
+    EXPECT_EQ(Again, Times);
+  }
+  EXPECT_OK(Plugin->destroyTimer(Timer));
 }
 
 TEST_P(Conformance, BrokenImagesAreRefusedWithARemedy) {
@@ -302,6 +354,25 @@ TEST_P(Execution, NothingButWaitBlocks) {
   std::atomic_ref<int64_t>(*Flag).store(9);
   EXPECT_EQ(Other.read(Out), 9);
   EXPECT_OK(Plugin->destroyEvent(Event));
+}
+
+TEST_P(Execution, TimerIsPendingWhileItsKernelRuns) {
+  if (!Plugin->createTimer)
+    GTEST_SKIP() << "the device has no clock";
+  int64_t *Flag = On->allocate(FERRY_MEMORY_PINNED);
+  int64_t *Out = On->allocate(FERRY_MEMORY_DEVICE);
+  ferry_timer *Timer = nullptr;
+  uint64_t Begin = 0, End = 0;
+  *Flag = 0;
+  ASSERT_OK(Plugin->createTimer(On->Device, &Timer));
+  ASSERT_OK(Plugin->timeNext(On->Queue, Timer));
+  EXPECT_OK(On->launch("awaitFlag", {word(Flag), word(Out)}));
+  EXPECT_EQ(Plugin->readTimer(Timer, &Begin, &End), FERRY_PENDING);
+  std::atomic_ref<int64_t>(*Flag).store(1);
+  EXPECT_OK(Plugin->wait(On->Queue));
+  EXPECT_OK(Plugin->readTimer(Timer, &Begin, &End));
+  EXPECT_GT(End, Begin);
+  EXPECT_OK(Plugin->destroyTimer(Timer));
 }
 
 TEST_P(Execution, PrintfIsOutAfterWaitOrPoll) {

@@ -156,6 +156,40 @@ TEST_F(Cuda, BriefKernelCostsOneLaunchAndOneSynchronisation) {
   });
 }
 
+TEST_F(Cuda, TimingPutsOneCallBeforeALaunchAndOneAfter) {
+  withDriver({}, [&] {
+    Session On = open();
+    ferry_timer *Timer = nullptr;
+    ASSERT_OK(Plugin->createTimer(On.Device, &Timer));
+    newCalls();
+    ASSERT_OK(Plugin->timeNext(On.Queue, Timer));
+    EXPECT_EQ(newCalls(), "");
+    ASSERT_OK(On.launch("store", {0, 0}));
+    EXPECT_THAT(newCalls(),
+                testing::EndsWith(
+                    "name=store\ncuCtxGetCurrent\ncuEventRecord device=0\n"
+                    "cuLaunchKernel device=0 kernel=store teams=1,1,1 threads=1,1,1 shared=0\n"
+                    "cuEventRecord device=0\n"));
+    uint64_t Begin = 0, End = 0;
+    EXPECT_EQ(Plugin->readTimer(Timer, &Begin, &End), FERRY_PENDING);
+    EXPECT_OK(Plugin->destroyTimer(Timer));
+  });
+}
+
+TEST_F(Cuda, DescriptionsHaveTheDriversFigures) {
+  withDriver({{"DEVICES", "sm_90,sm_80"}, {"VERSION", "13010"}}, [&] {
+    ferry_device_info Info = {.Size = sizeof(Info)};
+    ASSERT_OK(Plugin->describe(1, &Info));
+    EXPECT_EQ(Info.CoresPerMultiprocessor, 64U);
+    EXPECT_STREQ(Info.DriverVersion, "CUDA 13.1");
+    EXPECT_STREQ(Info.CompileFlags, "--offload-arch=sm_80");
+    ferry_kernel_info Kernel = {.Size = sizeof(Kernel)};
+    ASSERT_OK(Plugin->describeKernel(open().kernel("store"), &Kernel));
+    EXPECT_EQ(std::tuple(Kernel.Registers, Kernel.LocalBytes, Kernel.SharedBytes),
+              std::tuple(24U, 8U, 16U));
+  });
+}
+
 TEST_F(Cuda, PollingEndsWithTheCallThatFlushesPrintf) {
   withDriver({}, [&] {
     Session On = open();

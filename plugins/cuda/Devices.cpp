@@ -1,0 +1,108 @@
+/// \file
+/// Finds, describes and starts GPUs.
+#include "plugins/common/Failure.h"
+#include "plugins/common/Sized.h"
+#include "plugins/cuda/Inquiry.h"
+#include "plugins/cuda/Objects.h"
+
+#include <bit>
+#include <cstdio>
+#include <string>
+
+namespace ferry::plugins::cuda {
+namespace {
+
+ferry_status discover(int32_t *Count) {
+  static std::mutex Lock;
+  static bool IsOpen = false;
+  std::lock_guard Guard(Lock);
+  *Count = 0;
+  if (!IsOpen)
+    if (ferry_status Status = openDriver())
+      return Status;
+  IsOpen = true;
+  return check(Driver.cuDeviceGetCount(Count), "count the GPUs");
+}
+
+/// The driver does not tell this. A core is a lane for single-precision arithmetic.
+uint32_t coresPerMultiprocessor(int Sm) {
+  if (Sm == 60 || (Sm >= 70 && Sm <= 80))
+    return 64;
+  return Sm >= 50 && Sm < 130 ? 128 : 0;
+}
+
+ferry_status describe(int32_t Index, ferry_device_info *Out) {
+  Inquiry Gpu(Index);
+  int Sm = Gpu.sm();
+  ferry_device_info Info = {
+      .Kind = FERRY_DEVICE_GPU,
+      .MemoryBytes = Gpu.memoryBytes(),
+      .Multiprocessors = Gpu.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+      .WarpSize = Gpu.attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE),
+      .MaxThreadsPerTeam = Gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+      .MaxTeams = Gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X),
+      .CoresPerMultiprocessor = coresPerMultiprocessor(Sm),
+      .Vendor = "nvidia"};
+  Gpu.name(Info.Name, sizeof(Info.Name));
+  std::snprintf(Info.Architecture, sizeof(Info.Architecture), "sm_%d", Sm);
+  std::snprintf(Info.DriverVersion, sizeof(Info.DriverVersion), "%s", driverRelease().c_str());
+  std::snprintf(Info.CompileFlags, sizeof(Info.CompileFlags), "--offload-arch=sm_%d", Sm);
+  fillSized(Out, Info);
+  return Gpu.status();
+}
+
+/// Spelled as nvidia-smi and CUDA_VISIBLE_DEVICES spell it.
+ferry_status identify(int32_t Index, char *Name, size_t Size) {
+  constexpr std::string_view Digits = "0123456789abcdef";
+  Inquiry Gpu(Index);
+  std::string Text = "GPU-xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+  for (auto Byte : std::bit_cast<std::array<uint8_t, sizeof(CUuuid)>>(Gpu.uuid()))
+    for (int Digit : {Byte / 16, Byte % 16})
+      Text[Text.find('x')] = Digits[Digit];
+  std::snprintf(Name, Size, "%s", Text.c_str());
+  return Gpu.status();
+}
+
+int sharesHostMemory(int32_t Index) {
+  return Inquiry(Index).attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0;
+}
+
+ferry_status openDevice(int32_t Index, ferry_device **Out) {
+  auto Device = std::make_unique<ferry_device>();
+  Device->Index = Index;
+  Device->Primary.IsRuntimeDefault = Index == 0;
+  CUresult Result = Driver.cuDeviceGet(&Device->Handle, Index);
+  if (Result == CUDA_SUCCESS)
+    Result = Driver.cuDevicePrimaryCtxRetain(&Device->Primary.Handle, Device->Handle);
+  return publish(Result, "start the GPU", Device, Out);
+}
+
+ferry_status closeDevice(ferry_device *Device) {
+  std::unique_ptr<ferry_device> Owner(Device);
+  Device->Clock.release(Device->Primary);
+  return checkRelease(Driver.cuDevicePrimaryCtxRelease_v2(Device->Handle), "stop the GPU");
+}
+
+ferry_status setStackSize(ferry_device *Device, size_t Bytes) {
+  CUresult Result = call(Device->Primary, Driver.cuCtxSetLimit, CU_LIMIT_STACK_SIZE, Bytes);
+  if (Result == CUDA_ERROR_INVALID_VALUE || Result == CUDA_ERROR_OUT_OF_MEMORY)
+    return fail(FERRY_OUT_OF_MEMORY,
+                "the GPU cannot give every thread a stack of %zu bytes; lower "
+                "LIBOMPTARGET_STACK_SIZE",
+                Bytes);
+  return check(Result, "set the stack size");
+}
+
+} // namespace
+
+void addDeviceFunctions(ferry_plugin &Table) {
+  Table.discover = discover;
+  Table.describe = describe;
+  Table.identify = identify;
+  Table.sharesHostMemory = sharesHostMemory;
+  Table.openDevice = openDevice;
+  Table.closeDevice = closeDevice;
+  Table.setStackSize = setStackSize;
+}
+
+} // namespace ferry::plugins::cuda

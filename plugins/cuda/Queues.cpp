@@ -1,0 +1,195 @@
+/// \file
+/// Streams, the work that they run, and the events that order them.
+#include "plugins/cuda/Objects.h"
+
+#include <cstdio>
+#include <utility>
+
+namespace ferry::plugins::cuda {
+namespace {
+
+ferry_status createQueue(ferry_device *Device, ferry_queue **Out) {
+  auto Queue = std::make_unique<ferry_queue>();
+  Queue->Primary = Device->Primary;
+  Queue->DeviceIndex = Device->Index;
+  return publish(
+      call(Device->Primary, Driver.cuStreamCreate, &Queue->Handle, CU_STREAM_NON_BLOCKING),
+      "create a stream", Queue, Out);
+}
+
+ferry_status destroyQueue(ferry_queue *Queue) {
+  std::unique_ptr<ferry_queue> Owner(Queue);
+  return checkRelease(call(Queue->Primary, Driver.cuStreamDestroy_v2, Queue->Handle),
+                      "destroy a stream");
+}
+
+ferry_status exposeQueue(ferry_queue *Queue, ferry_native_handles *Handles) {
+  constexpr int32_t CudaRuntime = 1, Nvidia = 11;
+  Queue->IsExposed = Queue->HasWork = true;
+  *Handles = {.Size = Handles->Size,
+              .RuntimeId = CudaRuntime,
+              .VendorId = Nvidia,
+              .RuntimeName = "cuda",
+              .VendorName = "nvidia",
+              .Device = Queue->DeviceIndex,
+              .Context = Queue->Primary.Handle,
+              .Queue = Queue->Handle,
+              .ContextType = "CUcontext",
+              .QueueType = "cudaStream_t"};
+  return FERRY_OK;
+}
+
+/// Queues the one operation that Call starts, between the events of a timer if one is due.
+template <typename Function> CUresult submit(ferry_queue *Queue, Function Call) {
+  Queue->HasWork = true;
+  return Queue->Primary.run([&] {
+    if (!Queue->NextTimer) [[likely]]
+      return Call();
+    return std::exchange(Queue->NextTimer, nullptr)->surround(Queue->Handle, Call);
+  });
+}
+
+ferry_status submitNothing(ferry_queue *Queue) {
+  if (!Queue->NextTimer)
+    return FERRY_OK;
+  return check(submit(Queue, [] { return CUDA_SUCCESS; }), "record an event");
+}
+
+ferry_status copy(ferry_queue *Queue, ferry_direction Direction, void *Destination,
+                  const void *Source, size_t Size) {
+  if (Size == 0)
+    return submitNothing(Queue);
+  Queue->Work.addBytes(Size);
+  CUresult Result = submit(Queue, [&] {
+    if (Direction == FERRY_TO_DEVICE)
+      return Driver.cuMemcpyHtoDAsync_v2(toDevice(Destination), Source, Size, Queue->Handle);
+    if (Direction == FERRY_TO_HOST)
+      return Driver.cuMemcpyDtoHAsync_v2(Destination, toDevice(Source), Size, Queue->Handle);
+    return Driver.cuMemcpyDtoDAsync_v2(toDevice(Destination), toDevice(Source), Size,
+                                       Queue->Handle);
+  });
+  return check(Result, "copy memory");
+}
+
+ferry_status fill(ferry_queue *Queue, void *Destination, uint8_t Byte, size_t Size) {
+  if (Size == 0)
+    return submitNothing(Queue);
+  Queue->Work.addBytes(Size);
+  CUresult Result = submit(Queue, [&] {
+    return Driver.cuMemsetD8Async(toDevice(Destination), Byte, Size, Queue->Handle);
+  });
+  return check(Result, "fill memory");
+}
+
+ferry_status launch(ferry_queue *Queue, ferry_kernel *Kernel, const ferry_launch *Launch) {
+  if (ferry_status Status = allowSharedBytes(Kernel, Launch->SharedBytes)) {
+    Queue->NextTimer = nullptr;
+    return Status;
+  }
+  Queue->MayHavePrinted |= Kernel->Module->Prints;
+  Queue->Work.addKernel(Kernel);
+  const uint32_t *Teams = Launch->Teams;
+  const uint32_t *Threads = Launch->Threads;
+  CUresult Result = submit(Queue, [&] {
+    return Driver.cuLaunchKernel(Kernel->Handle, Teams[0], Teams[1], Teams[2], Threads[0],
+                                 Threads[1], Threads[2], Launch->SharedBytes, Queue->Handle,
+                                 Launch->Arguments, nullptr);
+  });
+  return check(Result, "launch the kernel");
+}
+
+/// The driver empties its printf buffer when a stream is synchronised, not when it is queried.
+CUresult queryAndFlush(const ferry_queue *Queue) {
+  CUresult Result = Driver.cuStreamQuery(Queue->Handle);
+  if (Result == CUDA_ERROR_NOT_READY || (Result == CUDA_SUCCESS && !Queue->MayHavePrinted))
+    return Result;
+  // After a fault this also brings out the text of a failed assertion.
+  CUresult Flushed = Driver.cuStreamSynchronize(Queue->Handle);
+  return Result == CUDA_SUCCESS ? Flushed : Result;
+}
+
+ferry_status finishWait(ferry_queue *Queue, CUresult Result) {
+  if (Queue->MayHavePrinted)
+    std::fflush(stdout);
+  if (Result != CUDA_SUCCESS)
+    return explain(Result, "wait for the GPU");
+  Queue->HasWork = Queue->IsExposed;
+  Queue->MayHavePrinted = false;
+  Queue->Work.clearWork();
+  return FERRY_OK;
+}
+
+ferry_status waitQueue(ferry_queue *Queue) {
+  if (!Queue->HasWork)
+    return FERRY_OK;
+  Clock::time_point Began = Clock::now();
+  CUresult Result = Queue->Primary.run([&] {
+    if (Queue->Work.isBrief() || Queue->IsExposed)
+      return Driver.cuStreamSynchronize(Queue->Handle);
+    return pollUntilDone(Began, [&] { return queryAndFlush(Queue); });
+  });
+  Queue->Work.learn(Clock::now() - Began);
+  return finishWait(Queue, Result);
+}
+
+ferry_status pollQueue(ferry_queue *Queue) {
+  if (!Queue->HasWork)
+    return FERRY_OK;
+  CUresult Result = call(Queue->Primary, queryAndFlush, Queue);
+  return Result == CUDA_ERROR_NOT_READY ? FERRY_PENDING : finishWait(Queue, Result);
+}
+
+// Events
+
+ferry_status createEvent(ferry_device *Device, ferry_event **Out) {
+  auto Event = std::make_unique<ferry_event>();
+  Event->Primary = Device->Primary;
+  return publish(
+      call(Device->Primary, Driver.cuEventCreate, &Event->Handle, CU_EVENT_DISABLE_TIMING),
+      "create an event", Event, Out);
+}
+
+ferry_status destroyEvent(ferry_event *Event) {
+  std::unique_ptr<ferry_event> Owner(Event);
+  return checkRelease(call(Event->Primary, Driver.cuEventDestroy_v2, Event->Handle),
+                      "destroy an event");
+}
+
+ferry_status recordEvent(ferry_queue *Queue, ferry_event *Event) {
+  return check(call(Queue->Primary, Driver.cuEventRecord, Event->Handle, Queue->Handle),
+               "record an event");
+}
+
+ferry_status queueAfter(ferry_queue *Queue, ferry_event *Event) {
+  Queue->HasWork = true;
+  Queue->Work.addUnknown();
+  return check(call(Queue->Primary, Driver.cuStreamWaitEvent, Queue->Handle, Event->Handle, 0),
+               "order two streams");
+}
+
+ferry_status waitEvent(ferry_event *Event) {
+  CUresult Result = Event->Primary.run([&] {
+    return pollUntilDone(Clock::now(), [&] { return Driver.cuEventQuery(Event->Handle); });
+  });
+  return check(Result, "wait for the GPU");
+}
+
+} // namespace
+
+void addQueueFunctions(ferry_plugin &Table) {
+  Table.createQueue = createQueue;
+  Table.destroyQueue = destroyQueue;
+  Table.exposeQueue = exposeQueue;
+  Table.copy = copy;
+  Table.fill = fill;
+  Table.launch = launch;
+  Table.wait = waitQueue;
+  Table.poll = pollQueue;
+  Table.createEvent = createEvent;
+  Table.destroyEvent = destroyEvent;
+  Table.recordEvent = recordEvent;
+  Table.queueAfter = queueAfter;
+  Table.waitEvent = waitEvent;
+}
+
+} // namespace ferry::plugins::cuda

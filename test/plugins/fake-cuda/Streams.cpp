@@ -1,0 +1,179 @@
+/// \file
+/// The fake driver's streams and events.
+#include "test/plugins/fake-cuda/Machine.h"
+
+#include <chrono>
+
+namespace fake {
+namespace {
+
+/// In nanoseconds. As on a GPU, its origin is not that of the host's monotonic clock.
+uint64_t gpuClock() {
+  using namespace std::chrono;
+  return duration_cast<nanoseconds>(steady_clock::now().time_since_epoch() + 1000h).count();
+}
+
+/// Null for a device address, and for a range that is only partly registered.
+template <typename Type> Type *hostBytes(Type *Address, size_t Size) {
+  if (reinterpret_cast<CUdeviceptr>(Address) & DeviceTag)
+    return nullptr;
+  const auto *Begin = static_cast<const char *>(Address);
+  auto After = machine().Registered.upper_bound(Begin);
+  if (After == machine().Registered.begin())
+    return Address;
+  const char *End = std::prev(After)->first + std::prev(After)->second;
+  return Begin < End && Begin + Size > End ? nullptr : Address;
+}
+
+CUresult defer(CUstream Stream, std::function<void()> Step) {
+  Stream->Work->Steps.push_back(std::move(Step));
+  return CUDA_SUCCESS;
+}
+
+CUresult deferCopy(CUstream Stream, void *Destination, const void *Source, size_t Size) {
+  if (!Destination || !Source)
+    return CUDA_ERROR_INVALID_VALUE;
+  return defer(Stream, [=] { std::memmove(Destination, Source, Size); });
+}
+
+std::string triple(const char *Key, unsigned X, unsigned Y, unsigned Z) {
+  return detail(Key, X) + "," + std::to_string(Y) + "," + std::to_string(Z);
+}
+
+} // namespace
+} // namespace fake
+
+using namespace fake;
+
+CUresult cuStreamCreate(CUstream *Out, unsigned Flags) {
+  return inContext(__func__, Current, detail("flags", Flags), [&] {
+    *Out = new CUstream_st{Current, std::make_shared<Timeline>(Timeline{Current})};
+    machine().Streams.insert(*Out);
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuStreamDestroy(CUstream Stream) {
+  return inContext(__func__, Stream->Context, "", [&] {
+    Stream->Work->runUntil(Stream->Work->end());
+    machine().Streams.erase(Stream);
+    delete Stream;
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuMemcpyHtoDAsync(CUdeviceptr To, const void *From, size_t Size, CUstream Stream) {
+  return inContext(__func__, Stream->Context, detail("bytes", Size), [&] {
+    return deferCopy(Stream, deviceBytes(To, Size), hostBytes(From, Size), Size);
+  });
+}
+
+CUresult cuMemcpyDtoHAsync(void *To, CUdeviceptr From, size_t Size, CUstream Stream) {
+  return inContext(__func__, Stream->Context, detail("bytes", Size), [&] {
+    return deferCopy(Stream, hostBytes(To, Size), deviceBytes(From, Size), Size);
+  });
+}
+
+CUresult cuMemcpyDtoDAsync(CUdeviceptr To, CUdeviceptr From, size_t Size, CUstream Stream) {
+  return inContext(__func__, Stream->Context, detail("bytes", Size), [&] {
+    return deferCopy(Stream, deviceBytes(To, Size), deviceBytes(From, Size), Size);
+  });
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr To, unsigned char Byte, size_t Size, CUstream Stream) {
+  return inContext(__func__, Stream->Context, detail("bytes", Size), [&] {
+    char *Bytes = deviceBytes(To, Size);
+    if (!Bytes)
+      return CUDA_ERROR_INVALID_VALUE;
+    return defer(Stream, [=] { std::memset(Bytes, Byte, Size); });
+  });
+}
+
+CUresult cuLaunchKernel(CUfunction Kernel, unsigned TeamsX, unsigned TeamsY, unsigned TeamsZ,
+                        unsigned ThreadsX, unsigned ThreadsY, unsigned ThreadsZ,
+                        unsigned SharedBytes, CUstream Stream, void ** /*Arguments*/,
+                        void ** /*Extra*/) {
+  std::string Details = " kernel=" + Kernel->Name + triple("teams", TeamsX, TeamsY, TeamsZ) +
+                        triple("threads", ThreadsX, ThreadsY, ThreadsZ) +
+                        detail("shared", SharedBytes);
+  return inContext(__func__, Stream->Context, Details, [&] {
+    if (Kernel->Context != Current)
+      return CUDA_ERROR_INVALID_HANDLE;
+    uint64_t Threads = uint64_t{ThreadsX} * ThreadsY * ThreadsZ;
+    if (std::min({TeamsX, TeamsY, TeamsZ}) == 0 || TeamsX > INT32_MAX ||
+        std::max(TeamsY, TeamsZ) > UINT16_MAX || Threads == 0 || Threads > Kernel->MaxThreads ||
+        SharedBytes > Kernel->SharedLimit)
+      return CUDA_ERROR_INVALID_VALUE;
+    return defer(Stream, [Context = Current] {
+      if (--machine().FaultCountdown == 0)
+        Context->Fault = machine().FaultCode;
+    });
+  });
+}
+
+CUresult cuStreamQuery(CUstream Stream) {
+  return inContext(__func__, Stream->Context, "",
+                   [&] { return Stream->Work->query(Stream->Work->end()); });
+}
+
+CUresult cuStreamSynchronize(CUstream Stream) {
+  return inContext(__func__, Stream->Context, "", [&] {
+    Stream->Work->runUntil(Stream->Work->end());
+    return Current->Fault;
+  });
+}
+
+// Events
+
+CUresult cuEventCreate(CUevent *Out, unsigned Flags) {
+  return inContext(__func__, Current, "", [&] {
+    *Out = new CUevent_st{Current, std::make_shared<Timeline>(Timeline{Current})};
+    if (!(Flags & CU_EVENT_DISABLE_TIMING))
+      (*Out)->Stamp = std::make_shared<uint64_t>();
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuEventDestroy(CUevent Event) {
+  return inContext(__func__, Event->Context, "", [&] {
+    delete Event;
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuEventRecord(CUevent Event, CUstream Stream) {
+  return inContext(__func__, Stream->Context, "", [&] {
+    if (Event->Context != Current)
+      return CUDA_ERROR_INVALID_HANDLE;
+    if (Event->Stamp) {
+      Event->Stamp = std::make_shared<uint64_t>();
+      defer(Stream, [Stamp = Event->Stamp] { *Stamp = gpuClock(); });
+    }
+    Event->Work = Stream->Work;
+    return answer(&Event->Point, Stream->Work->end());
+  });
+}
+
+CUresult cuEventQuery(CUevent Event) {
+  return inContext(__func__, Event->Context, "", [&] { return Event->Work->query(Event->Point); });
+}
+
+CUresult cuStreamWaitEvent(CUstream Stream, CUevent Event, unsigned /*Flags*/) {
+  return inContext(__func__, Stream->Context, "", [&] {
+    return defer(Stream, [Awaited = *Event] { Awaited.Work->runUntil(Awaited.Point); });
+  });
+}
+
+// The name that every driver since CUDA 12.0 has.
+#undef cuEventElapsedTime
+extern "C" [[gnu::visibility("default")]] CUresult cuEventElapsedTime(float *Out, CUevent From,
+                                                                      CUevent To) {
+  return inContext(__func__, From->Context, "", [&] {
+    if (To->Context != Current || !From->Stamp || !To->Stamp || !From->Point || !To->Point)
+      return CUDA_ERROR_INVALID_HANDLE;
+    for (CUevent Event : {From, To})
+      if (CUresult Result = Event->Work->query(Event->Point))
+        return Result;
+    return answer(Out, static_cast<double>(static_cast<int64_t>(*To->Stamp - *From->Stamp)) / 1e6);
+  });
+}
