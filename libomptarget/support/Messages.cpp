@@ -18,17 +18,10 @@ constexpr int FailureStatus = 1;
 constexpr unsigned FlushSeconds = 2;
 
 std::atomic<bool> Failing = false;
+std::atomic<void (*)()> LastWords = nullptr;
 
-/// One write keeps the lines of different threads apart, and needs no lock of stdio's.
 void printLine(const char *Severity, const llvm::Twine &Message) {
-  const std::string Line = (llvm::Twine("ferry: ") + Severity + ": " + Message + "\n").str();
-  for (size_t Done = 0; Done < Line.size();) {
-    const ssize_t Written = write(STDERR_FILENO, Line.data() + Done, Line.size() - Done);
-    if (Written > 0)
-      Done += Written;
-    else if (errno != EINTR)
-      return;
-  }
+  printText((llvm::Twine("ferry: ") + Severity + ": " + Message + "\n").str());
 }
 
 /// Gives up if another thread keeps the stream locked.
@@ -53,11 +46,26 @@ void flushStandardOutput() {
   alarm(FlushSeconds);
 
   std::cout.flush();
+  if (void (*Hook)() = LastWords)
+    Hook();
   std::fflush(nullptr);
   _exit(FailureStatus);
 }
 
 } // namespace
+
+// One write keeps the lines of different threads apart, and needs no lock of stdio's.
+void printText(llvm::StringRef Text) {
+  while (!Text.empty()) {
+    const ssize_t Written = write(STDERR_FILENO, Text.data(), Text.size());
+    if (Written > 0)
+      Text = Text.drop_front(Written);
+    else if (errno != EINTR)
+      return;
+  }
+}
+
+void beforeFatalExit(void (*Hook)()) { LastWords = Hook; }
 
 void warn(const llvm::Twine &Message) {
   if (!Failing)

@@ -9,6 +9,9 @@
 
 namespace ferry {
 
+/// Writes Text to standard error as it is, in one piece.
+void printText(llvm::StringRef Text);
+
 /// Prints "ferry: warning: Message".
 void warn(const llvm::Twine &Message);
 /// As warn, unless the same text has been through warnOnce before.
@@ -19,6 +22,10 @@ void warnOnce(const llvm::Twine &Message);
 /// threads may still use what they destroy; so the caller may hold any lock.
 [[noreturn]] void fatal(const llvm::Twine &Message);
 [[noreturn]] void fatal(llvm::Error Err);
+
+/// Sets the one function that fatal calls after its message. The process ends within two seconds
+/// whether or not Hook returns.
+void beforeFatalExit(void (*Hook)());
 
 inline void orFatal(llvm::Error Err) {
   if (Err) [[unlikely]]

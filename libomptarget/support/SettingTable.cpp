@@ -186,6 +186,17 @@ constexpr SettingInfo Jit[] = {
      .Help = "The file that receives the IR after it is optimised."},
 };
 
+constexpr SettingInfo LevelZero[] = {
+    {.Name = "LIBOMPTARGET_LEVEL_ZERO_COMPILATION_OPTIONS",
+     .Kind = kind::Text,
+     .Default = "none",
+     .Help = "More options for the compiler that turns SPIR-V into native code."},
+    {.Name = "LIBOMPTARGET_LEVEL_ZERO_USE_COPY_ENGINE",
+     .Kind = kind::Switch,
+     .Default = "true",
+     .Help = "Let the GPU's copy engines move data."},
+};
+
 constexpr SettingInfo Wrappers[] = {
     {.Name = "FERRY_CLANG",
      .Kind = kind::Text,
@@ -217,11 +228,9 @@ constexpr SettingInfo Drivers[] = {
 };
 
 constexpr SettingGroup Groups[] = {
-    {"Resources and limits", Tuning},
-    {"Choosing devices", Choosing},
-    {"Watching a program", Watching},
-    {"Compiling at run time", Jit},
-    {"Read by the compiler wrappers", Wrappers},
+    {"Resources and limits", Tuning}, {"Choosing devices", Choosing},
+    {"Watching a program", Watching}, {"Compiling at run time", Jit},
+    {"Intel GPUs", LevelZero},        {"Read by the compiler wrappers", Wrappers},
     {"Read by the drivers", Drivers},
 };
 
