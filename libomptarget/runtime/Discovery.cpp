@@ -1,7 +1,14 @@
 #include "libomptarget/runtime/Discovery.h"
 
+#include "common/SpirvImage.h"
+#include "libomptarget/runtime/DeviceChoice.h"
+#include "libomptarget/support/OneApiSelector.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Endian.h"
+
+#include <elf.h>
 
 namespace ferry {
 namespace {
@@ -44,6 +51,12 @@ llvm::Error checkRunsAny(const Plugin &Driver, int32_t Index,
   return makeError(ErrorKind::Unsupported, llvm::join(Reasons, "; "));
 }
 
+bool isSpirv(llvm::StringRef Image) {
+  constexpr size_t MachineOffset = offsetof(Elf64_Ehdr, e_machine);
+  return Image.starts_with(ELFMAG) && Image.size() >= sizeof(Elf64_Ehdr) &&
+         llvm::support::endian::read16le(Image.data() + MachineOffset) == abi::SpirvElfMachine;
+}
+
 class Discoverer {
 public:
   Discoverer(const PluginLoader &Load, llvm::ArrayRef<LibraryRef> Libraries)
@@ -52,11 +65,22 @@ public:
   Discovery run(const Settings &Options) && {
     for (const LibraryRef &Code : Libraries)
       note(checkRequirements(*Code));
-    if (!Found.Problems.empty())
-      return std::move(Found);
-    note(withContext(offerGpus("cuda"), "cannot use this machine's NVIDIA GPUs"));
-    note(withContext(offerCpus(Options.CpuDevices), "cannot use the CPU device"));
+    if (Found.Problems.empty()) {
+      note(withContext(offerGpus("cuda"), "cannot use this machine's NVIDIA GPUs"));
+      if (needsLevelZero())
+        note(withContext(offerGpus("level_zero"), "cannot use this machine's Intel GPUs"));
+      note(withContext(offerCpus(Options.CpuDevices), "cannot use the CPU device"));
+    }
+    const bool HadDevices = !Found.Devices.empty();
+    keepAvailableDevices(Found.Devices);
+    if (Found.Devices.empty())
+      Found.WhyEmpty = HadDevices ? "OMP_AVAILABLE_DEVICES leaves no device" : explainAbsence();
     return std::move(Found);
+  }
+
+  Discovery survey(const Settings &Options) && {
+    IsSurvey = true;
+    return std::move(*this).run(Options);
   }
 
 private:
@@ -65,18 +89,67 @@ private:
       addOnce(Found.Problems, llvm::toString(std::move(Err)));
   }
 
+  llvm::Error absent(llvm::StringRef PluginName, const llvm::Twine &Why) {
+    Found.Absences.push_back({PluginName.upper(), Why.str()});
+    return llvm::Error::success();
+  }
+
+  /// Hardware or a plugin that is not there is no problem.
+  llvm::Error absentIfNotFound(llvm::StringRef PluginName, llvm::Error Err) {
+    if (!hasKind(Err, ErrorKind::NotFound))
+      return Err;
+    return absent(PluginName, llvm::toString(std::move(Err)));
+  }
+
+  std::string explainAbsence() const {
+    if (!Found.Problems.empty())
+      return llvm::join(Found.Problems, "; ");
+    std::vector<std::string> Gpus;
+    std::string Cpu;
+    for (const Absence &Each : Found.Absences)
+      if (Each.Plugin == "CPU")
+        Cpu = ", and " + Each.Why;
+      else
+        addOnce(Gpus, Each.Why);
+    return "no GPU was found (" + llvm::join(Gpus, "; ") + ")" + Cpu;
+  }
+
+  /// Intel's loader and driver take long to open, which other programs should not pay for.
+  bool needsLevelZero() const {
+    return Libraries.empty() || OnlyPlugin == "level_zero" ||
+           llvm::any_of(Libraries,
+                        [](const LibraryRef &Code) { return llvm::any_of(Code->Images, isSpirv); });
+  }
+
+  bool isRuledOut(llvm::StringRef PluginName) {
+    if (OnlyPlugin.empty() || OnlyPlugin == "all" || OnlyPlugin == PluginName)
+      return false;
+    llvm::cantFail(absent(PluginName, "LIBOMPTARGET_PLUGIN is " + OnlyPlugin));
+    return true;
+  }
+
   llvm::Error offerGpus(llvm::StringRef PluginName) {
-    llvm::Expected<Plugin> Driver = Load(PluginName);
-    if (llvm::Error Err = Driver.takeError()) {
-      if (!hasKind(Err, ErrorKind::NotFound))
-        return Err;
-      llvm::consumeError(std::move(Err)); // Ferry was built without this plugin.
+    constexpr llvm::StringLiteral Deselected = "ONEAPI_DEVICE_SELECTOR leaves out ";
+    if (isRuledOut(PluginName))
       return llvm::Error::success();
-    }
-    llvm::Expected<int32_t> Count = Driver->discover();
-    if (!Count)
-      return Count.takeError();
-    for (int32_t Index = 0; Index < *Count; ++Index)
+    if (!Selector.mayUse(PluginName))
+      return absent(PluginName, Deselected + PluginName);
+    llvm::Expected<Plugin> Driver = Load(PluginName);
+    if (!Driver)
+      return absentIfNotFound(PluginName, Driver.takeError());
+    int32_t Count = 0;
+    if (llvm::Error Err = Driver->check((*Driver)->discover(&Count)))
+      return absentIfNotFound(PluginName, std::move(Err));
+    // Only the Level Zero plugin knows the tiles of its cards, so it applies the selector itself.
+    std::vector<int32_t> Selected;
+    for (int32_t Index = 0; Index < Count; ++Index)
+      if (PluginName == "level_zero" || Selector.selects(PluginName, {uint32_t(Index)}))
+        Selected.push_back(Index);
+    if (Count == 0)
+      return absent(PluginName, "the driver sees no GPU");
+    if (Selected.empty())
+      return absent(PluginName, Deselected + "all " + llvm::Twine(Count) + " of " + PluginName);
+    for (const int32_t Index : Selected)
       note(offerGpu(*Driver, Index));
     return llvm::Error::success();
   }
@@ -94,16 +167,23 @@ private:
   }
 
   llvm::Error offerCpus(std::optional<uint64_t> Requested) {
-    if (Requested ? *Requested == 0 : !Found.Devices.empty() || Libraries.empty())
+    if (isRuledOut("cpu"))
       return llvm::Error::success();
+    if (Requested == 0)
+      return absent("cpu", "FERRY_CPU_DEVICES is 0");
+    if (!Requested && !Found.Devices.empty() && !settingsAskForCpu())
+      return absent("cpu", "a GPU takes its place; FERRY_CPU_DEVICES=N adds N CPU devices");
+    if (!Requested && Libraries.empty() && !IsSurvey)
+      return absent("cpu", "the program has no device code");
     llvm::Expected<Plugin> Driver = Load("cpu");
     if (!Driver)
       return Driver.takeError();
     llvm::Expected<int32_t> Most = Driver->discover();
     if (!Most)
       return Most.takeError();
-    if (!Requested && llvm::errorToBool(checkRunsAny(*Driver, 0, Libraries)))
-      return llvm::Error::success();
+    if (!Requested && !Libraries.empty() && llvm::errorToBool(checkRunsAny(*Driver, 0, Libraries)))
+      return absent("cpu", "the program has no image for the CPU device; add one with "
+                           "-fopenmp-targets=x86_64-pc-linux-gnu");
     auto Count = static_cast<int32_t>(std::min<uint64_t>(Requested.value_or(1), *Most));
     for (int32_t Index = 0; Index < Count; ++Index) {
       llvm::Expected<ferry_device_info> Info = Driver->describe(Index);
@@ -116,6 +196,9 @@ private:
 
   const PluginLoader &Load;
   llvm::ArrayRef<LibraryRef> Libraries;
+  const std::string OnlyPlugin = textSetting("LIBOMPTARGET_PLUGIN");
+  const OneApiSelector Selector = OneApiSelector::fromEnvironment();
+  bool IsSurvey = false;
   Discovery Found;
 };
 
@@ -124,6 +207,10 @@ private:
 Discovery discoverDevices(const PluginLoader &Load, llvm::ArrayRef<LibraryRef> Libraries,
                           const Settings &Options) {
   return Discoverer(Load, Libraries).run(Options);
+}
+
+Discovery surveyDevices(const PluginLoader &Load, const Settings &Options) {
+  return Discoverer(Load, {}).survey(Options);
 }
 
 llvm::Expected<llvm::StringRef> chooseImage(const Plugin &Driver, int32_t Index,

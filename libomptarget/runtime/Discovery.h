@@ -20,15 +20,27 @@ struct DeviceOffer {
   ferry_device_info Info;
 };
 
+/// Why a plugin has no device to offer, where that is no fault.
+struct Absence {
+  std::string Plugin; ///< In capitals.
+  std::string Why;
+};
+
 struct Discovery {
   std::vector<DeviceOffer> Devices;  ///< In OpenMP's order.
   std::vector<std::string> Problems; ///< Why something that is there is not offered.
+  std::vector<Absence> Absences;
+  std::string WhyEmpty; ///< Set if there is no device.
 };
 
 /// Offers the GPUs that can run some library, or all GPUs if there is no library. CPU devices
 /// follow: as many as FERRY_CPU_DEVICES says, or else one if it is needed and can run some library.
+/// Settings may then leave some out, or reorder them, as docs/devices.md describes.
 Discovery discoverDevices(const PluginLoader &Load, llvm::ArrayRef<LibraryRef> Libraries,
                           const Settings &Options);
+
+/// The devices that a program would get if it had an image for each.
+Discovery surveyDevices(const PluginLoader &Load, const Settings &Options);
 
 /// The library's best image for a device. ErrorKind::Unsupported says why none will do.
 llvm::Expected<llvm::StringRef> chooseImage(const Plugin &Driver, int32_t Index,

@@ -1,14 +1,39 @@
 #include "libomptarget/runtime/Runtime.h"
 
 #include "libomptarget/image/SourceText.h"
+#include "libomptarget/runtime/DeviceChoice.h"
 #include "libomptarget/runtime/ProcessExit.h"
 #include "libomptarget/support/Messages.h"
-
-#include "llvm/ADT/StringExtras.h"
 
 #include <unistd.h>
 
 namespace ferry {
+
+void Runtime::registerLibrary(const clang::Descriptor &Source) {
+  Libraries.add(Source);
+  if (Outside.MoveDefaultDevice && settingsChooseDefault() && knownDevices().empty())
+    anticipateDefaultDevice();
+}
+
+// libomp answers omp_get_default_device without asking, and threads inherit the answer, so it must
+// be right before main. The list is not fixed yet, since more libraries may follow. The loader's
+// lock may be held here, so discovery's is not taken.
+void Runtime::anticipateDefaultDevice() {
+  if (Outside.ReadPolicy() == OffloadPolicy::Disabled)
+    return;
+  const Discovery Found =
+      discoverDevices(Outside.LoadPlugin, Libraries.all(), Outside.ReadSettings());
+  // A bad choice is reported when the program first asks for a device.
+  if (auto Chosen = llvm::expectedToOptional(chooseDefaultDevice(Found.Devices)))
+    moveDefaultDevice(*Chosen);
+}
+
+void Runtime::moveDefaultDevice(std::optional<int32_t> Number) {
+  if (!Number)
+    return;
+  if (const int32_t Before = ChosenDefault.exchange(*Number); Before != *Number)
+    Outside.MoveDefaultDevice(Before, *Number);
+}
 
 llvm::Error Runtime::unregisterLibrary(const clang::Descriptor &Source) {
   bool IsLeaving = !staysUntilExit(&Source);
@@ -51,6 +76,8 @@ const DeviceList &Runtime::discover() {
 void Runtime::populate(DeviceList &Into) {
   Settings Options = Outside.ReadSettings();
   Discovery Found = discoverDevices(Outside.LoadPlugin, Libraries.all(), Options);
+  if (Outside.MoveDefaultDevice)
+    moveDefaultDevice(orFatal(chooseDefaultDevice(Found.Devices)));
   abi::DeviceEnvironment Environment{
       .DeviceNumber = 0,
       .DeviceCount = static_cast<int32_t>(Found.Devices.size()),
@@ -62,13 +89,7 @@ void Runtime::populate(DeviceList &Into) {
     ++Environment.DeviceNumber;
   }
 
-  if (!Found.Problems.empty())
-    Into.WhyEmpty = llvm::join(Found.Problems, "; ");
-  else if (Options.CpuDevices == 0)
-    Into.WhyEmpty = "no GPU was found, and FERRY_CPU_DEVICES is 0";
-  else
-    Into.WhyEmpty = "no GPU was found, and the program has no image for the CPU device; add one "
-                    "with -fopenmp-targets=x86_64-pc-linux-gnu";
+  Into.WhyEmpty = Found.WhyEmpty;
   // Otherwise the first construct stops the program, with the same words.
   if (Into.size() > 0 || Into.Policy != OffloadPolicy::Mandatory)
     for (const std::string &Problem : Found.Problems)

@@ -26,17 +26,21 @@ struct DeviceList {
 /// mapping table's, the registry's.
 class Runtime {
 public:
-  /// The world outside, none of which is consulted before the first use of a device.
+  /// The world outside, none of which is consulted before the first use of a device, unless
+  /// settings choose the default device.
   struct Host {
     PluginLoader LoadPlugin;
     std::function<Settings()> ReadSettings;
     std::function<OffloadPolicy()> ReadPolicy;
     std::function<int32_t()> ReadDefaultDevice;
+    /// Changes the default device from the first number to the second, except where the program
+    /// has chosen another. If empty, settings do not choose the default device.
+    std::function<void(int32_t, int32_t)> MoveDefaultDevice;
   };
 
   explicit Runtime(Host Outside) : Outside(std::move(Outside)) {}
 
-  void registerLibrary(const clang::Descriptor &Source) { Libraries.add(Source); }
+  void registerLibrary(const clang::Descriptor &Source);
   llvm::Error unregisterLibrary(const clang::Descriptor &Source);
 
   /// Made on first use, and fixed from when it has a device. Until then, each new library is given
@@ -60,10 +64,13 @@ public:
 private:
   const DeviceList &discover();
   void populate(DeviceList &Into);
+  void anticipateDefaultDevice();
+  void moveDefaultDevice(std::optional<int32_t> Number);
 
   const Host Outside;
   Registry Libraries;
   std::atomic<const DeviceList *> Current = nullptr;
+  std::atomic<int32_t> ChosenDefault = 0; ///< What settings have made the default device so far.
   std::mutex DiscoveryMutex;
   std::list<DeviceList> Lists; ///< Other threads may still be reading the earlier, empty ones.
 };
