@@ -57,6 +57,8 @@ public:
     Owner.HasAttachments = true;
     return Attachments.set(Pointer, Value);
   }
+  /// Forgets an attachment, which must exist.
+  void detach(uintptr_t Pointer) { Attachments.erase(Pointer); }
   bool isAttached(uintptr_t Pointer, uintptr_t Value) const {
     AddressTree::Gap At = Attachments.after(Pointer);
     return At.hasBelow() && At.keyBelow() == Pointer && At.valueBelow() == Value;
