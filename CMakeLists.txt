@@ -13,6 +13,7 @@ add_subdirectory(libomptarget)
 add_subdirectory(plugins)
 add_subdirectory(deviceRTL)
 add_subdirectory(passes)
+add_subdirectory(frontend)
 add_subdirectory(tools)
 
 if(FERRY_BUILD_TESTS)

@@ -40,6 +40,9 @@ enum Schedule : int32_t {
 inline constexpr int32_t OrderedScheduleOffset = 32;
 inline constexpr int32_t ScheduleModifiers = 3 << 29;
 
+/// Clang's numbers for the constructs that `cancel` names.
+enum class Cancellable : int32_t { Parallel = 1, Loop, Sections, Taskgroup };
+
 /// What the waiting threads of a Forked team are told. The kernel's own regions count from 1.
 inline constexpr uint32_t NoMoreRegions = 0;
 inline constexpr uint32_t OrphanedRegion = ~0U;

@@ -89,6 +89,7 @@ struct DeviceEnvironment {
   int32_t DefaultDevice;
   int32_t MaxTeams;         ///< OMP_NUM_TEAMS, or 0.
   int32_t TeamsThreadLimit; ///< OMP_TEAMS_THREAD_LIMIT, or 0.
+  int32_t Cancellation;     ///< OMP_CANCELLATION.
 };
 inline constexpr char DeviceEnvironmentName[] = "__ferry_device_environment";
 
@@ -102,7 +103,8 @@ inline constexpr char HeapName[] = "__ferry_heap";
 inline constexpr uint32_t HeapHeaderBytes = 1 << 20;
 
 /// The value of the global FunctionTableName, which only images with indirect calls have: the
-/// image's `declare target indirect` functions, in the order of their host addresses.
+/// image's `declare target indirect` functions and the slots of its virtual tables
+/// (VirtualFunctions.h), in the order of their host addresses.
 struct FunctionTable {
   struct Entry {
     uintptr_t Host;

@@ -2,12 +2,43 @@
 
 #include "deviceRTL/Atomic.h"
 
+/// Counts holds the threads that remain in its upper half, and those that wait in its lower.
+struct ShrinkingBarrier {
+  uint32_t Counts;
+  uint32_t Phase;
+};
+
 extern "C" {
+FERRY_SHARED ShrinkingBarrier __ferry_shrinking_barrier;
 FERRY_SHARED uint32_t __ferry_barrier_arrivals;
 FERRY_SHARED uint32_t __ferry_barrier_phase;
 }
 
 namespace ferry {
+namespace {
+
+constexpr uint32_t OneWaiting = 1, OneRemaining = 1 << 16;
+
+void awaitNextPhase(const uint32_t &Phase, uint32_t Entered) {
+  while (atomic::load(Phase) == Entered)
+    arch::pause(20);
+  arch::fenceBlock();
+}
+
+/// Lets the waiting threads go, if after Change no other remains.
+void changeCounts(uint32_t Change) {
+  ShrinkingBarrier &Barrier = arch::shared(__ferry_shrinking_barrier);
+  arch::fenceBlock();
+  uint32_t Counts = atomic::add(Barrier.Counts, Change) + Change;
+  uint32_t Waiting = Counts % OneRemaining;
+  if (Waiting != Counts / OneRemaining)
+    return;
+  atomic::subtract(Barrier.Counts, Waiting);
+  arch::fenceBlock();
+  atomic::add(Barrier.Phase, 1U);
+}
+
+} // namespace
 
 void resetPartialBarrier() {
   arch::shared(__ferry_barrier_arrivals) = 0;
@@ -25,9 +56,20 @@ void resetPartialBarrier() {
     arch::fenceBlock();
     atomic::store(Phase, Entered + 1);
   }
-  while (atomic::load(Phase) == Entered)
-    arch::pause(20);
-  arch::fenceBlock();
+  awaitNextPhase(Phase, Entered);
 }
+
+void resetShrinkingBarrier(uint32_t Threads) {
+  arch::shared(__ferry_shrinking_barrier) = {Threads * OneRemaining, 0};
+}
+
+[[gnu::noinline]] void syncRemainingThreads() {
+  const uint32_t &Phase = arch::shared(__ferry_shrinking_barrier).Phase;
+  uint32_t Entered = atomic::load(Phase);
+  changeCounts(OneWaiting);
+  awaitNextPhase(Phase, Entered);
+}
+
+void leaveShrinkingBarrier() { changeCounts(-OneRemaining); }
 
 } // namespace ferry

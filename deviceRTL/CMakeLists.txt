@@ -1,8 +1,8 @@
 # For each Clang: the device runtime as bitcode, which the pass plugin links into every GPU module,
 # and empty stand-ins for the files in which Clang's driver expects LLVM's runtime.
 
-set(Sources Allocators Barrier DispatchedLoop Doacross Extensions IndirectCalls Kernel LibC Locks
-            Malloc Parallel Queries Reduction SharedStack StaticLoop Synchronization Tasks)
+set(Sources Allocators Barrier Cancellation DispatchedLoop Doacross Extensions IndirectCalls Kernel
+            LibC Locks Malloc Parallel Queries Reduction SharedStack StaticLoop Synchronization Tasks)
 set(Nvptx --target=nvptx64-nvidia-cuda -march=sm_70 -nogpulib -Wno-unknown-cuda-version -emit-llvm -c)
 set(Flags ${Nvptx} --cuda-feature=+ptx70 -std=c++20 -O2 -ffreestanding -fno-exceptions -fno-rtti
           -fconvergent-functions -fno-vectorize -fno-slp-vectorize -fvisibility=hidden -Wall
@@ -49,3 +49,7 @@ foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
   add_dependencies(ferry_device_code ferry_device_runtime_${Version})
   install(FILES ${Runtime} ${StandIns} ${Archive} DESTINATION lib/ferry/clang-${Version})
 endforeach()
+
+# Searched after Clang's own headers.
+configure_file(include/gpuintrin.h ${PROJECT_BINARY_DIR}/lib/ferry/include/gpuintrin.h COPYONLY)
+install(FILES include/gpuintrin.h DESTINATION lib/ferry/include)

@@ -35,7 +35,11 @@ struct Context {
   Controls Settings;
   TaskKind Task;
   FinishRank Rank;
+  /// How many of the taskgroups that are open lie in, or are, a cancelled one.
+  uint32_t CancelledGroups;
+  bool IsCancellable; ///< Whether the region with several threads may be cancelled.
 
+  bool canLoseThreads() const { return IsCancellable && Threads > 1; }
   bool canFork() const {
     return Mode == abi::Execution::Forked && Level == 0 && Task == TaskKind::Implicit;
   }

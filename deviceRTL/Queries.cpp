@@ -79,7 +79,6 @@ void omp_set_dynamic(int) {}
 int omp_get_dynamic() { return 0; }
 void omp_set_nested(int) {}
 int omp_get_nested() { return 0; }
-int omp_get_cancellation() { return 0; }
 int omp_get_max_task_priority() { return 0; }
 
 // Threads are not bound, so there are no places.

@@ -160,6 +160,9 @@ void __ferry_gather_warps(char *Value, uint32_t Bytes, uint32_t Warps) {
 
 int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(void *, uint64_t, void *List,
                                                ShuffleFunction Shuffle, WarpCopyFunction WarpCopy) {
+  // A shuffle would wait for ever for a thread that has left. The total is undefined anyway.
+  if (context().canLoseThreads() && (barrier(), isRegionCancelled()))
+    return 0;
   if (context().Threads > 1)
     reduceThreads(List, context().Threads, {Shuffle, WarpCopy});
   return context().Thread == 0;

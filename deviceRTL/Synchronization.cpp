@@ -43,12 +43,4 @@ void __ferry_copy_private(void **List, void **Shared, const uint32_t *Sizes, uin
   barrier();
 }
 
-// Cancellation is never activated on a GPU, as omp_get_cancellation says.
-int32_t __kmpc_cancel(void *, int32_t, int32_t) { return 0; }
-int32_t __kmpc_cancellationpoint(void *, int32_t, int32_t) { return 0; }
-int32_t __kmpc_cancel_barrier(void *, int32_t) {
-  barrier();
-  return 0;
-}
-
 } // extern "C"

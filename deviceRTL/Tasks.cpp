@@ -72,7 +72,7 @@ void __ferry_taskloop(Task *Pattern, Task *Copy, uint64_t Bytes, uint32_t Flags,
                    : Exact                            ? Span / Amount + 1
                                                       : (Span + 1) / Amount;
   Count = Empty ? 0 : Count == 0 ? 1 : Count > Span ? Span + 1 : Count;
-  for (uint64_t I = 0; I < Count; ++I) {
+  for (uint64_t I = 0; I < Count && !context().CancelledGroups; ++I) {
     Share<uint64_t> Part =
         Exact ? chunkedShare(Span, I, Count, Amount) : blockShare(Span, I, Count);
     __builtin_memcpy(Copy, Pattern, Bytes);
@@ -95,8 +95,6 @@ int32_t __kmpc_omp_task(void *, int32_t, Task *) { return 0; }
 int32_t __kmpc_omp_taskwait(void *, int32_t) { return 0; }
 void __kmpc_omp_taskwait_deps_51(void *, int32_t, int32_t, void *, int32_t, void *, int32_t) {}
 int32_t __kmpc_omp_taskyield(void *, int32_t, int32_t) { return 0; }
-void __kmpc_taskgroup(void *, int32_t) {}
-void __kmpc_end_taskgroup(void *, int32_t) {}
 int32_t __kmpc_omp_reg_task_with_affinity(void *, int32_t, Task *, int32_t, void *) { return 0; }
 
 // The tasks of one reduction all run on one thread, so they can update its item directly.

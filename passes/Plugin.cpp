@@ -2,8 +2,10 @@
 /// The pass plugin: lowers the OpenMP constructs of a GPU module onto Ferry's device runtime before
 /// any other pass runs. docs/architecture.md describes the result.
 #include "passes/Atomics.h"
+#include "passes/Cancellation.h"
 #include "passes/CopyPrivate.h"
 #include "passes/Divisions.h"
+#include "passes/IndirectCalls.h"
 #include "passes/KernelInterface.h"
 #include "passes/Kernels.h"
 #include "passes/Locals.h"
@@ -17,6 +19,7 @@
 #include "passes/Tasks.h"
 #include "passes/ThreadContext.h"
 #include "passes/ValueMovers.h"
+#include "passes/VirtualCalls.h"
 
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Verifier.h"
@@ -64,20 +67,12 @@ Error verify(const Module &M) {
                            Problem);
 }
 
-/// Lets the program call `declare target indirect` functions by their host addresses.
-void translateIndirectCalls(Function &F, const Runtime &Library) {
-  for (CallInst *Call : callsIn(F, [](const CallBase &Each) { return Each.isIndirectCall(); })) {
-    IRBuilder<> Builder(Call);
-    Call->setCalledOperand(
-        Library.call(Builder, "__ferry_device_function", Call->getCalledOperand()));
-  }
-}
-
 Error lowerModule(Module &M, Promoter Promote) {
   Expected<Runtime> Library = Runtime::load(M);
   if (!Library)
     return Library.takeError();
   Library->redirectAllocation();
+  publishVirtualFunctions(M);
   restoreAllocatedLocals(M);
   exposeRegions(M);
   for (Function &F : M) {
@@ -87,7 +82,8 @@ Error lowerModule(Module &M, Promoter Promote) {
     if (Error Failure = replaceValueMovers(F, *Library))
       return Failure;
     guardStaticLocals(F, *Library);
-    translateIndirectCalls(F, *Library);
+    translateHostAddresses(F, *Library);
+    prepareCancellation(F, *Library);
     lowerOrderedAtomics(F, *Library);
     if (Error Failure = lowerCopyPrivate(F, *Library))
       return Failure;
@@ -122,12 +118,21 @@ Error lowerModule(Module &M, Promoter Promote) {
   return verify(M);
 }
 
+bool describeHostCode(Module &M) {
+  bool HasSections = describeSections(M);
+  return publishVirtualTables(M) || HasSections;
+}
+
+PreservedAnalyses preservedUnless(bool Changed) {
+  return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+}
+
 struct FerryPass : PassInfoMixin<FerryPass> {
   static bool isRequired() { return true; }
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
     if (!Triple(M.getTargetTriple()).isNVPTX() || !M.getModuleFlag("openmp-device"))
-      return describeSections(M) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+      return preservedUnless(describeHostCode(M));
     auto &Functions = Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
     auto Promote = [&](Function &F) {
       SROAPass(SROAOptions::PreserveCFG).run(F, Functions);
@@ -146,7 +151,14 @@ struct DivisionPass : PassInfoMixin<DivisionPass> {
     for (Function &F : M)
       if (isKernel(F) && Triple(M.getTargetTriple()).isNVPTX() && !F.hasOptNone())
         Changed |= speedUpDivisions(F);
-    return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+    return preservedUnless(Changed);
+  }
+};
+
+struct LookupPass : PassInfoMixin<LookupPass> {
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
+    return preservedUnless(Triple(F.getParent()->getTargetTriple()).isNVPTX() &&
+                           dropNeedlessLookups(F));
   }
 };
 
@@ -159,6 +171,9 @@ extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo llvmGetPassPlugi
                 [](ModulePassManager &Passes, OptimizationLevel) {
                   Passes.addPass(ferry::FerryPass());
                 });
+            Builder.registerPeepholeEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
+              Passes.addPass(ferry::LookupPass());
+            });
             Builder.registerOptimizerLastEPCallback(
                 [](ModulePassManager &Passes, auto...) { Passes.addPass(ferry::DivisionPass()); });
           }};

@@ -105,14 +105,21 @@ llvm::Error Module::addFunctions(const std::map<const void *, const char *> &Fun
     return Memory.takeError();
   Table = {static_cast<abi::FunctionTable::Entry *>(*Memory), Functions.size()};
 
-  abi::FunctionTable::Entry *Next = Table.Entries;
-  for (const auto &[Host, Name] : Functions) {
+  std::vector<abi::FunctionTable::Entry> Entries;
+  for (const auto &[Host, Name] : Functions)
+    Entries.push_back(
+        {reinterpret_cast<uintptr_t>(Host), *Name ? nullptr : *static_cast<void *const *>(Host)});
+  if (llvm::Error Err = Through->uploadTemporary(Table.Entries, Entries.data(),
+                                                 Entries.size() * sizeof *Table.Entries))
+    return Err;
+  for (auto [Index, Name] : llvm::enumerate(llvm::make_second_range(Functions))) {
+    if (!*Name || !Symbols.defines(Name))
+      continue;
     llvm::Expected<void *> Holder = findGlobal(Name);
     if (!Holder)
       return Holder.takeError();
-    if (llvm::Error Err = Through->uploadTemporary(&Next->Host, &Host, sizeof Next->Host))
-      return Err;
-    if (llvm::Error Err = Through->copyWithinDevice(&Next++->Device, *Holder, sizeof(void *)))
+    if (llvm::Error Err =
+            Through->copyWithinDevice(&Table.Entries[Index].Device, *Holder, sizeof(void *)))
       return Err;
   }
   if (llvm::Error Err = write(*Through, abi::FunctionTableName, Table))

@@ -1,6 +1,5 @@
 // Kernels written in CUDA's manner, with LLVM's extensions.
-// The <ompx.h> that Debian installs is Clang 22's, and needs a header that Clang 19 lacks.
-// REQUIRES: gpu, clang22
+// REQUIRES: gpu
 // BUILD: %cc -fopenmp-extensions %s -o %t
 // RUN: %t
 #include "check.h"
