@@ -264,14 +264,6 @@ CASE(IndependentRegionsAllRun) {
 
 // These kernels wait for each other, which only the CPU device allows.
 #ifndef TEST_GPU
-/// OpenMP does not promise that deferred tasks run together, and now and then they do not.
-static int skipsOverlap(void) {
-  if (getenv("CHECK_OVERLAP"))
-    return 0;
-  puts("skipped: hangs when deferred kernels run one at a time; set CHECK_OVERLAP=1 to run it");
-  return 1;
-}
-
 /// Returns once Count kernels are inside. They share the host's counter by its address.
 static void meet(long Counter, int Count) {
   add((int *)Counter, 1);
@@ -280,8 +272,6 @@ static void meet(long Counter, int Count) {
 }
 
 CASE(UnorderedKernelsOverlap) {
-  if (skipsOverlap())
-    return;
   int Independent = 0, Branches = 0, Chained = 0;
   long Counter = (long)&Independent, Own[2];
   for (int Task = 0; Task < 3; ++Task) {
@@ -294,6 +284,8 @@ CASE(UnorderedKernelsOverlap) {
 #pragma omp target data map(Value)
   {
     count(&Value, 0);
+    // Branches that become ready later may take turns, for libomp then wakes no second thread.
+#pragma omp taskwait depend(in : Value)
     for (int Task = 0; Task < 2; ++Task) {
 #pragma omp target nowait depend(in : Value) depend(out : Own[Task])
       meet(Counter, 2);
@@ -312,8 +304,6 @@ CASE(UnorderedKernelsOverlap) {
 
 // RUN: test %cpu-devices = 0 || FERRY_CPU_DEVICES=2 %t DevicesRunTheirChainsTogether
 CASE(DevicesRunTheirChainsTogether) {
-  if (skipsOverlap())
-    return;
   const int Devices = omp_get_num_devices();
   int Arrivals = 0, Own[Devices];
   const long Counter = (long)&Arrivals;
