@@ -28,29 +28,47 @@ std::string demangle(llvm::StringRef Symbol) {
 
 } // namespace
 
-std::string describeLocation(const clang::Location *Where) {
+SourcePlace placeOf(const clang::Location *Where) {
   if (!Where || !Where->Text || !*Where->Text || field(Where->Text, 0) == Unknown)
     return {};
-  return (field(Where->Text, 0) + ":" + field(Where->Text, 2)).str();
+  SourcePlace Place{field(Where->Text, 0).str(), demangle(field(Where->Text, 1))};
+  llvm::to_integer(field(Where->Text, 2), Place.Line, 10);
+  return Place;
+}
+
+SourcePlace placeOfKernel(llvm::StringRef Name) {
+  if (!Name.consume_front("__omp_offloading_"))
+    return {};
+  // Two numbers identify the file; "<function>_l<line>" follows, then perhaps "_<count>".
+  auto [Function, Line] = Name.split('_').second.split('_').second.rsplit("_l");
+  SourcePlace Place{.Function = demangle(Function)};
+  llvm::to_integer(Line.split('_').first, Place.Line, 10);
+  return Place;
+}
+
+std::string itemName(const char *Name) {
+  llvm::StringRef Text = Name ? Name : "";
+  if (Text.starts_with(";"))
+    Text = field(Text, 0);
+  return Text == Unknown ? "" : demangle(Text);
+}
+
+std::string describeLocation(const clang::Location *Where) {
+  SourcePlace Place = placeOf(Where);
+  return Place.File.empty() ? "" : Place.File + ":" + std::to_string(Place.Line);
 }
 
 std::string describeItem(const char *Name, uintptr_t Begin, size_t Size) {
   std::string Range = std::to_string(Size) + " bytes at 0x" + llvm::utohexstr(Begin, true);
-  llvm::StringRef Text = Name ? Name : "";
-  if (Text.starts_with(";"))
-    Text = field(Text, 0);
-  if (Text.empty() || Text == Unknown)
-    return "the " + Range;
-  return "'" + demangle(Text) + "' (" + Range + ")";
+  std::string Text = itemName(Name);
+  return Text.empty() ? "the " + Range : "'" + Text + "' (" + Range + ")";
 }
 
 std::string describeRegion(const char *KernelName) {
-  llvm::StringRef Name = KernelName;
-  if (!Name.consume_front("__omp_offloading_"))
-    return ("the kernel " + Name).str();
-  // Two numbers identify the file; "<function>_l<line>" follows, then perhaps "_<count>".
-  auto [Function, Line] = Name.split('_').second.split('_').second.rsplit("_l");
-  return "the target region in " + demangle(Function) + ", line " + Line.split('_').first.str();
+  SourcePlace Place = placeOfKernel(KernelName);
+  if (Place.Function.empty())
+    return std::string("the kernel ") + KernelName;
+  return "the target region in " + Place.Function + ", line " + std::to_string(Place.Line);
 }
 
 } // namespace ferry

@@ -5,9 +5,25 @@
 
 #include "libomptarget/image/ClangAbi.h"
 
+#include "llvm/ADT/StringRef.h"
+
 #include <string>
 
 namespace ferry {
+
+/// What is unknown is empty, or 0.
+struct SourcePlace {
+  std::string File;
+  std::string Function;
+  uint32_t Line = 0;
+};
+
+/// Where may be null.
+SourcePlace placeOf(const clang::Location *Where);
+/// A kernel's name holds its region's function and line, also without -g.
+SourcePlace placeOfKernel(llvm::StringRef Name);
+/// "a[0:n]", or nothing. Name is as for describeItem.
+std::string itemName(const char *Name);
 
 /// "app.c:12", or nothing. Where may be null.
 std::string describeLocation(const clang::Location *Where);
