@@ -29,7 +29,7 @@ struct Entry22 {
 inline constexpr uint16_t EntryVersion = 1;
 inline constexpr uint16_t OpenMPLanguage = 1;
 
-enum EntryFlags : uint32_t { IndirectEntry = 0x8, RequiresEntry = 0x10 };
+enum EntryFlags : uint32_t { IndirectEntry = 0x8, RequiresEntry = 0x10, VirtualTableEntry = 0x20 };
 enum Requirements : uint64_t { ReverseOffload = 0x2, UnifiedSharedMemory = 0x8 };
 
 struct DeviceImage {

@@ -26,7 +26,7 @@ template <typename Entry> std::span<const Entry> entriesOf(const clang::Descript
 template <typename Entry> void addEntry(Library &Into, const Entry &Found) {
   if (Found.Flags & clang::RequiresEntry)
     Into.Requirements |= Found.Data;
-  else if (!Found.Address)
+  else if (!Found.Address || Found.Flags & clang::VirtualTableEntry)
     return;
   else if (Found.Flags & clang::IndirectEntry)
     Into.IndirectFunctions.try_emplace(Found.Address, Found.Name);
