@@ -1,4 +1,5 @@
 add_subdirectory(support)
+add_subdirectory(trace)
 add_subdirectory(plugin)
 add_subdirectory(device)
 

@@ -3,6 +3,7 @@
 #include "libomptarget/device/MemoryPool.h"
 #include "libomptarget/device/PinCache.h"
 #include "libomptarget/device/QueueSet.h"
+#include "libomptarget/trace/Stream.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -90,11 +91,16 @@ void QueueReturner::operator()(Queue *Leased) const {
 
 Device::Device(Plugin Driver, int32_t Index, int32_t Number, const ferry_device_info &Info,
                const Settings &Options)
-    : Driver(Driver), Index(Index), Number(Number), Info(Info), Options(Options) {}
+    : Driver(Driver), Index(Index), Number(Number), Info(Info), Options(Options) {
+  if (trace::isOn())
+    trace::mark(trace::makeEvent(trace::Kind::DeviceFound, facts()));
+}
 
 Device::~Device() {
   if (!isStarted())
     return;
+  if (trace::isOn())
+    trace::closeTimers(handle());
   Started->Queues->close();
   for (const auto &[Address, Block] : Started->Tracked)
     releaseOfKind(Block.Kind, Address, Block.Size);
@@ -104,10 +110,25 @@ Device::~Device() {
   Driver->closeDevice(handle());
 }
 
+const trace::DeviceFacts *Device::facts() {
+  if (!trace::isOn())
+    return nullptr;
+  std::call_once(FactsOnce, [&] {
+    std::string Uid;
+    if (Driver->identify)
+      llvm::consumeError(Driver.identify(Index).moveInto(Uid));
+    // Never freed, since sinks outlive devices.
+    Facts = new trace::DeviceFacts{Number, Driver.name().str(), std::move(Uid), Info};
+  });
+  return Facts;
+}
+
 llvm::Error Device::open() {
   const std::scoped_lock Lock(StartMutex);
   if (isStarted())
     return llvm::Error::success();
+  trace::prepareForDevice();
+  const trace::Span Starting(trace::Kind::DeviceStart, facts());
   llvm::Expected<ferry_device *> Opened = openAndConfigure(Driver, Index, Options);
   if (!Opened)
     return withContext(Opened.takeError(),

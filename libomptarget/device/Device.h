@@ -41,6 +41,9 @@ public:
   bool isCpu() const { return Info.Kind == FERRY_DEVICE_CPU; }
   const Settings &options() const { return Options; }
 
+  /// What events say of the device. Null while tracing is off.
+  const trace::DeviceFacts *facts();
+
   /// Opens the device unless it is open. Different devices start in parallel.
   llvm::Error start() { return isStarted() ? llvm::Error::success() : open(); }
   bool isStarted() const { return handle() != nullptr; }
@@ -97,6 +100,9 @@ private:
   const int32_t Number;
   const ferry_device_info Info;
   const Settings Options;
+
+  std::once_flag FactsOnce;
+  const trace::DeviceFacts *Facts = nullptr;
 
   std::mutex StartMutex;
   std::unique_ptr<Parts> Started; ///< Set before Handle is.

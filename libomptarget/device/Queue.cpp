@@ -37,8 +37,8 @@ struct Queue::Parts {
   std::vector<std::pair<void *, size_t>> Releases;
 };
 
-Queue::Queue(Device &Owner, ferry_queue *Handle)
-    : Owner(Owner), Driver(Owner.plugin()), Handle(Handle) {}
+Queue::Queue(Device &Owner, ferry_queue *Handle, uint32_t Number)
+    : Owner(Owner), Driver(Owner.plugin()), Handle(Handle), Number(Number) {}
 
 Queue::~Queue() {
   llvm::consumeError(wait());
@@ -58,18 +58,35 @@ Queue::Parts &Queue::parts() {
   return *Lazy;
 }
 
+QueueObserver *Queue::observe(QueueObserver *Next) {
+  parts(); // So that finish need not look for an observer on a queue that only launches.
+  return std::exchange(Observer, Next);
+}
+
+trace::Timer Queue::timeNext() { return trace::timeNext(Driver.table(), Owner.handle(), Handle); }
+
+llvm::Error Queue::launchObserved(ferry_kernel *Kernel, const ferry_launch &Launch) {
+  Observer->willLaunch(Launch);
+  if (llvm::Error Err = Driver.check(Driver->launch(Handle, Kernel, &Launch)))
+    return Err;
+  Observer->didLaunch();
+  return llvm::Error::success();
+}
+
 llvm::Error Queue::copy(ferry_direction Direction, void *Destination, const void *Source,
                         size_t Size) {
   if (Size == 0)
     return llvm::Error::success();
   Pending = true;
+  if (Observer)
+    Observer->willMove(Direction == FERRY_TO_HOST ? Source : Destination, Size);
   return Driver.check(Driver->copy(Handle, Direction, Destination, Source, Size));
 }
 
 llvm::Error Queue::upload(void *Destination, const void *Source, size_t Size) {
   if (Size == 0 || !stagesCopies(Owner))
     return copy(FERRY_TO_DEVICE, Destination, Source, Size);
-  return parts().Copies.upload(bytes(Destination), bytes(Source), Size);
+  return parts().Copies.copy(FERRY_TO_DEVICE, bytes(Destination), bytes(Source), Size);
 }
 
 llvm::Error Queue::uploadTemporary(void *Destination, const void *Source, size_t Size) {
@@ -83,7 +100,7 @@ llvm::Error Queue::uploadTemporary(void *Destination, const void *Source, size_t
 llvm::Error Queue::download(void *Destination, const void *Source, size_t Size) {
   if (Size == 0 || !stagesCopies(Owner))
     return copy(FERRY_TO_HOST, Destination, Source, Size);
-  return parts().Copies.download(bytes(Destination), bytes(Source), Size);
+  return parts().Copies.copy(FERRY_TO_HOST, bytes(Destination), bytes(Source), Size);
 }
 
 llvm::Error Queue::copyWithinDevice(void *Destination, const void *Source, size_t Size) {
@@ -94,6 +111,8 @@ llvm::Error Queue::fill(void *Destination, uint8_t Byte, size_t Size) {
   if (Size == 0)
     return llvm::Error::success();
   Pending = true;
+  if (Observer)
+    Observer->willMove(Destination, Size);
   return Driver.check(Driver->fill(Handle, Destination, Byte, Size));
 }
 
@@ -195,6 +214,8 @@ llvm::Error Queue::finish(ferry_status Status) {
     for (const auto &[Address, Size] : Lazy->Releases)
       Owner.release(Address, Size);
     Lazy->Releases.clear();
+    if (Observer)
+      Observer->didFinish();
   }
   return Result;
 }

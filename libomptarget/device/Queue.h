@@ -5,6 +5,7 @@
 
 #include "libomptarget/device/StagingBlock.h"
 #include "libomptarget/plugin/Plugin.h"
+#include "libomptarget/trace/Timer.h"
 
 #include <cstddef>
 #include <memory>
@@ -14,6 +15,20 @@ namespace ferry {
 class Device;
 class Event;
 
+/// Hears of a queue's work, for tracing. Each call comes on the thread that uses the queue.
+class QueueObserver {
+public:
+  /// For each copy or fill that goes to the plugin, with its range of the device's memory.
+  virtual void willMove(const void * /*OnDevice*/, size_t /*Size*/) {}
+  virtual void willLaunch(const ferry_launch &) {}
+  virtual void didLaunch() {}
+  /// All work is done.
+  virtual void didFinish() {}
+
+protected:
+  ~QueueObserver() = default;
+};
+
 /// Runs work in the order given. One thread at a time may use a queue. It allocates nothing before
 /// it is asked to, and nothing in steady state. Get one from Device.
 ///
@@ -21,13 +36,20 @@ class Event;
 /// the queue is empty and the destinations of its downloads are undefined.
 class alignas(64) Queue {
 public:
-  Queue(Device &Owner, ferry_queue *Handle);
+  Queue(Device &Owner, ferry_queue *Handle, uint32_t Number);
   ~Queue();
   Queue(const Queue &) = delete;
   Queue &operator=(const Queue &) = delete;
 
   Device &device() const { return Owner; }
+  /// Counts from 0 on each device.
+  uint32_t number() const { return Number; }
   bool hasPendingWork() const { return Pending; }
+
+  /// Returns the observer that Next, which may be null, replaces.
+  QueueObserver *observe(QueueObserver *Next);
+  /// Times the next copy, fill or launch, if a sink needs that.
+  trace::Timer timeNext();
 
   /// Copies from any host memory. Keep Source valid and unchanged until the work is done. Source
   /// may be read at any time from this call on, so only this queue's own earlier downloads are sure
@@ -50,6 +72,8 @@ public:
 
   llvm::Error launch(ferry_kernel *Kernel, const ferry_launch &Launch) {
     Pending = true;
+    if (Observer) [[unlikely]]
+      return launchObserved(Kernel, Launch);
     return Driver.check(Driver->launch(Handle, Kernel, &Launch));
   }
 
@@ -86,6 +110,7 @@ private:
   struct Parts;
 
   llvm::Error copy(ferry_direction Direction, void *Destination, const void *Source, size_t Size);
+  llvm::Error launchObserved(ferry_kernel *Kernel, const ferry_launch &Launch);
   llvm::Expected<void *> createCounters();
   llvm::Expected<void *> growSlots(size_t Size);
   uint32_t *considerSignal();
@@ -96,6 +121,8 @@ private:
   Device &Owner;
   const Plugin Driver;
   ferry_queue *const Handle;
+  QueueObserver *Observer = nullptr;
+  const uint32_t Number;
   bool Pending = false;
   uint32_t Ticket = 0;
   uint32_t SignalRequests = 0;

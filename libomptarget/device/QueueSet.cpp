@@ -69,7 +69,7 @@ llvm::Expected<Queue &> QueueSet::take() {
   if (llvm::Error Err = Driver.check(Driver->createQueue(Owner.handle(), &Handle)))
     return withContext(std::move(Err),
                        "cannot create a queue on device " + llvm::Twine(Owner.number()));
-  return *All.emplace_back(std::make_unique<Queue>(Owner, Handle));
+  return *All.emplace_back(std::make_unique<Queue>(Owner, Handle, All.size()));
 }
 
 void QueueSet::giveBack(Queue *Used) {

@@ -31,37 +31,22 @@ struct Transfers::Ring {
   std::byte *block(size_t Chunk) const { return Blocks[Chunk % RingLength].data(); }
 };
 
-llvm::Error Transfers::upload(std::byte *Destination, const std::byte *Source, size_t Size) {
+llvm::Error Transfers::copy(ferry_direction Direction, std::byte *Destination,
+                            const std::byte *Source, size_t Size) {
+  const bool IsUpload = Direction == FERRY_TO_DEVICE;
+  const auto CopyUnpinned = IsUpload ? &Transfers::uploadUnpinned : &Transfers::downloadUnpinned;
   if (Size < PinCache::MinBytes)
-    return uploadUnpinned(Destination, Source, Size);
+    return (this->*CopyUnpinned)(Destination, Source, Size);
 
-  const HostRange Range = HostRange::of(Source, Size);
+  const HostRange Range = HostRange::of(IsUpload ? Source : Destination, Size);
   if (llvm::Error Err = awaitDownloadsInto(Range))
     return Err;
   for (Segment &Part : plan(Range)) {
     const size_t Offset = Part.Range.Begin - Range.Begin;
     if (llvm::Error Err =
             Part.IsPinned
-                ? copyPinned(FERRY_TO_DEVICE, Destination + Offset, Source + Offset, Part)
-                : uploadUnpinned(Destination + Offset, Source + Offset, Part.Range.size()))
-      return Err;
-  }
-  return llvm::Error::success();
-}
-
-llvm::Error Transfers::download(std::byte *Destination, const std::byte *Source, size_t Size) {
-  if (Size < PinCache::MinBytes)
-    return downloadUnpinned(Destination, Source, Size);
-
-  const HostRange Range = HostRange::of(Destination, Size);
-  if (llvm::Error Err = awaitDownloadsInto(Range))
-    return Err;
-  for (Segment &Part : plan(Range)) {
-    const size_t Offset = Part.Range.Begin - Range.Begin;
-    if (llvm::Error Err =
-            Part.IsPinned
-                ? copyPinned(FERRY_TO_HOST, Destination + Offset, Source + Offset, Part)
-                : downloadUnpinned(Destination + Offset, Source + Offset, Part.Range.size()))
+                ? copyPinned(Direction, Destination + Offset, Source + Offset, Part)
+                : (this->*CopyUnpinned)(Destination + Offset, Source + Offset, Part.Range.size()))
       return Err;
   }
   return llvm::Error::success();

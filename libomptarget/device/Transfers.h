@@ -20,10 +20,11 @@ class Transfers {
 public:
   explicit Transfers(Queue &Owner) : Owner(Owner) {}
 
-  llvm::Error upload(std::byte *Destination, const std::byte *Source, size_t Size);
+  /// Direction is FERRY_TO_DEVICE or FERRY_TO_HOST.
+  llvm::Error copy(ferry_direction Direction, std::byte *Destination, const std::byte *Source,
+                   size_t Size);
   /// Has read Source on return.
   llvm::Error uploadUnpinned(std::byte *Destination, const std::byte *Source, size_t Size);
-  llvm::Error download(std::byte *Destination, const std::byte *Source, size_t Size);
 
   /// The queue has run empty: delivers the staged downloads if it Succeeded, and frees the pins.
   void finish(bool Succeeded);

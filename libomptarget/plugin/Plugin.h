@@ -26,6 +26,7 @@ public:
 
   /// For raw calls: `Driver.check(Driver->findKernel(...))`.
   const ferry_plugin *operator->() const { return Table; }
+  const ferry_plugin &table() const { return *Table; }
 
   /// Converts the status of this thread's latest call, with the plugin's explanation.
   llvm::Error check(ferry_status Status) const {

@@ -52,9 +52,10 @@ enum class Kind : uint8_t {
   Discovery,   ///< Opening the drivers and listing their devices. Has no Device.
   DeviceFound, ///< An instant, once for each device that the program may use.
   DeviceStart,
-  ImageLoad,   ///< The driver takes an image of Bytes, and compiles it if it must.
+  ImageLoad,   ///< The image of Bytes at HostAddress goes to the device, compiled if need be.
   ImageLink,   ///< The image gets its environment and heap, and its constructors run.
   EntriesInit, ///< Its variables are looked up.
+  ImageUnload, ///< An instant, with the ImageLoad's HostAddress. Not sent at the process's end.
 
   // Constructs. `target data` is an EnterData and later an ExitData, with one Site.
   Region,
@@ -100,9 +101,11 @@ struct LaunchFacts {
 
 struct Event {
   Kind What = Kind::Discovery;
-  bool IsNowait = false;  ///< Of the construct.
-  bool IsChained = false; ///< A Launch that nobody waited for alone.
-  bool IsCarried = false; ///< A transfer that its kernel made, in no time of its own.
+  bool IsNowait = false;       ///< Of the construct.
+  bool IsChained = false;      ///< A Launch that nobody waited for alone.
+  bool IsCarried = false;      ///< A transfer that its kernel made, in no time of its own.
+  bool IsCompiled = false;     ///< An ImageLoad of code that was not yet the machine's.
+  bool LendsAddresses = false; ///< An EnterData with `use_device_ptr` or `use_device_addr`.
   bool HasHash = false;
   /// Counts from 0. When a thread has ended, a new one may get its number.
   uint32_t Thread = 0;
@@ -127,6 +130,33 @@ struct Event {
   Interval OnDevice;
 
   LaunchFacts Launch; ///< For a Launch.
+};
+
+/// An item of a construct, or an entry of a device's mapping table.
+struct Item {
+  const Label *Name = nullptr;
+  uintptr_t HostAddress = 0;
+  uint64_t Bytes = 0;
+
+  bool IsTo : 1 = false;
+  bool IsFrom : 1 = false;
+  bool IsDeleted : 1 = false;
+  bool IsImplicit : 1 = false;
+  bool IsPrivate : 1 = false; ///< Or a value that is passed as it is.
+  bool IsLent : 1 = false;    ///< By `use_device_ptr` or `use_device_addr`.
+
+  // Not yet known in Listing::Arguments.
+  bool IsNew : 1 = false;
+  bool IsPermanent : 1 = false;
+  uintptr_t DeviceAddress = 0; ///< 0 if nothing is mapped for it.
+  uint32_t References = 0;
+  uint32_t Holds = 0;
+};
+
+enum class Listing : uint8_t {
+  Arguments, ///< A construct's items, with mappers expanded, before it does anything.
+  Mapped,    ///< Those that can have a mapping, once it has changed their counts.
+  Table      ///< All mappings of its device, when it has ended or failed.
 };
 
 } // namespace ferry::trace

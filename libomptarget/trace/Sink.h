@@ -6,6 +6,7 @@
 #include "libomptarget/trace/Event.h"
 
 #include <memory>
+#include <span>
 
 namespace ferry::trace {
 
@@ -14,6 +15,8 @@ struct Needs {
   bool Records = false;     ///< Calls of `record`.
   bool DeviceTimes = false; ///< Event::OnDevice.
   bool Hashes = false;      ///< Event::Hash, whose time is in no transfer's OnHost.
+  bool Items = false;       ///< Listing::Arguments and Listing::Mapped.
+  bool Tables = false;      ///< Listing::Table.
 };
 
 enum class Ending : uint8_t {
@@ -32,6 +35,8 @@ public:
   /// same time. The event has no times yet.
   virtual void begin(const Event &) {}
   virtual void end(const Event &) {}
+  /// As those two, between a construct's.
+  virtual void list(Listing, const Event & /*Construct*/, std::span<const Item>) {}
 
   /// The finished event. Calls never overlap, so a sink needs no lock for them, but they come on
   /// any thread and late: mostly while the thread's next kernel runs. One thread's events come in
@@ -44,6 +49,8 @@ public:
 
 /// Starts feeding the sink. Does nothing with null, which a view that is off passes.
 void addSink(std::unique_ptr<Sink> Added);
+/// For a sink to call when its needs have changed.
+void reviewNeeds();
 
 /// Nanoseconds on CLOCK_MONOTONIC.
 uint64_t now();
