@@ -1,5 +1,6 @@
 #include "libomptarget/api/Process.h"
 
+#include "libomptarget/api/DefaultDevice.h"
 #include "libomptarget/image/SourceText.h"
 #include "libomptarget/support/Messages.h"
 
@@ -48,7 +49,8 @@ Runtime &runtime() {
       {.LoadPlugin = Plugin::load,
        .ReadSettings = settings,
        .ReadPolicy = [] { return static_cast<OffloadPolicy>(__kmpc_get_target_offload()); },
-       .ReadDefaultDevice = omp_get_default_device});
+       .ReadDefaultDevice = omp_get_default_device,
+       .MoveDefaultDevice = moveDefaultDevice});
   return Substituted ? *Substituted : Own;
 }
 
