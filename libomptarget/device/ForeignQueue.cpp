@@ -20,4 +20,14 @@ llvm::Error ForeignQueue::wait() {
   return Owner.plugin().check(Owner.plugin()->wait(Handle));
 }
 
+llvm::Expected<bool> ForeignQueue::poll() {
+  const std::scoped_lock Lock(Mutex);
+  const ferry_status Status = Owner.plugin()->poll(Handle);
+  if (Status == FERRY_PENDING)
+    return false;
+  if (llvm::Error Err = Owner.plugin().check(Status))
+    return Err;
+  return true;
+}
+
 } // namespace ferry

@@ -21,6 +21,8 @@ public:
 
   /// Blocks until all that the program has queued is done.
   llvm::Error wait();
+  /// As wait, but returns false instead of blocking.
+  llvm::Expected<bool> poll();
 
 private:
   ForeignQueue(Device &Owner, ferry_queue *Handle) : Owner(Owner), Handle(Handle) {}
