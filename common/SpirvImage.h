@@ -31,7 +31,7 @@ inline constexpr std::string_view SpirvImageMagic = "FERRYZE1";
 /// What the driver or ocloc is told when it compiles the module: keep the names of variables, and
 /// address blocks of more than 4 GiB.
 inline constexpr char SpirvBuildOptions[] =
-    "-cl-std=CL2.0 -cl-take-global-address -cl-intel-greater-than-4GB-buffer-required";
+    "-cl-std=CL2.0 -ze-take-global-address -ze-opt-greater-than-4GB-buffer-required";
 
 /// Kernels without parameters that run, in one thread, the constructors and the destructors of an
 /// image's variables. An image that has one also has a Symbol record of that name.
