@@ -1,0 +1,10 @@
+find_path(FERRY_LEVEL_ZERO_INCLUDE_DIR level_zero/ze_api.h)
+if(NOT FERRY_LEVEL_ZERO_INCLUDE_DIR)
+  message(STATUS "The Level Zero plugin is off: it needs the headers of libze-dev")
+  return()
+endif()
+
+file(GLOB Sources CONFIGURE_DEPENDS *.cpp)
+ferry_add_plugin(level_zero ${Sources})
+target_include_directories(ferry_plugin_level_zero SYSTEM PRIVATE ${FERRY_LEVEL_ZERO_INCLUDE_DIR})
+target_link_libraries(ferry_plugin_level_zero PRIVATE ferry_support)
