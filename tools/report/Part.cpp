@@ -1,0 +1,171 @@
+#include "tools/report/Part.h"
+
+#include "libomptarget/support/Error.h"
+
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/xxhash.h"
+
+#include <cstring>
+#include <unordered_map>
+
+namespace ferry::report {
+namespace {
+
+using namespace profile;
+using llvm::StringRef;
+
+/// Fields that an older writer left out are 0, and those that a newer one added are skipped.
+template <typename Record> Record decode(StringRef Bytes) {
+  std::array<char, sizeof(Record)> Padded{};
+  std::memcpy(Padded.data(), Bytes.data(), std::min(Bytes.size(), Padded.size()));
+  return std::bit_cast<Record>(Padded);
+}
+
+llvm::Error damaged(const llvm::Twine &How) {
+  return makeError("it is damaged (" + How + "); copy it again, or repeat the run");
+}
+
+/// Returns the file without its spare room.
+llvm::Expected<StringRef> checkWhole(StringRef Bytes) {
+  const auto Header = decode<FileHeader>(Bytes);
+  if (Header.Magic != FormatMagic || Header.Version == 0)
+    return damaged("it does not begin as a profile does");
+  if (Header.Version > FormatVersion)
+    return makeError("it has format version " + llvm::Twine(Header.Version) +
+                     ", and this Ferry reads up to " + llvm::Twine(FormatVersion) +
+                     "; open it with a newer Ferry");
+  if (Header.Length < sizeof Header || Header.Length > Bytes.size())
+    return damaged("it is cut short");
+  if (Header.Checksum != 0 &&
+      Header.Checksum != llvm::xxh3_64bits(Bytes.slice(sizeof Header, Header.Length)))
+    return damaged("its checksum is wrong");
+  return Bytes.take_front(Header.Length);
+}
+
+class Parser {
+public:
+  llvm::Expected<Part> parse(StringRef Bytes) {
+    for (Ref At = sizeof(FileHeader); At < Bytes.size();) {
+      const auto Header = decode<RecordHeader>(Bytes.substr(At));
+      const Ref Next = At + sizeof Header + Header.Size;
+      if (Header.Type != RecordType{} && Header.Size % sizeof(uint64_t) == 0 &&
+          Next <= Bytes.size())
+        take(Header.Type, At, Bytes.substr(At + sizeof Header, Header.Size));
+      else
+        IsBroken = true;
+      if (IsBroken)
+        return damaged("the record at byte " + llvm::Twine(At) + " makes no sense");
+      At = Next;
+    }
+    if (HasProcess) {
+      // Thinning rewrites spans, so unlike other records they may refer to later ones.
+      for (SpanRecord &Span : Own.Spans)
+        Span.Total = rowNumber(Span.Total);
+      Result.OfProcess = std::move(Own);
+    }
+    return std::move(Result);
+  }
+
+private:
+  void take(RecordType Type, Ref At, StringRef Bytes) {
+    switch (Type) {
+    case RecordType::Text:
+      Texts[At] = validText(Bytes.split('\0').first);
+      return;
+    case RecordType::Run:
+      return take(decode<RunRecord>(Bytes));
+    case RecordType::Process:
+      return take(decode<ProcessRecord>(Bytes));
+    case RecordType::Device:
+      return take(decode<DeviceRecord>(Bytes));
+    case RecordType::Total:
+      RowNumbers[At] = Own.Rows.size() + 1;
+      return take(decode<TotalRecord>(Bytes));
+    case RecordType::Kernel:
+      return take(decode<KernelRecord>(Bytes));
+    case RecordType::Symptom:
+      return take(decode<SymptomRecord>(Bytes));
+    case RecordType::Span:
+      return take(decode<SpanRecord>(Bytes));
+    }
+  }
+
+  void take(const RunRecord &Facts) { Result.OfRun = Run{Facts, text(Facts.Command)}; }
+  void take(const ProcessRecord &Facts) {
+    HasProcess = true;
+    Own.Facts = Facts;
+    Own.Program = text(Facts.Program);
+    Own.Host = text(Facts.Host);
+    Own.Folder = text(Facts.Folder);
+  }
+  void take(const DeviceRecord &Facts) {
+    Own.Devices.push_back({Facts, text(Facts.Plugin), text(Facts.Name), text(Facts.Uid)});
+  }
+  void take(const TotalRecord &Sums) {
+    Own.Rows.push_back({Sums, {text(Sums.File), Sums.Line, text(Sums.Function)}, text(Sums.Name)});
+  }
+  void take(const KernelRecord &Kernel) {
+    if (Row *Owner = row(Kernel.Total))
+      Owner->Kernel = Kernel;
+  }
+  void take(const SymptomRecord &Seen) {
+    if (Row *Owner = row(Seen.Total))
+      Owner->Symptoms.push_back(Seen);
+  }
+  void take(const SpanRecord &Span) {
+    if (Span.Count != 0 && Span.Begin <= Span.End && Span.Where >= Lane::Construct &&
+        Span.Where <= Lane::OtherCopy && Span.Owner <= INT32_MAX)
+      Own.Spans.push_back(Span);
+  }
+
+  std::string text(Ref At) {
+    const auto Found = Texts.find(At);
+    if (Found != Texts.end())
+      return Found->second;
+    IsBroken |= At != 0;
+    return {};
+  }
+  size_t rowNumber(Ref At) const {
+    const auto Found = RowNumbers.find(At);
+    return Found == RowNumbers.end() ? 0 : Found->second;
+  }
+  Row *row(Ref At) {
+    const size_t Number = rowNumber(At);
+    IsBroken |= Number == 0;
+    return Number ? &Own.Rows[Number - 1] : nullptr;
+  }
+
+  Part Result;
+  Process Own;
+  bool HasProcess = false;
+  bool IsBroken = false;
+  std::unordered_map<Ref, std::string> Texts;
+  std::unordered_map<Ref, size_t> RowNumbers;
+};
+
+llvm::Expected<Part> parseFile(const std::string &Path) {
+  auto Buffer = llvm::MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                            /*RequiresNullTerminator=*/false, /*IsVolatile=*/true);
+  if (!Buffer)
+    return makeError(Buffer.getError().message());
+  llvm::Expected<StringRef> Bytes = checkWhole((*Buffer)->getBuffer());
+  if (!Bytes)
+    return Bytes.takeError();
+  return Parser().parse(*Bytes);
+}
+
+} // namespace
+
+llvm::Expected<Part> readPart(const std::string &Path) {
+  llvm::Expected<Part> Read = parseFile(Path);
+  if (!Read)
+    return withContext(Read.takeError(), "cannot read '" + validText(Path) + "'");
+  return Read;
+}
+
+std::string validText(StringRef Bytes) {
+  return llvm::json::isUTF8(Bytes) ? Bytes.str() : llvm::json::fixUTF8(Bytes);
+}
+
+} // namespace ferry::report

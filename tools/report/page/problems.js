@@ -1,0 +1,65 @@
+// What to fix first.
+
+const PROBLEMS_ON_TOP = 3;
+
+function toneOf(finding) {
+  if (finding.at_stake_ns === null || finding.share >= 0.1) return "severe";
+  return finding.share >= 0.01 ? "notable" : "minor";
+}
+
+function stakeOf(finding) {
+  if (finding.at_stake_ns === null)
+    return element("div", "", element("div", "figure", `${grouped(finding.count)} ×`),
+      element("div", "note", "not on the device"));
+  return element("div", "", element("div", "figure", formatTime(finding.at_stake_ns)),
+    meter([finding.share, "tone"]),
+    element("div", "note", `at stake, ${formatShare(finding.share)} of the run`));
+}
+
+function sourceOf(finding) {
+  if (!finding.source.length) return [];
+  const lines = finding.source.map((text, index) => {
+    const line = element("div", "", text);
+    line.dataset.line = finding.line + index;
+    return line;
+  });
+  return [element("pre", "source", lines),
+    finding.source_changed && element("p", "note", "The file has changed since the run.")];
+}
+
+function explanationOf(finding) {
+  return [element("p", "", finding.detail),
+    element("p", "fix", element("b", "", "Fix "), finding.advice)];
+}
+
+function problemCard([worst, ...others], timeline) {
+  const place = placeOf(worst);
+  const heading = element("div", "heading",
+    element("h3", "", `${worst.problem}. ${worst.title}`), element("span", "place soft", place),
+    timeline.has(place) && button("Show in the timeline", "link", () => timeline.show(place)));
+  const also = others.map(finding => element("details", "also",
+    element("summary", "", `Also here: ${finding.title}`,
+      finding.at_stake_ns !== null && ` (${formatTime(finding.at_stake_ns)})`),
+    explanationOf(finding)));
+  return element("article", `card problem ${toneOf(worst)}`, stakeOf(worst),
+    element("div", "", heading, sourceOf(worst), explanationOf(worst), also));
+}
+
+function problemsSection(data, timeline) {
+  const problems = [];
+  for (const finding of data.findings) (problems[finding.problem - 1] ??= []).push(finding);
+  const cards = problems.map(findings => problemCard(findings, timeline));
+  const smaller = cards.splice(PROBLEMS_ON_TOP);
+  const notes = [
+    data.balance && cards.length && "Times at stake are those of the average rank.",
+    data.omitted?.findings && `ferry report --json has ${grouped(data.omitted.findings)} more.`,
+    !data.deep && "ferry run --deep also looks for data that moves unchanged.",
+    !data.all_data_followed && "There were too many pieces of data to follow them all.",
+  ].filter(Boolean);
+  return section("problems", "What to fix first",
+    cards.length ? cards : element("div", "card healthy", element("h3", "", "No problems were found")),
+    smaller.length && element("details", "more",
+      element("summary", "", counted(smaller.length, "smaller problem")), smaller),
+    notes.length && element("p", "note", notes.join(" ")));
+}
+
