@@ -4,8 +4,6 @@
 
 // libomp's.
 extern "C" {
-int omp_get_default_device();
-void omp_set_default_device(int Device);
 int omp_get_num_procs();
 void kmp_set_defaults(const char *Settings);
 }

@@ -5,6 +5,9 @@
 
 #include <cstdint>
 
+extern "C" int omp_get_default_device();
+extern "C" void omp_set_default_device(int Device);
+
 namespace ferry {
 
 /// Makes To the default of the threads that the program will create, and of the calling one if its

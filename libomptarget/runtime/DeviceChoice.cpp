@@ -97,6 +97,13 @@ bool settingsAskForCpu() {
          llvm::StringRef(Traits).contains_insensitive("kind(cpu)");
 }
 
+std::optional<int32_t> plainDefaultDevice() {
+  int32_t Number = 0;
+  if (!llvm::to_integer(textSetting("OMP_DEFAULT_DEVICE"), Number, 10) || Number < 0)
+    return std::nullopt;
+  return Number;
+}
+
 bool settingsChooseDefault() {
   if (const std::string Text = textSetting("OMP_DEFAULT_DEVICE"); !Text.empty())
     return isBeyondLibomp(Text);

@@ -18,6 +18,9 @@ void keepAvailableDevices(std::vector<DeviceOffer> &Offers);
 /// Whether a setting names the CPU device, which is then offered beside the GPUs.
 bool settingsAskForCpu();
 
+/// OMP_DEFAULT_DEVICE, if it is a number.
+std::optional<int32_t> plainDefaultDevice();
+
 /// Whether chooseDefaultDevice may have an answer. Opens no driver.
 bool settingsChooseDefault();
 

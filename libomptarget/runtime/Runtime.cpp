@@ -7,6 +7,8 @@
 
 #include <unistd.h>
 
+extern "C" int omp_get_cancellation();
+
 namespace ferry {
 
 void Runtime::registerLibrary(const clang::Descriptor &Source) {
@@ -78,12 +80,14 @@ void Runtime::populate(DeviceList &Into) {
   Discovery Found = discoverDevices(Outside.LoadPlugin, Libraries.all(), Options);
   if (Outside.MoveDefaultDevice)
     moveDefaultDevice(orFatal(chooseDefaultDevice(Found.Devices)));
-  abi::DeviceEnvironment Environment{
-      .DeviceNumber = 0,
-      .DeviceCount = static_cast<int32_t>(Found.Devices.size()),
-      .DefaultDevice = Outside.ReadDefaultDevice(),
-      .MaxTeams = static_cast<int32_t>(Options.NumTeams.value_or(0)),
-      .TeamsThreadLimit = static_cast<int32_t>(Options.TeamsThreadLimit.value_or(0))};
+  Into.FirstDefault = plainDefaultDevice().value_or(ChosenDefault);
+  abi::DeviceEnvironment Environment{.DeviceNumber = 0,
+                                     .DeviceCount = static_cast<int32_t>(Found.Devices.size()),
+                                     .DefaultDevice = Outside.ReadDefaultDevice(),
+                                     .MaxTeams = static_cast<int32_t>(Options.NumTeams.value_or(0)),
+                                     .TeamsThreadLimit =
+                                         static_cast<int32_t>(Options.TeamsThreadLimit.value_or(0)),
+                                     .Cancellation = omp_get_cancellation()};
   for (const DeviceOffer &Offer : Found.Devices) {
     Into.Devices.push_back(std::make_unique<OffloadDevice>(Offer, Environment, Options, Libraries));
     ++Environment.DeviceNumber;

@@ -15,8 +15,9 @@ struct DeviceList {
   OffloadPolicy Policy = OffloadPolicy::Default;
   std::vector<std::unique_ptr<OffloadDevice>> Devices;
   std::string WhyEmpty;
-  uint64_t Generation = 0; ///< The registry's, when the list was made.
-  pid_t Process = 0;       ///< The one that made it.
+  uint64_t Generation = 0;  ///< The registry's, when the list was made.
+  pid_t Process = 0;        ///< The one that made it.
+  int32_t FirstDefault = 0; ///< The default device, as settings give it.
 
   /// Also the number of the host.
   int32_t size() const { return static_cast<int32_t>(Devices.size()); }

@@ -75,15 +75,15 @@ bool OneApiSelector::mayUse(llvm::StringRef Backend) const {
 }
 
 bool OneApiSelector::selects(llvm::StringRef Backend, llvm::ArrayRef<uint32_t> Path) const {
-  bool IsSelected = StartsFromAll && Path.size() == 1;
-  for (const Term &Each : Terms) {
-    if (!Each.isFor(Backend) || !Each.matches(Path))
-      continue;
-    if (Each.Excludes)
-      return false;
-    IsSelected = true;
-  }
-  return IsSelected;
+  const auto Names = [&](const Term &Each) { return Each.isFor(Backend) && Each.matches(Path); };
+  return !excludes(Backend, Path) &&
+         (StartsFromAll ? Path.size() == 1 : llvm::any_of(Terms, Names));
+}
+
+bool OneApiSelector::excludes(llvm::StringRef Backend, llvm::ArrayRef<uint32_t> Path) const {
+  return llvm::any_of(Terms, [&](const Term &Each) {
+    return Each.Excludes && Each.isFor(Backend) && Each.matches(Path);
+  });
 }
 
 } // namespace ferry

@@ -22,6 +22,8 @@ public:
   bool mayUse(llvm::StringRef Backend) const;
   /// Path is a GPU's index, followed by those of a sub-device and a sub-sub-device if one is meant.
   bool selects(llvm::StringRef Backend, llvm::ArrayRef<uint32_t> Path) const;
+  /// Whether a `!` term names it, or a device that it is a part of.
+  bool excludes(llvm::StringRef Backend, llvm::ArrayRef<uint32_t> Path) const;
 
 private:
   struct Term {

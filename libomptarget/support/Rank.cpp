@@ -17,7 +17,7 @@ constexpr Launcher Launchers[] = {
     {"PMI_RANK", "MPI_LOCALRANKID", "PMI_SIZE"},
     {"PALS_RANKID", "PALS_LOCAL_RANKID", "PMI_SIZE"},
     {"FLUX_TASK_RANK", "FLUX_TASK_LOCAL_ID", "FLUX_JOB_SIZE"},
-    {"SLURM_PROCID", "SLURM_LOCALID", "SLURM_NTASKS"},
+    {"SLURM_PROCID", "SLURM_LOCALID", "SLURM_STEP_NUM_TASKS"},
 };
 
 std::optional<uint32_t> readNumber(const char *Name) {

@@ -1,5 +1,6 @@
 #include "libomptarget/support/SettingKinds.h"
 
+#include "common/ByteCount.h"
 #include "libomptarget/support/Error.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -22,25 +23,7 @@ std::optional<uint64_t> parseCount(llvm::StringRef Text) {
   return Value;
 }
 
-/// K, KB and KiB all mean 1024, as they do in OMP_STACKSIZE.
-std::optional<uint64_t> parseBytes(llvm::StringRef Text) {
-  Text.consume_front("+");
-  uint64_t Value = 0;
-  if (Text.consumeInteger(10, Value))
-    return std::nullopt;
-  Text = Text.ltrim();
-  if (Text.empty() || Text == "b")
-    return Value;
-
-  const size_t Prefix = llvm::StringRef("kmgt").find(Text.front());
-  Text = Text.drop_front();
-  if (Prefix == llvm::StringRef::npos || !(Text.empty() || Text == "b" || Text == "ib"))
-    return std::nullopt;
-  const size_t Shift = 10 * (Prefix + 1);
-  if (Value > UINT64_MAX >> Shift)
-    return std::nullopt;
-  return Value << Shift;
-}
+std::optional<uint64_t> parseBytes(llvm::StringRef Text) { return parseByteCount(Text); }
 
 std::optional<uint64_t> parseSwitch(llvm::StringRef Word) {
   if (llvm::is_contained({"1", "t", "true", ".true.", "on", "y", "yes"}, Word))

@@ -9,6 +9,9 @@
 #include <unistd.h>
 #include <vector>
 
+/// Defined in a program that was linked with -gpu=pin.
+extern "C" [[gnu::weak, gnu::visibility("default")]] const char __ferry_pin_mapped[];
+
 namespace ferry {
 namespace {
 
@@ -112,7 +115,10 @@ const Settings &settings() {
   static_assert(std::is_trivially_destructible_v<Settings>);
   static const Settings Process = [] {
     checkEnvironment();
-    return parseSettings(lookUpInProcess);
+    Settings Read = parseSettings(lookUpInProcess);
+    if (!Read.PinsAtOnce && __ferry_pin_mapped)
+      Read.PinsAtOnce = 1;
+    return Read;
   }();
   return Process;
 }
