@@ -1,6 +1,7 @@
 #include "libomptarget/runtime/OffloadDevice.h"
 
 #include "libomptarget/runtime/ProcessExit.h"
+#include "libomptarget/trace/Stream.h"
 
 #include <algorithm>
 
@@ -69,6 +70,7 @@ llvm::Expected<Module &> OffloadDevice::moduleFor(const LibraryRef &Code) {
 }
 
 llvm::Error OffloadDevice::addVariables(LoadedLibrary &Into) {
+  const trace::Span Finding(trace::Kind::EntriesInit, Hardware.facts());
   for (const Variable &Each : Into.Code->Variables) {
     llvm::Expected<void *> OnDevice = Into.Image->findGlobal(Each.Name);
     if (!OnDevice)

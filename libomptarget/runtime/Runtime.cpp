@@ -4,6 +4,7 @@
 #include "libomptarget/runtime/DeviceChoice.h"
 #include "libomptarget/runtime/ProcessExit.h"
 #include "libomptarget/support/Messages.h"
+#include "libomptarget/trace/Stream.h"
 
 #include <unistd.h>
 
@@ -59,12 +60,16 @@ llvm::ArrayRef<std::unique_ptr<OffloadDevice>> Runtime::knownDevices() const {
 }
 
 const DeviceList &Runtime::discover() {
+  // This may start libomp, which asks for the devices itself if it has an OMPT tool.
+  const OffloadPolicy Policy = Outside.ReadPolicy();
+  if (Outside.StartTracing)
+    Outside.StartTracing();
   std::lock_guard Held(DiscoveryMutex);
   uint64_t Generation = Libraries.generation();
   if (!Lists.empty() && (Lists.back().size() > 0 || Lists.back().Generation == Generation))
     return Lists.back();
   DeviceList &Fresh = Lists.emplace_back();
-  Fresh.Policy = Outside.ReadPolicy();
+  Fresh.Policy = Policy;
   Fresh.Generation = Generation;
   Fresh.Process = getpid();
   if (Fresh.Policy == OffloadPolicy::Disabled)
@@ -76,6 +81,7 @@ const DeviceList &Runtime::discover() {
 }
 
 void Runtime::populate(DeviceList &Into) {
+  const trace::Span Finding(trace::Kind::Discovery);
   Settings Options = Outside.ReadSettings();
   Discovery Found = discoverDevices(Outside.LoadPlugin, Libraries.all(), Options);
   if (Outside.MoveDefaultDevice)
@@ -114,9 +120,14 @@ llvm::Expected<const Kernel *> Runtime::findKernel(OffloadDevice &Target, const 
   return Found;
 }
 
-std::string Runtime::describeRegion(const void *RegionId) const {
+llvm::StringRef Runtime::kernelName(const void *RegionId) const {
   LibraryRef Code = Libraries.ownerOf(RegionId);
-  return Code ? ferry::describeRegion(Code->Kernels.lookup(RegionId)) : "a target region";
+  return Code ? Code->Kernels.lookup(RegionId) : "";
+}
+
+std::string Runtime::describeRegion(const void *RegionId) const {
+  const llvm::StringRef Name = kernelName(RegionId);
+  return Name.empty() ? "a target region" : ferry::describeRegion(Name.str().c_str());
 }
 
 } // namespace ferry

@@ -37,6 +37,8 @@ public:
     /// Changes the default device from the first number to the second, except where the program
     /// has chosen another. If empty, settings do not choose the default device.
     std::function<void(int32_t, int32_t)> MoveDefaultDevice;
+    /// Called before each search for devices, with no lock held. May be empty.
+    std::function<void()> StartTracing;
   };
 
   explicit Runtime(Host Outside) : Outside(std::move(Outside)) {}
@@ -59,6 +61,8 @@ public:
   /// As OffloadDevice::findKernel, but after the first time it takes no lock.
   llvm::Expected<const Kernel *> findKernel(OffloadDevice &Target, const void *RegionId,
                                             Workspace &Space);
+  /// Empty if no library holds the region.
+  llvm::StringRef kernelName(const void *RegionId) const;
   /// For messages.
   std::string describeRegion(const void *RegionId) const;
 
