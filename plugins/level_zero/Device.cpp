@@ -13,18 +13,21 @@ namespace {
 
 constexpr size_t Alignment = 256;
 
-/// A driver's context lasts while any of its devices is open.
+/// Guards the open devices and their counts of users. Opening is brief: what takes time, such as
+/// building modules and command lists, comes later and in parallel.
+std::mutex OpenLock;
+auto &OpenDevices = *new std::map<int32_t, ferry_device *>;
+
 ze_result_t shareContext(ze_driver_handle_t Driver, ferry_device::SharedContext &Into) {
-  static std::mutex Lock;
-  static auto &Contexts = *new std::map<ze_driver_handle_t, ferry_device::SharedContext::weak_type>;
-  std::lock_guard Guard(Lock);
-  Into = Contexts[Driver].lock();
-  if (Into)
-    return ZE_RESULT_SUCCESS;
+  for (const auto &[Index, Device] : OpenDevices)
+    if (Device->Target.Driver == Driver) {
+      Into = Device->Context;
+      return ZE_RESULT_SUCCESS;
+    }
   ze_context_desc_t Wanted{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
   Owned<ze_context_handle_t, &LoaderFunctions::zeContextDestroy> Fresh;
   ze_result_t Result = create(Fresh, Api.zeContextCreate, Driver, &Wanted);
-  Contexts[Driver] = Into = std::move(Fresh);
+  Into = std::move(Fresh);
   return Result;
 }
 
@@ -35,10 +38,22 @@ abi::SpirvFault faultIn(uint32_t *Word) {
 } // namespace
 
 ferry_status ferry_device::open(const Gpu &Target, int32_t Index, ferry_device **Out) {
-  SharedContext Context;
-  if (ze_result_t Result = shareContext(Target.Driver, Context))
-    return explain(Result, "start the GPU");
-  *Out = new ferry_device(Target, Index, std::move(Context));
+  std::lock_guard Guard(OpenLock);
+  if (!OpenDevices.contains(Index)) {
+    SharedContext Context;
+    if (ze_result_t Result = shareContext(Target.Driver, Context))
+      return explain(Result, "start the GPU");
+    OpenDevices[Index] = new ferry_device(Target, Index, std::move(Context));
+  }
+  *Out = OpenDevices[Index];
+  ++(*Out)->Users;
+  return FERRY_OK;
+}
+
+ferry_status ferry_device::close() {
+  std::lock_guard Guard(OpenLock);
+  if (--Users == 0)
+    delete OpenDevices.extract(Index).mapped();
   return FERRY_OK;
 }
 

@@ -11,9 +11,10 @@ struct ferry_device {
   /// One for all of a driver's GPUs, so that they share host memory and can read each other's.
   using SharedContext = std::shared_ptr<std::remove_pointer_t<ze_context_handle_t>>;
 
-  /// Target must outlive the device.
+  /// Target must outlive the device. All who open one GPU share a device, until the last closes it.
   static ferry_status open(const ferry::plugins::ze::Gpu &Target, int32_t Index,
                            ferry_device **Out);
+  ferry_status close();
   ferry_device(const ferry::plugins::ze::Gpu &Target, int32_t Index, SharedContext Context);
   ~ferry_device();
 
@@ -37,6 +38,7 @@ struct ferry_device {
   ferry::plugins::ze::Clock Time;
 
 private:
+  uint32_t Users = 0;
   std::atomic<uint32_t *> Fault = nullptr;
 };
 

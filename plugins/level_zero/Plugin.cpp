@@ -178,7 +178,7 @@ const ferry_plugin *ferry_get_plugin() {
       .describe = describe,
       .rateImage = rateImage,
       .openDevice = openDevice,
-      .closeDevice = destroy,
+      .closeDevice = forward<&ferry_device::close>,
       .loadImage = loadImage,
       .unloadImage = destroy,
       .findGlobal = forward<&ferry_module::findGlobal>,

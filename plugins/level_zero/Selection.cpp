@@ -42,6 +42,8 @@ public:
 private:
   /// IsOwed says that a whole of which Device is a part was selected, but lies above Level.
   ze_result_t visit(ze_driver_handle_t Driver, ze_device_handle_t Device, bool IsOwed) {
+    if (Selector.excludes(Backend, Path))
+      return ZE_RESULT_SUCCESS;
     bool IsSelected = IsOwed || Selector.selects(Backend, Path);
     bool IsTooHigh = Path.size() <= Level;
     if (IsSelected && !IsTooHigh && std::ranges::count(Chosen, Device, &Gpu::Handle) == 0)
