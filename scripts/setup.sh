@@ -46,8 +46,8 @@ install_debian_packages() {
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
 }
 
-# The folder loader/ comes last, so it marks a whole installation. It holds the loader without the
-# other libraries, which tested programs must not pick up.
+# The folder loader/ comes last, so it marks a whole installation. It holds the loader and the C++
+# library that it needs, without the other libraries, which tested programs must not pick up.
 install_executor() {
   [[ -e $executor/loader ]] && return
   if ! command -v micromamba >/dev/null; then
@@ -63,7 +63,7 @@ install_executor() {
   micromamba create -q -y -p "$executor" --override-channels -c conda-forge \
     "${executor_packages[@]}"
   mkdir "$executor/loader.new"
-  ln -s "$executor"/lib/libze_*.so.1 "$executor/loader.new"
+  ln -s "$executor"/lib/{libze_*.so.1,libstdc++.so.6} "$executor/loader.new"
   mv "$executor/loader.new" "$executor/loader"
 }
 
