@@ -125,23 +125,14 @@ static double timeDot(T (*kernel)(const T *, const T *, Index), size_t n, int ca
   return t;
 }
 
-static double timeRange() {
+template <class Result, class Check>
+static double timeSummary(Result (*kernel)(const double *, int), Check check) {
   std::vector<double> xs = patternWithExtremes(mediumLength);
   double *x = xs.data(), t;
-  Range got{};
+  Result got{};
 #pragma omp target data map(to : x[ : mediumLength])
-  t = timed(50, [&] { got = range(x, mediumLength); });
-  checkRange(got);
-  return t;
-}
-
-static double timeMoments() {
-  std::vector<double> xs = patternWithExtremes(mediumLength);
-  double *x = xs.data(), t;
-  Moments got{};
-#pragma omp target data map(to : x[ : mediumLength])
-  t = timed(50, [&] { got = moments(x, mediumLength); });
-  checkMoments(got, xs);
+  t = timed(50, [&] { got = kernel(x, mediumLength); });
+  check(got, xs);
   return t;
 }
 
@@ -157,8 +148,9 @@ int main(int argc, char **argv) {
       {"dot_float", [] { return timeDot(dot<float, int>, mediumLength, 50); }},
       {"dot_simd", [] { return timeDot(dotSimd, mediumLength, 50); }},
       {"dot_100003", [] { return timeDot(dot<double, int>, shortLength, 500); }},
-      {"min_max", timeRange},
-      {"three_sums", timeMoments},
+      {"min_max",
+       [] { return timeSummary(range, [](Range got, const auto &) { checkRange(got); }); }},
+      {"three_sums", [] { return timeSummary(moments, checkMoments); }},
   };
   return runCases(argc, argv, cases);
 }
