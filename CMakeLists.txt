@@ -18,8 +18,13 @@ add_subdirectory(tools)
 
 if(FERRY_BUILD_TESTS)
   enable_testing()
-  foreach(Part test test/unit/host test/unit/device test/unit/devicertl test/plugins test/tools
-               benchmarks)
+  file(GLOB Suites CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} test/*/CMakeLists.txt
+       test/unit/*/CMakeLists.txt)
+  list(TRANSFORM Suites REPLACE "/CMakeLists.txt$" "")
+  # Other suites build on the plugins' harness and on the host's fakes.
+  set(Parts test test/plugins test/unit/host ${Suites} benchmarks)
+  list(REMOVE_DUPLICATES Parts)
+  foreach(Part IN LISTS Parts)
     add_subdirectory(${Part})
   endforeach()
 endif()
