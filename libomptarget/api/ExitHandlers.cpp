@@ -1,7 +1,7 @@
 /// \file
-/// Keeps the CUDA driver alive for the program's destructors.
+/// Keeps the GPU drivers alive for the program's destructors.
 ///
-/// Exit handlers run newest first, and the driver adds the one that shuts it down when it starts,
+/// Exit handlers run newest first, and a driver adds the one that shuts it down when it starts,
 /// which is on first use. It would then be gone before any object that was constructed earlier is
 /// destroyed. So Ferry stands in front of the C library, and holds the driver's handlers back.
 #include "libomptarget/api/Exports.h"
@@ -24,14 +24,15 @@ struct HeldHandler {
 };
 constinit std::atomic<HeldHandler *> Newest = nullptr;
 
-/// The path of the library that holds Object, if that is the driver. Does not take the loader's
-/// lock, whose holder may be waiting for this thread.
+/// The path of the library that holds Object, if that is a part of a driver. Does not take the
+/// loader's lock, whose holder may be waiting for this thread.
 const char *driverAt(void *Object) {
   dl_find_object Found;
   if (!Object || _dl_find_object(Object, &Found) != 0)
     return nullptr;
   const char *Path = Found.dlfo_link_map->l_name;
-  return llvm::sys::path::filename(Path).starts_with("libcuda.so") ? Path : nullptr;
+  const llvm::StringRef Name = llvm::sys::path::filename(Path);
+  return Name.starts_with("libcuda.so") || Name.starts_with("libze_") ? Path : nullptr;
 }
 
 /// Runs after the destructors of all that link against Ferry.
