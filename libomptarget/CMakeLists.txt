@@ -1,15 +1,18 @@
 add_subdirectory(support)
 add_subdirectory(trace)
+add_subdirectory(profile)
 add_subdirectory(plugin)
 add_subdirectory(device)
 
 find_library(FERRY_LIBOMP libomp.so.5 REQUIRED)
+add_subdirectory(trace/views)
 
 # The layers above the device. Tests and benchmarks link them directly, with plugins of their own.
 file(GLOB Sources CONFIGURE_DEPENDS image/*.cpp mapping/*.cpp launch/*.cpp runtime/*.cpp api/*.cpp)
 list(FILTER Sources EXCLUDE REGEX "/api/ExitHandlers.cpp$")
 add_library(ferry_host OBJECT ${Sources})
-target_link_libraries(ferry_host PUBLIC ferry_device Ferry::LLVMObject ${FERRY_LIBOMP})
+target_link_libraries(ferry_host PUBLIC ferry_device ferry_views ferry_recorder
+                      Ferry::LLVMObject ${FERRY_LIBOMP})
 
 add_library(ferry_runtime SHARED api/ExitHandlers.cpp)
 target_link_libraries(ferry_runtime PRIVATE ferry_host)

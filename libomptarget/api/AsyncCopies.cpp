@@ -2,6 +2,7 @@
 /// The _async routines. Each makes a target task, which OpenMP allows to run at once: it waits for
 /// the task's dependences and then does the work.
 #include "libomptarget/api/Tasks.h"
+#include "libomptarget/api/Tracing.h"
 
 #include <vector>
 
@@ -25,6 +26,7 @@ FERRY_EXPORT int omp_target_memcpy_async(void *To, const void *From, size_t Size
                                          size_t FromOffset, int ToDevice, int FromDevice, int Count,
                                          const Dependence *const *Objects) {
   awaitDependences(Count, Objects);
+  const ferry::RoutineScope Within(FERRY_THIS_ROUTINE);
   return omp_target_memcpy(To, From, Size, ToOffset, FromOffset, ToDevice, FromDevice);
 }
 
@@ -36,6 +38,7 @@ FERRY_EXPORT int omp_target_memcpy_rect_async(void *To, const void *From, size_t
                                               int FromDevice, int Count,
                                               const Dependence *const *Objects) {
   awaitDependences(Count, Objects);
+  const ferry::RoutineScope Within(FERRY_THIS_ROUTINE);
   return omp_target_memcpy_rect(To, From, ElementSize, Rank, Volume, ToOffsets, FromOffsets,
                                 ToDimensions, FromDimensions, ToDevice, FromDevice);
 }
@@ -43,5 +46,6 @@ FERRY_EXPORT int omp_target_memcpy_rect_async(void *To, const void *From, size_t
 FERRY_EXPORT void *omp_target_memset_async(void *Address, int Value, size_t Size, int Device,
                                            int Count, const Dependence *const *Objects) {
   awaitDependences(Count, Objects);
+  const ferry::RoutineScope Within(FERRY_THIS_ROUTINE);
   return omp_target_memset(Address, Value, Size, Device);
 }

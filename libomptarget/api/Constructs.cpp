@@ -1,11 +1,13 @@
 /// \file
 /// The calls that Clang emits for registration and for target constructs.
+#include "libomptarget/api/ConstructTracer.h"
 #include "libomptarget/api/Exports.h"
 #include "libomptarget/api/Flight.h"
 #include "libomptarget/api/ItemReader.h"
 #include "libomptarget/api/Process.h"
 #include "libomptarget/runtime/UnifiedMemory.h"
 #include "libomptarget/support/Messages.h"
+#include "libomptarget/trace/Catalogue.h"
 
 #include <algorithm>
 
@@ -32,35 +34,40 @@ LaunchRequest requestFrom(const clang::KernelArguments &Arguments, const Setting
 }
 
 /// Decides on a region for which the device has no code. The host's copies of items that are mapped
-/// may be stale, so then it cannot take over.
-llvm::Error fallBack(OffloadDevice &Target, const Construct &Work, llvm::Error Why) {
+/// may be stale, so then it cannot take over. If it can, the result says why it must.
+llvm::Expected<std::string> fallBack(OffloadDevice &Target, const Construct &Work,
+                                     llvm::Error Why) {
   if (!hasKind(Why, ErrorKind::Unsupported))
     return Why;
   if (runtime().devices().Policy == OffloadPolicy::Mandatory)
     return withContext(std::move(Why), "offload is mandatory");
   if (Target.data().holdsAnyOf(Work))
     return withContext(std::move(Why), "its data is on the device, but its code is not");
-  warnOnce("a target region runs on the host instead of " + nameOf(Target) + ": " +
-           llvm::toString(std::move(Why)));
-  return llvm::Error::success();
+  std::string Reason = llvm::toString(std::move(Why));
+  warnOnce("a target region runs on the host instead of " + nameOf(Target) + ": " + Reason);
+  return Reason;
 }
 
 /// Ahead is null unless the region is a step of a chain.
+template <typename Tracer>
 llvm::Expected<Outcome> runRegion(OffloadDevice &Target, const void *RegionId,
                                   const clang::KernelArguments &Arguments, Workspace &Space,
-                                  Flight *Ahead) {
+                                  Flight *Ahead, Tracer &Watcher) {
   if (Arguments.Version != clang::KernelArgumentsVersion) [[unlikely]]
     return makeError("it was compiled by a Clang that Ferry does not support; use Clang 19 or 22");
   if (llvm::Error Err =
           ItemReader(Space.Work.Items, Phase::Entry).read(Arguments.Count, Arguments.Maps))
     return Err;
+  Watcher.didReadItems();
   if (Target.isUnified()) [[unlikely]]
     shareHostStorage(Target.data().table(), Space.Work);
   bool MayStayInFlight = Ahead && Ahead->admit(Target, Space.Work);
   llvm::Expected<const Kernel *> Code = runtime().findKernel(Target, RegionId, Space);
   if (!Code) [[unlikely]] {
-    if (llvm::Error Err = fallBack(Target, Space.Work, Code.takeError()))
-      return Err;
+    llvm::Expected<std::string> Reason = fallBack(Target, Space.Work, Code.takeError());
+    if (!Reason)
+      return Reason.takeError();
+    Watcher.willFallBack(*Reason);
     return Outcome::RunOnHost;
   }
   llvm::Expected<Queue &> Through = Target.hardware().queue();
@@ -68,6 +75,7 @@ llvm::Expected<Outcome> runRegion(OffloadDevice &Target, const void *RegionId,
     return Through.takeError();
   LaunchRequest Request = requestFrom(Arguments, Target.hardware().options());
   Request.Deferred = MayStayInFlight;
+  Watcher.willRun(*Through, **Code, Request);
   Region Running(Target.data(), *Through, **Code, Space.Work);
   if (llvm::Error Err = Running.start(Request, Space.Arguments))
     return Err;
@@ -76,6 +84,32 @@ llvm::Expected<Outcome> runRegion(OffloadDevice &Target, const void *RegionId,
   if (llvm::Error Err = Running.finish())
     return Err;
   return Outcome::RanOnDevice;
+}
+
+template <typename Tracer>
+Outcome offloadRegion(const Caller &From, OffloadDevice &Target, const void *RegionId,
+                      const clang::KernelArguments &Arguments, Flight *Ahead) {
+  Workspace::Lease Space = Workspace::take();
+  Tracer Watcher(trace::Kind::Region, From, Target, Space->Work, RegionId);
+  llvm::Expected<Outcome> Result = runRegion(Target, RegionId, Arguments, *Space, Ahead, Watcher);
+  if (Result) [[likely]]
+    return *Result;
+  Watcher.didFail();
+  fail(From.Where,
+       (Ahead ? Ahead->describe(RegionId) : runtime().describeRegion(RegionId)) + ", failed on " +
+           nameOf(Target),
+       Result.takeError());
+}
+
+/// Target is null if the region has no device.
+[[gnu::noinline]] Outcome offloadTraced(const Caller &From, OffloadDevice *Target, int64_t Number,
+                                        const void *RegionId,
+                                        const clang::KernelArguments &Arguments, Flight *Ahead) {
+  if (Target)
+    return offloadRegion<ConstructTracer>(From, *Target, RegionId, Arguments, Ahead);
+  if (std::optional<std::string> Reason = whyNoDevice(Number))
+    traceFallback(From, nullptr, RegionId, std::move(*Reason));
+  return Outcome::RunOnHost;
 }
 
 /// For `use_device_ptr` and `use_device_addr`.
@@ -90,10 +124,8 @@ void returnAddresses(std::span<const MapItem> Items, const clang::MapArrays &Map
   }
 }
 
-llvm::Error moveData(OffloadDevice &Target, Phase When, int32_t Count, const clang::MapArrays &Maps,
+llvm::Error moveData(OffloadDevice &Target, Phase When, const clang::MapArrays &Maps,
                      Construct &Work) {
-  if (llvm::Error Err = ItemReader(Work.Items, When).read(Count, Maps))
-    return Err;
   if (Target.isUnified()) [[unlikely]]
     shareHostStorage(Target.data().table(), Work);
   llvm::Expected<Queue &> Through = Target.hardware().queue();
@@ -109,14 +141,35 @@ llvm::Error moveData(OffloadDevice &Target, Phase When, int32_t Count, const cla
   return llvm::Error::success();
 }
 
-void runDataConstruct(Phase When, const clang::Location *Where, int64_t Number, int32_t Count,
-                      const clang::MapArrays &Maps) {
-  OffloadDevice *Target = deviceForConstruct(Where, Number);
-  if (!Target)
-    return;
+trace::Kind kindOf(Phase When) {
+  if (When == Phase::Update)
+    return trace::Kind::Update;
+  return When == Phase::Entry ? trace::Kind::EnterData : trace::Kind::ExitData;
+}
+
+template <typename Tracer>
+void offloadData(Phase When, const Caller &From, OffloadDevice &Target, int32_t Count,
+                 const clang::MapArrays &Maps) {
   Workspace::Lease Space = Workspace::take();
-  if (llvm::Error Err = moveData(*Target, When, Count, Maps, Space->Work))
-    fail(Where, nameOf(*Target), std::move(Err));
+  Tracer Watcher(kindOf(When), From, Target, Space->Work);
+  llvm::Error Err = ItemReader(Space->Work.Items, When).read(Count, Maps);
+  if (!Err) {
+    Watcher.didReadItems();
+    Err = moveData(Target, When, Maps, Space->Work);
+  }
+  if (!Err)
+    return;
+  Watcher.didFail();
+  fail(From.Where, nameOf(Target), std::move(Err));
+}
+
+void runDataConstruct(Phase When, const Caller &From, int64_t Number, int32_t Count,
+                      const clang::MapArrays &Maps) {
+  OffloadDevice *Target = deviceForConstruct(From.Where, Number);
+  if (Target && trace::isOn())
+    offloadData<ConstructTracer>(When, From, *Target, Count, Maps);
+  else if (Target)
+    offloadData<NoTracer>(When, From, *Target, Count, Maps);
 }
 
 } // namespace
@@ -126,6 +179,7 @@ void __tgt_register_lib(const clang::Descriptor *Source) { runtime().registerLib
 void __tgt_unregister_lib(const clang::Descriptor *Source) {
   Flight::forgetCode();
   orFatal(runtime().unregisterLibrary(*Source));
+  trace::forgetKeys();
 }
 
 int __tgt_get_num_devices() { return runtime().devices().size(); }
@@ -134,14 +188,12 @@ int __tgt_target_kernel(const clang::Location *Where, int64_t Device, int32_t, i
                         const void *RegionId, const clang::KernelArguments *Arguments) {
   Flight *Ahead = Arguments->hasNowait() ? Flight::claim(Where) : nullptr;
   Outcome Result = Outcome::RunOnHost;
-  if (OffloadDevice *Target = deviceForConstruct(Where, Device)) {
-    Workspace::Lease Space = Workspace::take();
-    if (llvm::Error Err = runRegion(*Target, RegionId, *Arguments, *Space, Ahead).moveInto(Result))
-      fail(Where,
-           (Ahead ? Ahead->describe(RegionId) : runtime().describeRegion(RegionId)) +
-               ", failed on " + nameOf(*Target),
-           std::move(Err));
-  }
+  OffloadDevice *Target = deviceForConstruct(Where, Device);
+  if (trace::isOn())
+    Result = offloadTraced({Where, __builtin_return_address(0), Arguments->hasNowait()}, Target,
+                           Device, RegionId, *Arguments, Ahead);
+  else if (Target)
+    Result = offloadRegion<NoTracer>({Where}, *Target, RegionId, *Arguments, Ahead);
   if (Ahead && Result != Outcome::LeftInFlight)
     Ahead->land();
   return Result == Outcome::RunOnHost;
@@ -149,15 +201,16 @@ int __tgt_target_kernel(const clang::Location *Where, int64_t Device, int32_t, i
 
 // A `nowait` construct is already inside a task of libomp's, which has honoured its dependences.
 // Its entry point differs only by trailing arguments that are always empty.
+#define FERRY_DATA_CALL(Name, When, IsNowait)                                                      \
+  FERRY_EXPORT void Name(const clang::Location *Where, int64_t Device, int32_t Count,              \
+                         void **Bases, void **Begins, const int64_t *Sizes, const uint64_t *Types, \
+                         const char *const *Names, void *const *Mappers) {                         \
+    runDataConstruct(When, {Where, __builtin_return_address(0), IsNowait}, Device, Count,          \
+                     {Bases, Begins, Sizes, Types, Names, Mappers});                               \
+  }
 #define FERRY_DATA_CONSTRUCT(Verb, When)                                                           \
-  void __tgt_target_data_##Verb##_mapper(const clang::Location *Where, int64_t Device,             \
-                                         int32_t Count, void **Bases, void **Begins,               \
-                                         const int64_t *Sizes, const uint64_t *Types,              \
-                                         const char *const *Names, void *const *Mappers) {         \
-    runDataConstruct(When, Where, Device, Count, {Bases, Begins, Sizes, Types, Names, Mappers});   \
-  }                                                                                                \
-  FERRY_EXPORT FerryDataCall __tgt_target_data_##Verb##_nowait_mapper                              \
-      __attribute__((alias("__tgt_target_data_" #Verb "_mapper")));
+  FERRY_DATA_CALL(__tgt_target_data_##Verb##_mapper, When, false)                                  \
+  FERRY_DATA_CALL(__tgt_target_data_##Verb##_nowait_mapper, When, true)
 
 FERRY_DATA_CONSTRUCT(begin, Phase::Entry)
 FERRY_DATA_CONSTRUCT(end, Phase::Exit)

@@ -2,6 +2,8 @@
 /// OpenMP's routines for copying and filling device memory.
 #include "libomptarget/api/Exports.h"
 #include "libomptarget/api/Process.h"
+#include "libomptarget/api/Tracing.h"
+#include "libomptarget/device/CopyTracer.h"
 
 #include "llvm/ADT/SmallVector.h"
 
@@ -14,49 +16,7 @@ namespace {
 
 constexpr int Failure = -1;
 
-/// Copies ranges between one pair of devices, either of which may be the host.
-class Copier {
-public:
-  Copier(const char *Routine, int ToNumber, int FromNumber)
-      : Routine(Routine), To(deviceForRoutine(Routine, ToNumber)),
-        From(deviceForRoutine(Routine, FromNumber)) {
-    if (OffloadDevice *Either = To ? To : From) {
-      llvm::Expected<Queue &> Found = Either->hardware().queue();
-      check(Found.takeError());
-      Through = &*Found;
-    }
-  }
-
-  /// The data has arrived after finish.
-  void copy(char *Destination, const char *Source, size_t Size) {
-    if (Size == 0)
-      return;
-    if (To && From)
-      check(copyBetweenDevices(To->hardware(), Destination, From->hardware(), Source, Size));
-    else if (To)
-      check(Through->upload(Destination, Source, Size));
-    else if (From)
-      check(Through->download(Destination, Source, Size));
-    else
-      std::memmove(Destination, Source, Size);
-  }
-
-  void finish() {
-    if (Through)
-      check(Through->wait());
-  }
-
-private:
-  void check(llvm::Error Err) const {
-    if (Err)
-      fail(nullptr, Routine, std::move(Err));
-  }
-
-  const char *Routine;
-  OffloadDevice *To;
-  OffloadDevice *From;
-  Queue *Through = nullptr;
-};
+uintptr_t addressOf(const void *Pointer) { return reinterpret_cast<uintptr_t>(Pointer); }
 
 /// One dimension of a rectangular copy.
 struct Axis {
@@ -65,35 +25,97 @@ struct Axis {
   size_t FromStride;
 };
 
-void copyRows(Copier &Mover, char *To, const char *From, llvm::ArrayRef<Axis> Axes,
-              size_t RowBytes) {
-  if (Axes.empty())
-    return Mover.copy(To, From, RowBytes);
-  const Axis &Outer = Axes.back();
-  for (size_t Index = 0; Index < Outer.Count; ++Index)
-    copyRows(Mover, To + Index * Outer.ToStride, From + Index * Outer.FromStride, Axes.drop_back(),
-             RowBytes);
-}
-
-llvm::Error fill(Device &Target, void *Address, uint8_t Byte, size_t Size) {
+/// Work uses the thread's queue on the device, and is waited for. To the stream of events it is one
+/// transfer of the range.
+void transfer(const Routine &Call, trace::Kind What, Device &Target, Device *Peer,
+              const Move &Range, llvm::function_ref<llvm::Error(Queue &)> Work) {
   llvm::Expected<Queue &> Through = Target.queue();
   if (!Through)
-    return Through.takeError();
-  if (llvm::Error Err = Through->fill(Address, Byte, Size))
-    return Err;
-  return Through->wait();
+    fail(nullptr, Call.Name, Through.takeError());
+  auto WorkAndWait = [&] {
+    llvm::Error Err = Work(*Through);
+    return Err ? std::move(Err) : Through->wait();
+  };
+  const RoutineScope Within(Call);
+  if (llvm::Error Err = trace::isOn() ? traceCopies(*Through,
+                                                    {.What = What,
+                                                     .Device = Target.facts(),
+                                                     .Peer = Peer ? Peer->facts() : nullptr},
+                                                    {&Range, 1}, WorkAndWait)
+                                      : WorkAndWait())
+    fail(nullptr, Call.Name, std::move(Err));
 }
+
+/// Copies between one pair of devices, either of which may be the host.
+class Copier {
+public:
+  Copier(const Routine &Call, int ToNumber, int FromNumber)
+      : Call(Call), To(hardwareOf(ToNumber)), From(hardwareOf(FromNumber)) {}
+
+  /// Axes are innermost first. The data has arrived on return.
+  void copy(char *Destination, const char *Source, llvm::ArrayRef<Axis> Axes, size_t RowBytes) {
+    size_t Size = RowBytes;
+    for (const Axis &Each : Axes)
+      Size *= Each.Count;
+    if (Size == 0)
+      return;
+    if (!To && !From)
+      return llvm::cantFail(copyRows(nullptr, Destination, Source, Axes, RowBytes));
+
+    const trace::Kind What = !To    ? trace::Kind::Download
+                             : From ? trace::Kind::DeviceCopy
+                                    : trace::Kind::Upload;
+    const Move Range{.Host = addressOf(To ? Source : Destination),
+                     .Device = addressOf(To ? Destination : Source),
+                     .Size = Size,
+                     .HasGaps = Size != RowBytes};
+    transfer(Call, What, To ? *To : *From, To ? From : nullptr, Range, [&](Queue &Through) {
+      return copyRows(&Through, Destination, Source, Axes, RowBytes);
+    });
+  }
+
+private:
+  Device *hardwareOf(int Number) const {
+    OffloadDevice *Target = deviceForRoutine(Call.Name, Number);
+    return Target ? &Target->hardware() : nullptr;
+  }
+
+  llvm::Error copyRow(Queue *Through, char *Destination, const char *Source, size_t Size) const {
+    if (To && From)
+      return copyBetweenDevices(*To, Destination, *From, Source, Size);
+    if (Through)
+      return To ? Through->upload(Destination, Source, Size)
+                : Through->download(Destination, Source, Size);
+    std::memmove(Destination, Source, Size);
+    return llvm::Error::success();
+  }
+
+  llvm::Error copyRows(Queue *Through, char *Destination, const char *Source,
+                       llvm::ArrayRef<Axis> Axes, size_t RowBytes) const {
+    if (Axes.empty())
+      return copyRow(Through, Destination, Source, RowBytes);
+    const Axis &Outer = Axes.back();
+    for (size_t Index = 0; Index < Outer.Count; ++Index)
+      if (llvm::Error Err = copyRows(Through, Destination + Index * Outer.ToStride,
+                                     Source + Index * Outer.FromStride, Axes.drop_back(), RowBytes))
+        return Err;
+    return llvm::Error::success();
+  }
+
+  const Routine Call;
+  Device *const To;
+  Device *const From;
+};
 
 } // namespace
 
 int omp_target_memcpy(void *To, const void *From, size_t Size, size_t ToOffset, size_t FromOffset,
                       int ToDevice, int FromDevice) {
-  Copier Mover(__func__, ToDevice, FromDevice);
+  Copier Mover(FERRY_THIS_ROUTINE, ToDevice, FromDevice);
   if (!To || !From)
     return Size == 0 ? 0 : Failure;
-  Mover.copy(static_cast<char *>(To) + ToOffset, static_cast<const char *>(From) + FromOffset,
+  Mover.copy(static_cast<char *>(To) + ToOffset, static_cast<const char *>(From) + FromOffset, {},
              Size);
-  Mover.finish();
   return 0;
 }
 
@@ -122,9 +144,8 @@ int omp_target_memcpy_rect(void *To, const void *From, size_t ElementSize, int R
     ToStride *= ToDimensions[Index];
     FromStride *= FromDimensions[Index];
   }
-  Copier Mover(__func__, ToDevice, FromDevice);
-  copyRows(Mover, Destination, Source, Axes, RowBytes);
-  Mover.finish();
+  Copier Mover(FERRY_THIS_ROUTINE, ToDevice, FromDevice);
+  Mover.copy(Destination, Source, Axes, RowBytes);
   return 0;
 }
 
@@ -134,7 +155,8 @@ void *omp_target_memset(void *Address, int Value, size_t Size, int Device) {
     return Address;
   if (!Target)
     return std::memset(Address, Value, Size);
-  if (llvm::Error Err = fill(Target->hardware(), Address, Value, Size))
-    fail(nullptr, __func__, std::move(Err));
+  transfer(FERRY_THIS_ROUTINE, trace::Kind::Fill, Target->hardware(), nullptr,
+           {.Device = addressOf(Address), .Size = Size},
+           [&](Queue &Through) { return Through.fill(Address, Value, Size); });
   return Address;
 }

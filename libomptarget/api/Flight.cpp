@@ -1,6 +1,7 @@
 #include "libomptarget/api/Flight.h"
 
 #include "libomptarget/api/Process.h"
+#include "libomptarget/api/Tracing.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -87,6 +88,7 @@ bool Flight::adopt(OffloadDevice &Next, Queue &On, const void *RegionId, Constru
   Through = &On;
   Regions.insert(RegionId);
   Latest = Claimant;
+  LatestRegion = RegionId;
   ++Launches;
   return true;
 }
@@ -94,10 +96,7 @@ bool Flight::adopt(OffloadDevice &Next, Queue &On, const void *RegionId, Constru
 void Flight::land() {
   if (!Target)
     return;
-  llvm::Error Err = Through->wait();
-  if (!Err && !endLoan(Target->data().table(), Loan->Work))
-    Err = Target->data().exitRegion(Loan->Work, *Through, {});
-  if (Err)
+  if (llvm::Error Err = trace::isOn() ? finishTraced() : finish())
     fail(Regions.size() == 1 ? Latest : nullptr,
          describe() + ", failed on device " + llvm::Twine(Target->hardware().number()),
          std::move(Err));
@@ -105,6 +104,26 @@ void Flight::land() {
   Loan->Work.Items.clear();
   Regions.clear();
   Launches = 0;
+}
+
+llvm::Error Flight::finish() {
+  if (llvm::Error Err = Through->wait())
+    return Err;
+  if (endLoan(Target->data().table(), Loan->Work))
+    return llvm::Error::success();
+  return Target->data().exitRegion(Loan->Work, *Through, {});
+}
+
+llvm::Error Flight::finishTraced() {
+  trace::Event Wait = constructEvent(trace::Kind::Wait, {Latest, nullptr, true},
+                                     Target->hardware().facts(), LatestRegion);
+  Wait.Queue = Through->number();
+  const trace::Scope Within(Wait);
+  trace::begin(Wait);
+  if (llvm::Error Err = Through->wait())
+    return Err;
+  trace::end(Wait);
+  return finish();
 }
 
 std::string Flight::describe(const void *Other) const {

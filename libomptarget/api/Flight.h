@@ -34,12 +34,16 @@ public:
   std::string describe(const void *Other = nullptr) const;
 
 private:
+  llvm::Error finish();
+  llvm::Error finishTraced();
+
   OffloadDevice *Target = nullptr; ///< Null if nothing is in flight.
   Queue *Through = nullptr;
   Workspace::Lease Loan = Workspace::take(); ///< Keeps the regions' data mapped.
   llvm::SmallSetVector<const void *, 8> Regions;
   const clang::Location *Claimant = nullptr; ///< Where the task that runs now comes from.
   const clang::Location *Latest = nullptr;   ///< Where the last region in flight does.
+  const void *LatestRegion = nullptr;
   uint32_t Launches = 0;
   TaskRecord::Routine LastOffloading = nullptr;
 };

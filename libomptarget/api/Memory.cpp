@@ -2,6 +2,7 @@
 /// OpenMP's routines for allocating device memory and for asking what is mapped.
 #include "libomptarget/api/Exports.h"
 #include "libomptarget/api/Process.h"
+#include "libomptarget/api/Tracing.h"
 
 #include <cstdlib>
 
@@ -20,29 +21,49 @@ constexpr int Failure = -1;
 
 uintptr_t addressOf(const void *Pointer) { return reinterpret_cast<uintptr_t>(Pointer); }
 
+/// Reports what a routine has done with device memory since Began.
+void traceMemory(const Routine &Call, trace::Kind What, OffloadDevice &Target, uint64_t Began,
+                 const void *OnHost, const void *OnDevice, size_t Size) {
+  const RoutineScope Within(Call);
+  trace::Event Done = trace::makeEvent(What, Target.hardware().facts());
+  Done.HostAddress = addressOf(OnHost);
+  Done.DeviceAddress = addressOf(OnDevice);
+  Done.Bytes = Size;
+  Done.OnHost = trace::since(Began);
+  trace::beginUntimed(Done);
+  trace::endUntimed(Done);
+}
+
 /// Running out of memory gives null, as OpenMP says; any other failure stops the program.
-void *allocate(const char *Routine, ferry_memory_kind Kind, size_t Size, int Number) {
-  OffloadDevice *Target = deviceForRoutine(Routine, Number);
+void *allocate(const Routine &Call, ferry_memory_kind Kind, size_t Size, int Number) {
+  OffloadDevice *Target = deviceForRoutine(Call.Name, Number);
   if (Size == 0)
     return nullptr;
   if (!Target)
     return std::malloc(Size);
+  const uint64_t Began = trace::isOn() ? trace::now() : 0;
   void *Address = nullptr;
   llvm::Error Err = Target->hardware().allocateTracked(Kind, Size).moveInto(Address);
   if (Err && !hasKind(Err, ErrorKind::OutOfMemory))
-    fail(nullptr, Routine, std::move(Err));
+    fail(nullptr, Call.Name, std::move(Err));
   llvm::consumeError(std::move(Err));
+  if (trace::isOn() && Address)
+    traceMemory(Call, trace::Kind::Allocate, *Target, Began, nullptr, Address, Size);
   return Address;
 }
 
-void release(const char *Routine, void *Address, int Number) {
+void release(const Routine &Call, void *Address, int Number) {
   if (!Address)
     return;
-  OffloadDevice *Target = deviceForRoutine(Routine, Number);
+  OffloadDevice *Target = deviceForRoutine(Call.Name, Number);
   if (!Target)
     return std::free(Address);
-  if (llvm::Error Err = Target->hardware().releaseTracked(Address))
-    fail(nullptr, Routine, std::move(Err));
+  const uint64_t Began = trace::isOn() ? trace::now() : 0;
+  size_t Size = 0;
+  if (llvm::Error Err = Target->hardware().releaseTracked(Address, &Size))
+    fail(nullptr, Call.Name, std::move(Err));
+  if (trace::isOn())
+    traceMemory(Call, trace::Kind::Free, *Target, Began, nullptr, Address, Size);
 }
 
 void *mappedAddress(OffloadDevice &Target, const void *Host) {
@@ -55,10 +76,10 @@ void *mappedAddress(OffloadDevice &Target, const void *Host) {
 } // namespace
 
 void *omp_target_alloc(size_t Size, int Device) {
-  return allocate(__func__, FERRY_MEMORY_DEVICE, Size, Device);
+  return allocate(FERRY_THIS_ROUTINE, FERRY_MEMORY_DEVICE, Size, Device);
 }
 
-void omp_target_free(void *Address, int Device) { release(__func__, Address, Device); }
+void omp_target_free(void *Address, int Device) { release(FERRY_THIS_ROUTINE, Address, Device); }
 
 // Clang 22's omp.h renumbered the default memory space, and an older libomp asserts on the new
 // number. The variable holds the one that the libomp in this process knows.
@@ -71,24 +92,24 @@ FERRY_EXPORT uintptr_t omp_init_allocator(uintptr_t Space, int TraitCount, void 
 
 // libomp's allocators for target memory call these.
 FERRY_EXPORT void *llvm_omp_target_alloc_device(size_t Size, int Device) {
-  return allocate(__func__, FERRY_MEMORY_DEVICE, Size, Device);
+  return allocate(FERRY_THIS_ROUTINE, FERRY_MEMORY_DEVICE, Size, Device);
 }
 FERRY_EXPORT void llvm_omp_target_free_device(void *Address, int Device) {
-  release(__func__, Address, Device);
+  release(FERRY_THIS_ROUTINE, Address, Device);
 }
 
 FERRY_EXPORT void *llvm_omp_target_alloc_host(size_t Size, int Device) {
-  return allocate(__func__, FERRY_MEMORY_PINNED, Size, Device);
+  return allocate(FERRY_THIS_ROUTINE, FERRY_MEMORY_PINNED, Size, Device);
 }
 FERRY_EXPORT void llvm_omp_target_free_host(void *Address, int Device) {
-  release(__func__, Address, Device);
+  release(FERRY_THIS_ROUTINE, Address, Device);
 }
 
 FERRY_EXPORT void *llvm_omp_target_alloc_shared(size_t Size, int Device) {
-  return allocate(__func__, FERRY_MEMORY_MANAGED, Size, Device);
+  return allocate(FERRY_THIS_ROUTINE, FERRY_MEMORY_MANAGED, Size, Device);
 }
 FERRY_EXPORT void llvm_omp_target_free_shared(void *Address, int Device) {
-  release(__func__, Address, Device);
+  release(FERRY_THIS_ROUTINE, Address, Device);
 }
 
 // And these, for allocators with the `pinned` trait.
@@ -131,17 +152,23 @@ int omp_target_associate_ptr(const void *Host, const void *OnDevice, size_t Size
                       .Base = Begin,
                       .Device = addressOf(OnDevice) + DeviceOffset,
                       .From = Mapping::Origin::Associated};
-  if (Target->data().addPermanent(Association))
-    return 0;
   // Making the same association again has no effect.
-  return addressOf(mappedAddress(*Target, Host)) == Association.Device ? 0 : Failure;
+  if (!Target->data().addPermanent(Association))
+    return addressOf(mappedAddress(*Target, Host)) == Association.Device ? 0 : Failure;
+  if (trace::isOn())
+    traceMemory(FERRY_THIS_ROUTINE, trace::Kind::Associate, *Target, 0, Host,
+                static_cast<const char *>(OnDevice) + DeviceOffset, Size);
+  return 0;
 }
 
 int omp_target_disassociate_ptr(const void *Host, int Device) {
   OffloadDevice *Target = deviceForRoutine(__func__, Device);
-  return Target && Target->data().removePermanent(addressOf(Host), Mapping::Origin::Associated)
-             ? 0
-             : Failure;
+  const void *OnDevice = Target && trace::isOn() ? mappedAddress(*Target, Host) : nullptr;
+  if (!Target || !Target->data().removePermanent(addressOf(Host), Mapping::Origin::Associated))
+    return Failure;
+  if (trace::isOn())
+    traceMemory(FERRY_THIS_ROUTINE, trace::Kind::Disassociate, *Target, 0, Host, OnDevice, 0);
+  return 0;
 }
 
 // For the host version of a region, which has no dynamic shared memory.

@@ -1,6 +1,7 @@
 #include "libomptarget/api/Process.h"
 
 #include "libomptarget/api/DefaultDevice.h"
+#include "libomptarget/api/Tracing.h"
 #include "libomptarget/image/SourceText.h"
 #include "libomptarget/support/Messages.h"
 
@@ -50,7 +51,8 @@ Runtime &runtime() {
        .ReadSettings = settings,
        .ReadPolicy = [] { return static_cast<OffloadPolicy>(__kmpc_get_target_offload()); },
        .ReadDefaultDevice = omp_get_default_device,
-       .MoveDefaultDevice = moveDefaultDevice});
+       .MoveDefaultDevice = moveDefaultDevice,
+       .StartTracing = startTracing});
   return Substituted ? *Substituted : Own;
 }
 
@@ -68,6 +70,17 @@ OffloadDevice *deviceForConstruct(const clang::Location *Where, int64_t Number) 
          IsDefault ? "cannot offload to the default device (OMP_DEFAULT_DEVICE)" : "cannot offload",
          Chosen.takeError());
   return *Chosen;
+}
+
+std::optional<std::string> whyNoDevice(int64_t Number) {
+  const DeviceList &List = runtime().devices();
+  if (List.size() == 0)
+    return List.WhyEmpty;
+  if (Number == DefaultDevice)
+    Number = omp_get_default_device();
+  if (Number < 0 || Number >= List.size())
+    return std::nullopt;
+  return llvm::toString(List.Devices[Number]->prepare());
 }
 
 OffloadDevice *deviceForRoutine(const char *Routine, int64_t Number) {

@@ -16,7 +16,10 @@ void substituteRuntime(Runtime *Substitute);
 /// Stops the program if the number is wrong, or if offload is mandatory and impossible.
 OffloadDevice *deviceForConstruct(const clang::Location *Where, int64_t Number);
 
-/// The same for a routine such as omp_target_alloc, to which -1 is the host.
+/// Why deviceForConstruct has chosen the host. Nothing if the program asked for it.
+std::optional<std::string> whyNoDevice(int64_t Number);
+
+/// As deviceForConstruct, for a routine such as omp_target_alloc, to which -1 is the host.
 OffloadDevice *deviceForRoutine(const char *Routine, int64_t Number);
 
 /// Stops the program with "file:line: Doing: cause".

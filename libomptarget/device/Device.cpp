@@ -55,7 +55,9 @@ llvm::Expected<ferry_device *> openAndConfigure(const Plugin &Driver, int32_t In
 struct Device::Parts {
   struct TrackedBlock {
     ferry_memory_kind Kind;
-    size_t Size;
+    size_t Size; ///< As it was asked for.
+
+    size_t pooledSize() const { return std::max(Size, TrackedAlignment); }
   };
 
   Parts(Device &Owner, ferry_device *Handle)
@@ -103,7 +105,7 @@ Device::~Device() {
     trace::closeTimers(handle());
   Started->Queues->close();
   for (const auto &[Address, Block] : Started->Tracked)
-    releaseOfKind(Block.Kind, Address, Block.Size);
+    releaseOfKind(Block.Kind, Address, Block.pooledSize());
   if (Started->Pins)
     Started->Pins->forget(handle());
   Started.reset();
@@ -211,16 +213,16 @@ llvm::Error Device::outOfMemory(ferry_memory_kind Kind, size_t Size) const {
 }
 
 llvm::Expected<void *> Device::allocateTracked(ferry_memory_kind Kind, size_t Size) {
-  Size = std::max(Size, TrackedAlignment);
-  llvm::Expected<void *> Address = allocateOfKind(Kind, Size);
+  const Parts::TrackedBlock Block{Kind, Size};
+  llvm::Expected<void *> Address = allocateOfKind(Kind, Block.pooledSize());
   if (Address) {
     const std::scoped_lock Lock(Started->TrackedMutex);
-    Started->Tracked[*Address] = {Kind, Size};
+    Started->Tracked[*Address] = Block;
   }
   return Address;
 }
 
-llvm::Error Device::releaseTracked(void *Address) {
+llvm::Error Device::releaseTracked(void *Address, size_t *Size) {
   decltype(Parts::Tracked)::node_type Entry;
   if (isStarted()) {
     const std::scoped_lock Lock(Started->TrackedMutex);
@@ -231,7 +233,9 @@ llvm::Error Device::releaseTracked(void *Address) {
                      "0x" + llvm::utohexstr(reinterpret_cast<uintptr_t>(Address), true) +
                          " was not allocated on device " + llvm::Twine(Number) +
                          ", or has been freed already");
-  releaseOfKind(Entry.mapped().Kind, Address, Entry.mapped().Size);
+  releaseOfKind(Entry.mapped().Kind, Address, Entry.mapped().pooledSize());
+  if (Size)
+    *Size = Entry.mapped().Size;
   return llvm::Error::success();
 }
 

@@ -66,8 +66,9 @@ public:
   /// Memory of any kind for callers that do not remember sizes, such as omp_target_alloc. Aligned
   /// to 256 bytes.
   llvm::Expected<void *> allocateTracked(ferry_memory_kind Kind, size_t Size);
-  /// ErrorKind::NotFound if Address is not a live result of allocateTracked.
-  llvm::Error releaseTracked(void *Address);
+  /// ErrorKind::NotFound if Address is not a live result of allocateTracked. Size, unless it is
+  /// null, receives the one that was asked for.
+  llvm::Error releaseTracked(void *Address, size_t *Size = nullptr);
 
   /// Whether kernels can use the whole range by these addresses, for as long as the program keeps
   /// it. The device must be started, as for the next two.

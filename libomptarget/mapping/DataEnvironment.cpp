@@ -4,21 +4,55 @@
 #include "libomptarget/mapping/PlanningSteps.h"
 
 namespace ferry {
+namespace {
+
+/// A parcel is left for the launch to move.
+llvm::Error send(Plan &Steps, Queue &Through) {
+  auto Copy = [&]() -> llvm::Error {
+    if (Steps.Carried || Steps.Inbound.empty())
+      return llvm::Error::success();
+    return withContext(sendToDevice(Steps.Inbound, Through), "cannot copy to the device");
+  };
+  if (!trace::isOn())
+    return Copy();
+  return reportMoves(Steps.Inbound, trace::Kind::Upload, Through, 0,
+                     Steps.Carried ? UINTPTR_MAX : 0, Copy);
+}
+
+llvm::Error fetch(Plan &Steps, Queue &Through, const Mirror &Arrived) {
+  auto Copy = [&] {
+    return withContext(fetchToHost(Steps.Outbound, Through, Arrived),
+                       "cannot copy from the device");
+  };
+  if (!trace::isOn())
+    return Copy();
+  return reportMoves(Steps.Outbound, trace::Kind::Download, Through, Arrived.Device, Arrived.end(),
+                     Copy);
+}
+
+} // namespace
 
 llvm::Error DataEnvironment::enter(Construct &Work, Queue &Through, EntryKind Kind) {
+  const uint64_t Began = trace::isOn() ? trace::now() : 0;
   if (llvm::Error Err = planEntry(Table, Target, Work, Kind))
     return Err;
-  if (Work.Steps.Carried || Work.Steps.Inbound.empty())
-    return llvm::Error::success();
-  if (llvm::Error Err = sendToDevice(Work.Steps.Inbound, Through))
-    return withContext(std::move(Err), "cannot copy to the device");
-  finishEntry(Table, Work.Steps);
+  if (trace::isOn()) {
+    const trace::Interval Planning = trace::since(Began);
+    reportItems(Work.Steps);
+    reportEntries(Work.Steps, trace::Kind::Allocate, Target, Planning);
+  }
+  if (llvm::Error Err = send(Work.Steps, Through))
+    return Err;
+  if (!Work.Steps.Carried && !Work.Steps.Inbound.empty())
+    finishEntry(Table, Work.Steps);
   return llvm::Error::success();
 }
 
 llvm::Error DataEnvironment::exit(Construct &Work, Queue &Through) {
   if (llvm::Error Err = planExit(Table, Work))
     return Err;
+  if (trace::isOn())
+    reportItems(Work.Steps);
   return depart(Work.Steps, Through, {});
 }
 
@@ -29,23 +63,26 @@ llvm::Error DataEnvironment::exitRegion(Construct &Work, Queue &Through, const M
 
 llvm::Error DataEnvironment::depart(Plan &Steps, Queue &Through, const Mirror &Arrived) {
   if (!Steps.Outbound.empty()) {
-    if (llvm::Error Err = fetchToHost(Steps.Outbound, Through, Arrived))
-      return withContext(std::move(Err), "cannot copy from the device");
+    if (llvm::Error Err = fetch(Steps, Through, Arrived))
+      return Err;
     finishExit(Table, Steps);
   }
+  const uint64_t Began = trace::isOn() ? trace::now() : 0;
   for (const Block &Vacant : Steps.Vacated)
     Target.release(reinterpret_cast<void *>(Vacant.Address), Vacant.Size);
+  if (trace::isOn())
+    reportEntries(Steps, trace::Kind::Free, Target, trace::since(Began));
   return llvm::Error::success();
 }
 
 llvm::Error DataEnvironment::update(Construct &Work, Queue &Through) {
   if (llvm::Error Err = planUpdate(Table, Work))
     return Err;
-  if (llvm::Error Err = sendToDevice(Work.Steps.Inbound, Through))
-    return withContext(std::move(Err), "cannot copy to the device");
-  if (llvm::Error Err = fetchToHost(Work.Steps.Outbound, Through))
-    return withContext(std::move(Err), "cannot copy from the device");
-  return llvm::Error::success();
+  if (trace::isOn())
+    reportItems(Work.Steps);
+  if (llvm::Error Err = send(Work.Steps, Through))
+    return Err;
+  return fetch(Work.Steps, Through, {});
 }
 
 uintptr_t DataEnvironment::translate(ReaderSlot &Slot, uintptr_t Host) const {

@@ -40,7 +40,7 @@ public:
         continue;
       Use &Used = Steps.useOf(*Item.Entry);
       if (Used.IsNew || Item.has(MapAlways))
-        addPiece(Steps.Inbound, Used, Item.Begin, Item.Size, Used.IsNew);
+        addItem(Steps.Inbound, Used, Item, Used.IsNew);
     }
     for (const MapItem &Item : Items)
       if (Item.Pointer)
@@ -178,6 +178,10 @@ llvm::Error planEntry(MappingTable &Table, Device &Target, Construct &Work, Entr
     Planner.planCopies();
     Planner.planParcel();
     Planner.markTransit();
+    if (trace::isOn()) {
+      noteNewEntries(Work);
+      noteItems(Work);
+    }
   }
   Work.Steps.Inbound.merge();
   return llvm::Error::success();

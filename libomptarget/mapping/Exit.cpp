@@ -52,12 +52,14 @@ void planDepartures(MappingTable &Table, Construct &Work) {
     const Mapping &Entry = *Used.Entry;
     Used.IsDying = Entry.References == 0 && Entry.Holds == 0 && !Entry.isPermanent();
   }
+  if (trace::isOn())
+    noteDyingEntries(Steps);
   for (const MapItem &Item : Work.Items) {
     if (!Item.has(MapFrom) || !Item.Entry)
       continue;
     Use &Used = Steps.useOf(*Item.Entry);
     if (Used.IsDying || Item.has(MapAlways))
-      addPiece(Steps.Outbound, Used, Item.Begin, Item.Size, true);
+      addItem(Steps.Outbound, Used, Item, true);
   }
   if (Steps.Outbound.empty())
     return eraseDying(Table, Steps);
@@ -90,6 +92,8 @@ llvm::Error planExit(MappingTable &Table, Construct &Work) {
       if (Item.isCounted())
         if (llvm::Error Err = release(Table, Work.Steps, Item))
           return Err;
+    if (trace::isOn())
+      noteItems(Work);
     planDepartures(Table, Work);
   }
   Work.Steps.Outbound.merge();

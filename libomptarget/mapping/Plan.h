@@ -34,12 +34,20 @@ struct Parcel {
   uint32_t OutBytes;
 };
 
+/// Only while tracing, until they have been reported: see Journal.h.
+struct PlanNotes {
+  std::vector<trace::Item> Items;
+  std::vector<trace::Item> Entries; ///< Those that are new, or dying.
+  bool AreItemsReported = false;
+};
+
 struct Plan {
   std::vector<Use> Uses;
   Transfer Inbound;
   Transfer Outbound;
   std::optional<Parcel> Carried; ///< If set, it holds all of Inbound.
   std::vector<Block> Vacated;    ///< To be freed once the lock is released.
+  PlanNotes Notes;
 
   void clear() {
     Uses.clear();

@@ -3,7 +3,8 @@
 #ifndef FERRY_MAPPING_PLANNINGSTEPS_H
 #define FERRY_MAPPING_PLANNINGSTEPS_H
 
-#include "libomptarget/mapping/Planning.h"
+#include "libomptarget/mapping/Journal.h"
+#include "libomptarget/trace/Stream.h"
 
 #include <algorithm>
 
@@ -44,6 +45,13 @@ inline void addPiece(Transfer &Into, Use &Used, uintptr_t Begin, size_t Size, bo
   const void *Storage = Entry.Storage ? static_cast<const void *>(Entry.Storage) : &Entry;
   Into.Pieces.emplace_back(Entry.toDevice(Begin), Begin, End - Begin, &Entry, Storage,
                            HasFreeMargins);
+}
+
+/// As addPiece, for the range that an item asks to be moved.
+inline void addItem(Transfer &Into, Use &Used, const MapItem &Item, bool HasFreeMargins) {
+  if (trace::isOn())
+    noteMove(Into, Used, Item);
+  addPiece(Into, Used, Item.Begin, Item.Size, HasFreeMargins);
 }
 
 /// Adds patches so that the attached pointers in the pieces keep their value on the receiving side.

@@ -3,6 +3,7 @@
 #ifndef FERRY_MAPPING_TRANSFER_H
 #define FERRY_MAPPING_TRANSFER_H
 
+#include "libomptarget/device/CopyTracer.h"
 #include "libomptarget/mapping/Mapping.h"
 
 #include "llvm/Support/Error.h"
@@ -11,8 +12,6 @@
 #include <vector>
 
 namespace ferry {
-
-class Queue;
 
 /// A range of one mapping.
 struct Piece {
@@ -55,7 +54,8 @@ struct Mirror {
 struct Transfer {
   std::vector<Piece> Pieces;
   std::vector<Patch> Patches;
-  std::vector<Run> Runs; ///< Made by merge.
+  std::vector<Run> Runs;   ///< Made by merge.
+  std::vector<Move> Moves; ///< Only while tracing, until they have been reported.
 
   bool empty() const { return Pieces.empty(); }
   void clear();

@@ -16,7 +16,7 @@ void addPieces(Construct &Work, MapFlags Direction, Transfer &Into) {
   Work.Steps.Uses.clear();
   for (const MapItem &Item : Work.Items)
     if (Item.Entry && Item.has(Direction))
-      addPiece(Into, Work.Steps.useOf(*Item.Entry), Item.Begin, Item.Size, Direction == MapFrom);
+      addItem(Into, Work.Steps.useOf(*Item.Entry), Item, Direction == MapFrom);
 }
 
 } // namespace
@@ -31,6 +31,8 @@ llvm::Error planUpdate(MappingTable &Table, Construct &Work) {
       if (Item.has(MapTo | MapFrom) && !Item.has(MapLiteral))
         if (llvm::Error Err = resolve(Table, Item))
           return Err;
+    if (trace::isOn())
+      noteItems(Work);
     addPieces(Work, MapTo, Steps.Inbound);
     addPieces(Work, MapFrom, Steps.Outbound);
     keepDevicePointers(Table, Steps.Inbound);
