@@ -15,6 +15,8 @@ add_subdirectory(deviceRTL)
 add_subdirectory(passes)
 add_subdirectory(frontend)
 add_subdirectory(tools)
+add_subdirectory(tools/machine)
+add_subdirectory(tools/report)
 
 if(FERRY_BUILD_TESTS)
   enable_testing()

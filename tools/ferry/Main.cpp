@@ -1,6 +1,8 @@
 /// \file
 /// The `ferry` command: picks a subcommand and reports its failure.
 #include "tools/ferry/Commands.h"
+#include "tools/machine/Commands.h"
+#include "tools/report/Commands.h"
 #include "tools/toolchain/Diagnostics.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -16,6 +18,7 @@ struct Command {
   StringRef Usage;
   StringRef Summary;
   llvm::Error (*Run)(CommandArguments);
+  StringRef Details = ""; ///< Options and examples.
 };
 
 constexpr Command Commands[] = {
@@ -23,6 +26,18 @@ constexpr Command Commands[] = {
      "Print shell commands that make plain clang and clang++ offload through Ferry", runEnv},
     {"flags", "clang-22 $(ferry flags) --offload-arch=sm_90 app.c",
      "Print the flags that make Clang compile and link for Ferry", runFlags},
+    {"run", "ferry run [--out DIR] [--deep] -- COMMAND",
+     "Run a command, save a profile of its offloading, and print a summary", runRun},
+    {"report", "ferry report DIR [--json]",
+     "Print a profile's summary, or JSON for scripts, and write DIR/report.html", runReport},
+    {"info", "ferry info [--json]", "List this machine's devices", runInfo, InfoHelp},
+    {"inspect", "ferry inspect PROGRAM",
+     "List a program's images and kernels, and say whether they can run here", runInspect,
+     InspectHelp},
+    {"settings", "ferry settings [WORD | --markdown]",
+     "List every setting with its value and meaning", runSettings, SettingsHelp},
+    {"warm", "ferry warm [--measure[=RUNS]] [-- COMMAND]",
+     "Hold the GPUs open, so that timed runs skip the driver's start-up", runWarm, WarmHelp},
 };
 
 bool asksForHelp(StringRef Argument) { return Argument == "--help" || Argument == "-h"; }
@@ -30,7 +45,7 @@ bool asksForHelp(StringRef Argument) { return Argument == "--help" || Argument =
 void printHelp() {
   llvm::outs() << "usage: ferry COMMAND [--help]\n       ferry --version\n\nCommands:\n";
   for (const Command &Each : Commands)
-    llvm::outs() << "  " << llvm::left_justify(Each.Name, 8) << Each.Summary << '\n';
+    llvm::outs() << "  " << llvm::left_justify(Each.Name, 10) << Each.Summary << '\n';
   llvm::outs() << "\nFERRY_CLANG chooses the Clang, such as clang-19; the default is the newest.\n";
 }
 
@@ -43,7 +58,9 @@ llvm::Error run(StringRef Name, CommandArguments Arguments) {
   else if (Found == std::end(Commands))
     return llvm::createStringError("'" + Name + "' is not a command; 'ferry --help' lists them");
   else if (!Arguments.empty() && asksForHelp(Arguments.front()))
-    llvm::outs() << "usage: " << Found->Usage << "\n\n" << Found->Summary << ".\n";
+    llvm::outs() << "usage: " << Found->Usage << "\n\n"
+                 << Found->Summary << ".\n"
+                 << (Found->Details.empty() ? "" : "\n") << Found->Details;
   else
     return Found->Run(Arguments);
   return llvm::Error::success();
