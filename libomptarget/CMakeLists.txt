@@ -29,3 +29,6 @@ add_custom_command(TARGET ferry_runtime POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_SONAME_FILE_NAME:ferry_runtime> ${Alias}
   BYPRODUCTS ${Alias} VERBATIM)
 install(FILES ${Alias} DESTINATION lib)
+
+add_subdirectory(jit)
+add_subdirectory(standin)

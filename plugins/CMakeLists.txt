@@ -1,5 +1,6 @@
 add_library(ferry_plugin_common STATIC common/CacheFolder.cpp common/DiskCache.cpp
-             common/ElfView.cpp common/Failure.cpp)
+             common/ElfView.cpp common/Failure.cpp common/PtxView.cpp)
+target_link_libraries(ferry_host PUBLIC ferry_plugin_common)
 
 function(ferry_add_plugin Name)
   set(Target ferry_plugin_${Name})
@@ -7,7 +8,7 @@ function(ferry_add_plugin Name)
   set_target_properties(${Target} PROPERTIES OUTPUT_NAME ferry-${Name})
   target_link_libraries(${Target} PRIVATE ferry_plugin_common Threads::Threads ${CMAKE_DL_LIBS})
   # A plugin's threads and signal handlers may outlive the host library's handle to it.
-  set(Exports ${CMAKE_CURRENT_SOURCE_DIR}/common/exports.map)
+  set(Exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/common/exports.map)
   target_link_options(${Target} PRIVATE -Wl,-z,defs,-z,nodelete -Wl,--version-script=${Exports})
   set_target_properties(${Target} PROPERTIES LINK_DEPENDS ${Exports})
   ferry_place(${Target} lib/ferry)
@@ -24,3 +25,5 @@ find_library(FERRY_FFI_LIBRARY ffi REQUIRED)
 ferry_add_plugin(cpu cpu/Faults.cpp cpu/Imports.cpp cpu/Module.cpp cpu/Plugin.cpp cpu/Worker.cpp)
 target_include_directories(ferry_plugin_cpu SYSTEM PRIVATE ${FERRY_FFI_INCLUDE_DIR})
 target_link_libraries(ferry_plugin_cpu PRIVATE ${FERRY_FFI_LIBRARY})
+
+add_subdirectory(level_zero)

@@ -46,3 +46,6 @@ foreach(Header omp.h ompx.h omp-tools.h)
                  COPYONLY)
   install(FILES ${FERRY_OPENMP_HEADERS}/${Header} DESTINATION lib/ferry/include)
 endforeach()
+
+target_link_libraries(ferry PRIVATE ferry_support ferry_plugin_common)
+add_dependencies(ferry_tools ferry_standins)

@@ -123,7 +123,8 @@ typedef struct ferry_plugin {
   ferry_status (*discover)(int32_t *Count);
   ferry_status (*describe)(int32_t Index, ferry_device_info *Info);
   /// Says, without starting the device, whether it can run Image. Among images that it can, the
-  /// highest Rank is best. FERRY_UNSUPPORTED comes with the reason.
+  /// highest Rank is best. FERRY_UNSUPPORTED comes with the reason. LLVM bitcode is rated
+  /// too, but the host library compiles it before `loadImage`.
   ferry_status (*rateImage)(int32_t Index, const void *Image, size_t Size, int32_t *Rank);
 
   /// Starts a device. Different devices start in parallel.
@@ -207,6 +208,10 @@ typedef struct ferry_plugin {
   /// clock, and their origin is as near to CLOCK_MONOTONIC's as the plugin can put it.
   /// FERRY_PENDING until the operation has ended. May be called while the queue is in use.
   ferry_status (*readTimer)(ferry_timer *Timer, uint64_t *Begin, uint64_t *End);
+
+  /// Sizes the driver's own heap, which serves malloc in images that lack Ferry's device runtime.
+  /// Call it before their first launch. Null if the driver has none.
+  ferry_status (*setHeapSize)(ferry_device *Device, size_t Bytes);
 } ferry_plugin;
 
 /// The one symbol that a plugin exports. The table is never freed.

@@ -1,19 +1,20 @@
 #include "libomptarget/image/ImageSymbols.h"
 
-#include "llvm/Object/ELF.h"
+#include "common/SpirvImage.h"
+#include "libomptarget/support/Error.h"
+#include "plugins/common/ElfView.h"
+#include "plugins/common/PtxView.h"
 
 #include <map>
 
 namespace ferry {
 namespace {
 
-using ElfFile = llvm::object::ELF64LEFile;
+using plugins::ElfView;
 
-llvm::StringRef storedValue(llvm::StringRef Image, const ElfFile::Elf_Shdr &Section,
-                            const ElfFile::Elf_Sym &Symbol) {
-  if (Section.sh_type == llvm::ELF::SHT_NOBITS)
-    return {};
-  return Image.substr(Section.sh_offset, Section.sh_size)
+llvm::StringRef storedValue(const ElfView &File, const Elf64_Sym &Symbol) {
+  const Elf64_Shdr &Section = File.sections()[Symbol.st_shndx];
+  return llvm::StringRef(File.contents(Section))
       .substr(Symbol.st_value - Section.sh_addr, Symbol.st_size);
 }
 
@@ -25,35 +26,50 @@ unsigned priorityOf(llvm::StringRef Name) {
 } // namespace
 
 llvm::Expected<ImageSymbols> ImageSymbols::read(llvm::StringRef Image) {
-  auto File = ElfFile::create(Image);
-  if (!File)
-    return File.takeError();
-  auto Sections = File->sections();
-  if (!Sections)
-    return Sections.takeError();
-
-  ImageSymbols Result;
-  for (const ElfFile::Elf_Shdr &Table : *Sections) {
-    if (Table.sh_type != llvm::ELF::SHT_SYMTAB)
-      continue;
-    auto Strings = File->getStringTableForSymtab(Table, *Sections);
-    if (!Strings)
-      return Strings.takeError();
-    auto Symbols = File->symbols(&Table);
-    if (!Symbols)
-      return Symbols.takeError();
-    for (const ElfFile::Elf_Sym &Symbol : *Symbols) {
-      if (Symbol.isUndefined() || Symbol.st_shndx >= Sections->size())
-        continue;
-      auto Name = Symbol.getName(*Strings);
-      if (!Name)
-        return Name.takeError();
-      llvm::StringRef Value = storedValue(Image, (*Sections)[Symbol.st_shndx], Symbol);
-      if (Result.Values.try_emplace(*Name, Value).second)
-        Result.Names.push_back(*Name);
-    }
+  if (std::optional<ElfView> File = ElfView::open(Image.data(), Image.size())) {
+    if (File->header().e_machine == abi::SpirvElfMachine)
+      return readSpirv(*File);
+    return readElf(*File);
   }
+  if (std::optional<plugins::PtxView> Ptx = plugins::PtxView::open(Image))
+    return readPtx(*Ptx);
+  return makeError("its image is damaged, or is neither ELF nor PTX; link the program again");
+}
+
+ImageSymbols ImageSymbols::readElf(const ElfView &File) {
+  ImageSymbols Result;
+  for (const auto &[Name, Entry] : File.symbols(SHT_SYMTAB))
+    if (Entry.st_shndx != SHN_UNDEF && Entry.st_shndx < File.sections().size())
+      Result.add(Name, storedValue(File, Entry));
   return Result;
+}
+
+ImageSymbols ImageSymbols::readPtx(const plugins::PtxView &Ptx) {
+  constexpr size_t LargestDecoded = 256;
+  plugins::PtxView::Declarations Found = Ptx.declarations();
+  ImageSymbols Result;
+  for (const plugins::PtxView::Variable &Each : Found.Variables)
+    Result.add(Each.Name, Result.Decoded.emplace_front(
+                              Each.Bytes <= LargestDecoded ? Each.initialValue() : ""));
+  for (std::string_view Name : Found.Kernels)
+    Result.add(Name, {});
+  return Result;
+}
+
+llvm::Expected<ImageSymbols> ImageSymbols::readSpirv(const ElfView &File) {
+  auto Records = abi::readSpirvImage(File.contents(abi::SpirvSectionName));
+  if (!Records)
+    return makeError("its SPIR-V image is damaged, or not Ferry's; link it again with ferry-cc");
+  ImageSymbols Result;
+  for (const abi::SpirvRecord &Each : *Records)
+    if (Each.What == abi::SpirvRecord::Symbol)
+      Result.add(Each.Name, Each.Data);
+  return Result;
+}
+
+void ImageSymbols::add(llvm::StringRef Name, llvm::StringRef Value) {
+  if (Values.try_emplace(Name, Value).second)
+    Names.push_back(Name);
 }
 
 std::vector<llvm::StringRef> ImageSymbols::byPriority(llvm::StringRef Prefix) const {

@@ -1,5 +1,5 @@
 /// \file
-/// The variables of a GPU image, read from its ELF form without the driver.
+/// The variables of a GPU image, read from a cubin, PTX or SPIR-V without the driver.
 #ifndef FERRY_IMAGE_IMAGESYMBOLS_H
 #define FERRY_IMAGE_IMAGESYMBOLS_H
 
@@ -7,24 +7,41 @@
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
+#include <forward_list>
 #include <vector>
 
 namespace ferry {
 
+namespace plugins {
+class ElfView;
+class PtxView;
+} // namespace plugins
+
 /// Points into the image, which must outlive it.
 class ImageSymbols {
 public:
+  ImageSymbols() = default;
+  ImageSymbols(ImageSymbols &&) = default;
+  ImageSymbols &operator=(ImageSymbols &&) = default;
+
   static llvm::Expected<ImageSymbols> read(llvm::StringRef Image);
 
   bool defines(llvm::StringRef Name) const { return Values.contains(Name); }
-  /// Empty for a variable that is missing, or whose value the image does not store.
+  /// Empty for a variable that is missing, or whose value the image does not store. From PTX,
+  /// only for small variables, and only their integers.
   llvm::StringRef initialValue(llvm::StringRef Name) const { return Values.lookup(Name); }
   /// The names `<Prefix>..._<priority>`, lowest priority first, then in the image's order.
   std::vector<llvm::StringRef> byPriority(llvm::StringRef Prefix) const;
 
 private:
+  static ImageSymbols readPtx(const plugins::PtxView &Ptx);
+  static llvm::Expected<ImageSymbols> readSpirv(const plugins::ElfView &File);
+  static ImageSymbols readElf(const plugins::ElfView &File);
+  void add(llvm::StringRef Name, llvm::StringRef Value);
+
   llvm::DenseMap<llvm::StringRef, llvm::StringRef> Values;
   std::vector<llvm::StringRef> Names;
+  std::forward_list<std::string> Decoded; ///< Holds the values that came from text.
 };
 
 } // namespace ferry

@@ -1,5 +1,7 @@
 #include "libomptarget/image/Library.h"
 
+#include "common/ImageBundle.h"
+
 #include <cstring>
 #include <span>
 
@@ -36,11 +38,18 @@ template <typename Entry> void addEntry(Library &Into, const Entry &Found) {
     Into.Variables.push_back({Found.Address, Found.Size, Found.Name});
 }
 
+void addImage(Library &Into, std::string_view Image) {
+  if (std::optional<abi::Bundle> Parts = abi::openBundle(Image))
+    Into.Images.insert(Into.Images.end(), {Parts->Cubin, Parts->Ptx});
+  else
+    Into.Images.emplace_back(Image);
+}
+
 } // namespace
 
 Library::Library(const clang::Descriptor &Source) : Source(&Source) {
   for (const clang::DeviceImage &Image : std::span(Source.Images, Source.ImageCount))
-    Images.emplace_back(Image.Begin, Image.End - Image.Begin);
+    addImage(*this, {Image.Begin, Image.End});
   if (hasLayout22(Source)) {
     for (const clang::Entry22 &Entry : entriesOf<clang::Entry22>(Source))
       if (Entry.Language == clang::OpenMPLanguage)

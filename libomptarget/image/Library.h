@@ -30,7 +30,7 @@ struct Library {
   bool needsUnifiedMemory() const { return Requirements & clang::UnifiedSharedMemory; }
 
   const clang::Descriptor *Source;
-  std::vector<llvm::StringRef> Images;                ///< One for each architecture.
+  std::vector<llvm::StringRef> Images;                ///< Each form, for each architecture.
   llvm::DenseMap<const void *, const char *> Kernels; ///< Names, by region id.
   std::vector<Variable> Variables;
   /// The `indirect` functions by host address, each with the device global that holds its own.

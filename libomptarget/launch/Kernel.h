@@ -5,6 +5,7 @@
 
 #include "ferry/plugin.h"
 #include "libomptarget/launch/Geometry.h"
+#include "libomptarget/launch/LlvmRuntime.h"
 
 namespace ferry {
 
@@ -14,6 +15,7 @@ struct Kernel {
   const char *Name = nullptr;
   abi::KernelTraits Traits{}; ///< GPU kernels only, as is Limits.
   GridLimits Limits{};
+  LlvmKernel Llvm{};
 };
 
 } // namespace ferry

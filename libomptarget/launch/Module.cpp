@@ -1,5 +1,11 @@
 #include "libomptarget/launch/Module.h"
 
+#include "common/Bitcode.h"
+#include "common/SpirvImage.h"
+#include "libomptarget/launch/Jit.h"
+#include "libomptarget/trace/Stream.h"
+#include "plugins/common/ElfView.h"
+
 #include "llvm/ADT/ScopeExit.h"
 
 #include <algorithm>
@@ -21,32 +27,56 @@ void enlargeStacks(Device &Target) {
   Target.plugin()->setStackSize(Target.handle(), std::bit_floor(Bytes));
 }
 
+bool isMachineCode(llvm::StringRef Image) {
+  std::optional<plugins::ElfView> File = plugins::ElfView::open(Image.data(), Image.size());
+  return File && File->header().e_machine != abi::SpirvElfMachine;
+}
+
 } // namespace
 
 llvm::Expected<std::unique_ptr<Module>> Module::load(Device &Target, llvm::StringRef Image,
                                                      const abi::DeviceEnvironment &Environment,
                                                      DeviceHeap &Heap) {
+  std::unique_ptr<Module> Loaded(new Module(Target, Image));
+  if (llvm::Error Err = Loaded->compileAndLoad())
+    return Err;
+  trace::Span Linking(trace::Kind::ImageLink, Target.facts());
+  if (!Target.isCpu())
+    if (llvm::Error Err = Loaded->initialize(Environment, Heap))
+      return Err;
+  return Loaded;
+}
+
+llvm::Error Module::compileAndLoad() {
+  trace::Span Loading(trace::Kind::ImageLoad, Target.facts(), [&](trace::Event &Load) {
+    Load.HostAddress = reinterpret_cast<uintptr_t>(Source.data());
+    Load.Bytes = Source.size();
+    Load.IsCompiled = !isMachineCode(Source);
+  });
+  if (isNvptxBitcode(Source))
+    if (llvm::Error Err = compileBitcode(Source, Target.info().Architecture).moveInto(Compiled))
+      return Err;
   const Plugin &Driver = Target.plugin();
-  ferry_module *Handle = nullptr;
   auto Load = [&] {
-    return Driver->loadImage(Target.handle(), Image.data(), Image.size(), &Handle);
+    return Driver->loadImage(Target.handle(), image().data(), image().size(), &Handle);
   };
   ferry_status Status = Load();
   if (Status == FERRY_OUT_OF_MEMORY) {
     Target.trim();
     Status = Load();
   }
-  if (llvm::Error Err = Driver.check(Status))
-    return Err;
-  std::unique_ptr<Module> Loaded(new Module(Target, Handle));
-  if (!Target.isCpu())
-    if (llvm::Error Err = Loaded->initialize(Image, Environment, Heap))
-      return Err;
-  return Loaded;
+  return Driver.check(Status);
 }
 
 // A failure here costs only the image's memory, and a lost device has been reported before.
 Module::~Module() {
+  if (!Handle)
+    return;
+  if (trace::isOn()) {
+    trace::Event Unload = trace::makeEvent(trace::Kind::ImageUnload, Target.facts());
+    Unload.HostAddress = reinterpret_cast<uintptr_t>(Source.data());
+    trace::mark(Unload);
+  }
   Target.plugin()->unloadImage(Handle);
   if (Table.Entries)
     Target.release(Table.Entries, Table.Count * sizeof *Table.Entries);
@@ -62,20 +92,31 @@ llvm::Expected<void *> Module::findGlobal(const llvm::Twine &Name) const {
 }
 
 template <typename T>
-llvm::Error Module::write(Queue &Through, const llvm::Twine &Name, const T &Value) {
+llvm::Error Module::write(Queue &Through, const llvm::Twine &Name, const T &Value, size_t Offset) {
   llvm::Expected<void *> Address = findGlobal(Name);
   if (!Address)
     return Address.takeError();
-  return Through.uploadTemporary(*Address, &Value, sizeof Value);
+  return Through.uploadTemporary(static_cast<char *>(*Address) + Offset, &Value, sizeof Value);
 }
 
-llvm::Error Module::initialize(llvm::StringRef Image, const abi::DeviceEnvironment &Environment,
-                               DeviceHeap &Heap) {
-  if (llvm::Error Err = ImageSymbols::read(Image).moveInto(Symbols))
+llvm::Error Module::adoptLlvmRuntime(Queue &Through, const abi::DeviceEnvironment &Environment) {
+  if (llvm::Error Err = LlvmRuntime::check(Symbols))
+    return Err;
+  llvm::Expected<llvm19::DeviceEnvironment> Value = Llvm.emplace(Target).prepare(Environment);
+  if (!Value)
+    return Value.takeError();
+  return write(Through, llvm19::DeviceEnvironmentName, *Value);
+}
+
+llvm::Error Module::initialize(const abi::DeviceEnvironment &Environment, DeviceHeap &Heap) {
+  if (llvm::Error Err = ImageSymbols::read(image()).moveInto(Symbols))
     return Err;
   llvm::Expected<Queue &> Through = Target.queue();
   if (!Through)
     return Through.takeError();
+  if (LlvmRuntime::isIn(Symbols))
+    if (llvm::Error Err = adoptLlvmRuntime(*Through, Environment))
+      return Err;
   if (Symbols.defines(abi::DeviceEnvironmentName))
     if (llvm::Error Err = write(*Through, abi::DeviceEnvironmentName, Environment))
       return Err;
@@ -88,14 +129,14 @@ llvm::Error Module::initialize(llvm::StringRef Image, const abi::DeviceEnvironme
   }
   if (Symbols.defines(abi::RecursionMarkName))
     enlargeStacks(Target);
-  if (llvm::Error Err = runArray("init"))
+  if (llvm::Error Err = runAll(abi::ConstructorKernelName, "init"))
     return withContext(std::move(Err), "the constructors of its globals failed");
   IsConstructed = true;
   return Through->wait();
 }
 
 llvm::Error Module::addFunctions(const std::map<const void *, const char *> &Functions) {
-  if (Functions.empty() || !Symbols.defines(abi::FunctionTableName))
+  if (Functions.empty() || !(Llvm || Symbols.defines(abi::FunctionTableName)))
     return llvm::Error::success();
   llvm::Expected<Queue &> Through = Target.queue();
   if (!Through)
@@ -122,7 +163,9 @@ llvm::Error Module::addFunctions(const std::map<const void *, const char *> &Fun
             Through->copyWithinDevice(&Table.Entries[Index].Device, *Holder, sizeof(void *)))
       return Err;
   }
-  if (llvm::Error Err = write(*Through, abi::FunctionTableName, Table))
+  if (llvm::Error Err = Llvm ? write(*Through, llvm19::DeviceEnvironmentName, Table,
+                                     offsetof(llvm19::DeviceEnvironment, Functions))
+                             : write(*Through, abi::FunctionTableName, Table))
     return Err;
   return Through->wait();
 }
@@ -130,7 +173,12 @@ llvm::Error Module::addFunctions(const std::map<const void *, const char *> &Fun
 llvm::Error Module::runDestructors() {
   if (!std::exchange(IsConstructed, false))
     return llvm::Error::success();
-  return withContext(runArray("fini"), "the destructors of device globals failed");
+  return withContext(runAll(abi::DestructorKernelName, "fini"),
+                     "the destructors of device globals failed");
+}
+
+llvm::Error Module::runAll(const char *SpirvKernel, llvm::StringRef ArrayKind) {
+  return Symbols.defines(SpirvKernel) ? runAlone(SpirvKernel) : runArray(ArrayKind);
 }
 
 // NVPTX has no init_array section. Instead each function's address is in a global of its own, and
@@ -149,14 +197,19 @@ llvm::Error Module::runArray(llvm::StringRef Kind) {
   llvm::scope_exit Free([&] { Through->releaseWhenDone(*Array, Bytes); });
   if (llvm::Error Err = fillArray(*Through, Kind, Names, static_cast<void **>(*Array)))
     return Err;
+  return runAlone(("nvptx$device$" + Kind).str().c_str());
+}
 
+llvm::Error Module::runAlone(const char *Name) {
+  llvm::Expected<Queue &> Through = Target.queue();
+  if (!Through)
+    return Through.takeError();
   const Plugin &Driver = Target.plugin();
-  ferry_kernel *Walker = nullptr;
-  std::string WalkerName = ("nvptx$device$" + Kind).str();
-  if (llvm::Error Err = Driver.check(Driver->findKernel(Handle, WalkerName.c_str(), &Walker)))
+  ferry_kernel *Code = nullptr;
+  if (llvm::Error Err = Driver.check(Driver->findKernel(Handle, Name, &Code)))
     return Err;
   ferry_launch OneThread{.Size = sizeof(ferry_launch), .Teams = {1, 1, 1}, .Threads = {1, 1, 1}};
-  if (llvm::Error Err = Through->launch(Walker, OneThread))
+  if (llvm::Error Err = Through->launch(Code, OneThread))
     return Err;
   return Through->wait();
 }
@@ -192,8 +245,12 @@ llvm::Expected<const Kernel *> Module::findKernel(const char *Name) {
   return &Kernels.emplace(Name, Found).first->second;
 }
 
-llvm::Error Module::readTraits(Kernel &Into) const {
+llvm::Error Module::readTraits(Kernel &Into) {
   llvm::StringRef Stored = Symbols.initialValue(std::string(Into.Name) + abi::TraitsSuffix);
+  if (Stored.empty() && Llvm) {
+    Llvm->describe(Symbols, Into);
+    return llvm::Error::success();
+  }
   if (Stored.size() < sizeof Into.Traits)
     return makeError("its kernel was not built for Ferry; compile with ferry-cc or ferry-c++, or "
                      "with Clang after 'eval \"$(ferry env)\"'");

@@ -15,8 +15,8 @@ namespace ferry {
 /// Not thread-safe. Work goes through the calling thread's queue, and is done on return.
 class Module {
 public:
-  /// Loads the image, gives a GPU's runtime its environment and heap, and runs its constructors.
-  /// The device must be started, and the image must outlive the module.
+  /// Compiles and loads the image, gives a GPU's runtime its environment and heap, and runs its
+  /// constructors. The device must be started, and the image must outlive the module.
   static llvm::Expected<std::unique_ptr<Module>> load(Device &Target, llvm::StringRef Image,
                                                       const abi::DeviceEnvironment &Environment,
                                                       DeviceHeap &Heap);
@@ -37,22 +37,33 @@ public:
   llvm::Error runDestructors();
 
 private:
-  Module(Device &Target, ferry_module *Handle) : Target(Target), Handle(Handle) {}
+  Module(Device &Target, llvm::StringRef Source) : Target(Target), Source(Source) {}
 
-  llvm::Error initialize(llvm::StringRef Image, const abi::DeviceEnvironment &Environment,
-                         DeviceHeap &Heap);
-  template <typename T> llvm::Error write(Queue &Through, const llvm::Twine &Name, const T &Value);
+  /// What the plugin loads.
+  llvm::StringRef image() const { return Compiled.empty() ? Source : Compiled; }
+  llvm::Error compileAndLoad();
+  llvm::Error initialize(const abi::DeviceEnvironment &Environment, DeviceHeap &Heap);
+  llvm::Error adoptLlvmRuntime(Queue &Through, const abi::DeviceEnvironment &Environment);
+  template <typename T>
+  llvm::Error write(Queue &Through, const llvm::Twine &Name, const T &Value, size_t Offset = 0);
+  /// Runs the constructors or the destructors, in whichever form the image has them.
+  llvm::Error runAll(const char *SpirvKernel, llvm::StringRef ArrayKind);
+  /// Runs a kernel without parameters in one thread.
+  llvm::Error runAlone(const char *Name);
   llvm::Error runArray(llvm::StringRef Kind);
   llvm::Error fillArray(Queue &Through, llvm::StringRef Kind, llvm::ArrayRef<llvm::StringRef> Names,
                         void **Array);
-  llvm::Error readTraits(Kernel &Into) const;
+  llvm::Error readTraits(Kernel &Into);
   llvm::Error measureLimits(Kernel &Into) const;
 
   Device &Target;
-  ferry_module *const Handle;
+  const llvm::StringRef Source;
+  std::string Compiled; ///< Empty unless Source is bitcode.
+  ferry_module *Handle = nullptr;
   ImageSymbols Symbols; ///< Empty for a CPU image, whose loader does all of this itself.
   std::unordered_map<const char *, Kernel> Kernels;
-  abi::FunctionTable Table{}; ///< Its entries are device memory.
+  abi::FunctionTable Table{};      ///< Its entries are device memory.
+  std::optional<LlvmRuntime> Llvm; ///< Empty unless the image holds LLVM's device runtime.
   bool IsConstructed = false;
 };
 

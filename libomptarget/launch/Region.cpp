@@ -70,7 +70,7 @@ llvm::Error Region::start(const LaunchRequest &Request, ArgumentBuffer &Argument
   if (llvm::Error Err = mapItems(Teams))
     return Err;
 
-  // A CPU kernel's first argument is a null pointer, which the block also starts with.
+  // A CPU kernel, or one of LLVM's, takes only the pointer that the block starts with.
   abi::LaunchBlock Block{};
   if (llvm::Error Err = fillBlock(Block, Teams, !Request.Deferred))
     return Err;
@@ -79,7 +79,7 @@ llvm::Error Region::start(const LaunchRequest &Request, ArgumentBuffer &Argument
     return makeError("its device code uses variables that its host code does not, so they were not "
                      "passed; use the same variables on both sides of each #if in the region");
   Arguments.Addresses[0] = &Block;
-  Arguments.Sizes[0] = Target.isCpu() ? sizeof(void *) : sizeof Block;
+  Arguments.Sizes[0] = Target.isCpu() || Code.Llvm.Runtime ? sizeof(void *) : sizeof Block;
   Launch.Arguments = Arguments.Addresses.data();
   Launch.ArgumentSizes = Arguments.Sizes.data();
   return Through.launch(Code.Handle, Launch);
@@ -93,8 +93,9 @@ void Region::chooseShape(const LaunchRequest &Request, ferry_launch &Launch) con
     }
     return;
   }
-  Grid Chosen =
-      chooseGrid(Code.Traits, Code.Limits, gridRequestFor(Request, Through.device().options()));
+  GridRequest Wanted = gridRequestFor(Request, Through.device().options());
+  Grid Chosen = Code.Llvm.Runtime ? chooseLlvmGrid(Code, Wanted)
+                                  : chooseGrid(Code.Traits, Code.Limits, Wanted);
   Launch.Teams[0] = Chosen.Teams;
   Launch.Threads[0] = Chosen.Threads;
 }
@@ -110,6 +111,8 @@ llvm::Error Region::mapItems(uint64_t Teams) {
 }
 
 llvm::Error Region::fillBlock(abi::LaunchBlock &Block, uint64_t Teams, bool IsAwaited) {
+  if (LlvmRuntime *Llvm = Code.Llvm.Runtime) [[unlikely]]
+    return Llvm->launchEnvironment(Through, Code.Llvm.ReductionBytes).moveInto(Block.Counters);
   Block.Ticket = Through.nextTicket();
   if (IsAwaited && (Code.Traits.Flags & abi::SignalsCompletion) && Teams <= abi::MaxParcelTeams &&
       Through.device().options().uses(Trick::Signals))

@@ -20,11 +20,6 @@ std::string findLibraryFolder() {
   return llvm::StringRef(Real ? Real.get() : Self.dli_fname).rsplit('/').first.str();
 }
 
-const std::string &libraryFolder() {
-  static const std::string &Folder = *new std::string(findLibraryFolder());
-  return Folder;
-}
-
 /// The loader's path may be relative, so it is resolved before the program can change directory.
 [[gnu::constructor]] void rememberLibraryFolder() { libraryFolder(); }
 
@@ -44,6 +39,11 @@ ErrorKind kindOf(ferry_status Status) {
 }
 
 } // namespace
+
+const std::string &libraryFolder() {
+  static const std::string &Folder = *new std::string(findLibraryFolder());
+  return Folder;
+}
 
 llvm::Expected<Plugin> Plugin::load(llvm::StringRef Name) {
   return loadFile(libraryFolder() + "/ferry/libferry-" + Name.lower() + ".so");

@@ -10,6 +10,9 @@
 
 namespace ferry {
 
+/// The folder that holds the host library, with links resolved.
+const std::string &libraryFolder();
+
 /// A checked plugin table. A small value to copy freely; any thread may use it.
 class Plugin {
 public:

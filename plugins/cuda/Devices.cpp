@@ -93,6 +93,17 @@ ferry_status setStackSize(ferry_device *Device, size_t Bytes) {
   return check(Result, "set the stack size");
 }
 
+// The driver refuses any setting, even the present one, once a kernel that calls malloc has run.
+ferry_status setHeapSize(ferry_device *Device, size_t Bytes) {
+  std::lock_guard Guard(Device->Lock);
+  if (Device->HeapBytes == Bytes)
+    return FERRY_OK;
+  CUresult Result = call(Device->Primary, Driver.cuCtxSetLimit, CU_LIMIT_MALLOC_HEAP_SIZE, Bytes);
+  if (Result == CUDA_SUCCESS)
+    Device->HeapBytes = Bytes;
+  return check(Result, "give the heap the size in LIBOMPTARGET_HEAP_SIZE");
+}
+
 } // namespace
 
 void addDeviceFunctions(ferry_plugin &Table) {
@@ -103,6 +114,7 @@ void addDeviceFunctions(ferry_plugin &Table) {
   Table.openDevice = openDevice;
   Table.closeDevice = closeDevice;
   Table.setStackSize = setStackSize;
+  Table.setHeapSize = setHeapSize;
 }
 
 } // namespace ferry::plugins::cuda

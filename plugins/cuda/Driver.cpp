@@ -109,7 +109,12 @@ static const char *remedy(CUresult Result) {
            "reinstall the driver";
   case CUDA_ERROR_INVALID_IMAGE:
   case CUDA_ERROR_NO_BINARY_FOR_GPU:
+  case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
     return "; update the NVIDIA driver, or compile with a CUDA toolkit that it supports";
+  case CUDA_ERROR_JIT_COMPILER_NOT_FOUND:
+  case CUDA_ERROR_JIT_COMPILATION_DISABLED:
+    return "; the driver needs libnvidia-ptxjitcompiler, and CUDA_DISABLE_PTX_JIT unset; or "
+           "compile for this GPU, with the flag that 'ferry info' shows";
   case CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES:
     return "; lower thread_limit";
   case CUDA_ERROR_DEVICE_UNAVAILABLE:

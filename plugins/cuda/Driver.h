@@ -50,6 +50,7 @@
   X(cuModuleGetFunction) \
   X(cuModuleGetGlobal_v2) \
   X(cuModuleLoadData) \
+  X(cuModuleLoadDataEx) \
   X(cuModuleUnload) \
   X(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
   X(cuPointerGetAttributes) \

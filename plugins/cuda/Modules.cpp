@@ -1,8 +1,10 @@
 /// \file
 /// Loads images, and finds their kernels and variables.
+#include "common/Bitcode.h"
 #include "plugins/common/Failure.h"
+#include "plugins/common/PtxView.h"
 #include "plugins/common/Sized.h"
-#include "plugins/cuda/Cubin.h"
+#include "plugins/cuda/Images.h"
 #include "plugins/cuda/Inquiry.h"
 #include "plugins/cuda/Objects.h"
 
@@ -14,18 +16,43 @@ ferry_status rateImage(int32_t Index, const void *Image, size_t Size, int32_t *R
   int Sm = Gpu.sm();
   if (ferry_status Status = Gpu.status())
     return Status;
-  return rateCubin(Image, Size, Sm, Driver.Version, Rank);
+  return rate({static_cast<const char *>(Image), Size}, {Sm, Driver.Version}, Rank);
+}
+
+/// The driver compiles it, through a disk cache of its own.
+ferry_status loadPtx(ferry_module &Module, const std::string &Text) {
+  std::array<char, 512> Log{};
+  std::array Options = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  std::array<void *, 2> Values = {Log.data(), toPointer(Log.size() - 1)};
+  CUresult Result = call(Module.Device->Primary, Driver.cuModuleLoadDataEx, &Module.Handle,
+                         Text.c_str(), Options.size(), Options.data(), Values.data());
+  if (Result != CUDA_ERROR_INVALID_PTX)
+    return check(Result, "compile the image's PTX");
+  std::ranges::replace(Log, '\n', ' ');
+  return fail(FERRY_FAILED,
+              "the NVIDIA driver rejects the image's PTX (%s); compile with --ferry-code=cubin to "
+              "see such errors when linking",
+              Log.data());
 }
 
 ferry_status loadImage(ferry_device *Device, const void *Image, size_t Size, ferry_module **Out) {
   // The driver takes no size, so it must see only what has been checked.
   if (int32_t Rank = 0; ferry_status Status = rateImage(Device->Index, Image, Size, &Rank))
     return Status;
+  std::string_view Bytes(static_cast<const char *>(Image), Size);
+  if (isNvptxBitcode(Bytes))
+    return fail(FERRY_UNSUPPORTED, "the image is bitcode, where a cubin or PTX is needed");
   auto Module = std::make_unique<ferry_module>();
   Module->Device = Device;
-  Module->Prints = cubinPrints(Image, Size);
-  return publish(call(Device->Primary, Driver.cuModuleLoadData, &Module->Handle, Image),
-                 "load the image", Module, Out);
+  Module->Prints = prints(Bytes);
+  std::optional<PtxView> Ptx = PtxView::open(Bytes);
+  ferry_status Status =
+      Ptx ? loadPtx(*Module, std::string(Ptx->text()))
+          : check(call(Device->Primary, Driver.cuModuleLoadData, &Module->Handle, Image),
+                  "load the image");
+  if (Status == FERRY_OK)
+    *Out = Module.release();
+  return Status;
 }
 
 ferry_status unloadImage(ferry_module *Module) {

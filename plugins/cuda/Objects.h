@@ -16,8 +16,9 @@ struct ferry_device {
   int32_t Index = 0;
   CUdevice Handle = 0;
   ferry::plugins::cuda::Context Primary;
-  std::mutex Lock;                ///< Guards Peers.
+  std::mutex Lock;                ///< Guards Peers and HeapBytes.
   std::map<CUdevice, bool> Peers; ///< Whether each GPU that has been tried is in reach.
+  size_t HeapBytes = 0;           ///< 0 until it is set.
   ferry::plugins::cuda::DeviceClock Clock;
 };
 

@@ -36,6 +36,11 @@ ferry_add_plugin_test(cache DiskCacheTest.cpp)
 target_link_libraries(ferry-plugin-cache PRIVATE ferry_plugin_common)
 set(Plugins "\"cpu\"")
 
+if(TARGET ferry_plugin_level_zero)
+  string(APPEND Plugins ",\"level_zero\"")
+  add_dependencies(ferry_plugin_harness ferry_plugin_level_zero)
+endif()
+
 if(CUDAToolkit_FOUND)
   string(APPEND Plugins ",\"cuda\"")
   add_dependencies(ferry_plugin_harness ferry_plugin_cuda)

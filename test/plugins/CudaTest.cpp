@@ -70,6 +70,10 @@ std::string cubinHeader(uint8_t Abi, uint32_t Flags) {
   return {reinterpret_cast<const char *>(&Header), sizeof(Header)};
 }
 
+std::string ptx(const std::string &Version, const std::string &Target) {
+  return "//\n// A comment\n\n.version " + Version + "\n.target " + Target + "\n";
+}
+
 TEST_F(Cuda, NoGpuIsNotAnError) {
   withDriver({{"DEVICES", ""}}, [&] {
     EXPECT_EQ(Discovered, FERRY_NOT_FOUND);
@@ -116,6 +120,51 @@ TEST_F(Cuda, SpecificCubinRunsOnlyOnItsOwnArchitecture) {
       EXPECT_THAT(Plugin->lastError(), HasSubstr("for sm_90a"));
     }
     EXPECT_GE(rate(1, readImage("kernels.sm_90")), 0);
+  });
+}
+
+TEST_F(Cuda, PtxRunsOnLaterGpusAndRanksBetweenCubinsAndBitcode) {
+  withDriver({{"DEVICES", "sm_89,sm_103,sm_120"}}, [&] {
+    const std::string Bitcode = "BC\xC0\xDE nvptx64-nvidia-cuda";
+    EXPECT_GT(rate(0, readImage("kernels.sm_80")), rate(0, ptx("8.0", "sm_89")));
+    EXPECT_GT(rate(0, ptx("8.0", "sm_89")), rate(0, ptx("8.0", "sm_75, debug")));
+    EXPECT_GT(rate(0, ptx("8.0", "sm_75, debug")), rate(0, Bitcode));
+    EXPECT_GE(rate(0, Bitcode), 0);
+    EXPECT_EQ(rate(0, "BC\xC0\xDE amdgcn-amd-amdhsa"), -1);
+    EXPECT_EQ(rate(0, ptx("8.0", "sm_90")), -1);
+    EXPECT_GE(rate(2, ptx("8.0", "sm_90")), 0);
+    EXPECT_EQ(rate(1, ptx("8.8", "sm_100a")), -1);
+    EXPECT_GE(rate(1, ptx("8.8", "sm_100f")), 0);
+    EXPECT_EQ(rate(2, ptx("8.8", "sm_100f")), -1);
+    EXPECT_THAT(Plugin->lastError(), HasSubstr("for sm_100f"));
+  });
+}
+
+TEST_F(Cuda, PtxNeedsADriverThatKnowsItsVersion) {
+  for (const auto &Driver : {std::array{"12040", "8.4", "8.5"},
+                             {"12060", "8.5", "8.6"},
+                             {"12090", "8.8", "9.0"},
+                             {"13000", "9.0", "9.1"}})
+    withDriver({{"VERSION", Driver[0]}}, [&] {
+      EXPECT_GE(rate(0, ptx(Driver[1], "sm_80")), 0);
+      EXPECT_EQ(rate(0, ptx(Driver[2], "sm_80")), -1);
+      EXPECT_THAT(Plugin->lastError(), HasSubstr("update the driver"));
+    });
+}
+
+TEST_F(Cuda, PtxGivesTheValuesOfItsVariables) {
+  withDriver({}, [&] {
+    Session On(Plugin, 0,
+               ptx("8.0", "sm_80") + ".weak .global .align 8 .b8 Bytes[8] = {1, 2};\n"
+                                     ".visible .const .align 8 .s64 Scalar = -3;\n"
+                                     ".global .u32 $Words[2] = {generic(Bytes), 7};\n"
+                                     ".common .global .align 8 .u64 Zero;\n");
+    for (auto [Name, Value] :
+         {std::pair("Bytes", 0x201L), {"Scalar", -3L}, {"$Words", 7L << 32}, {"Zero", 0L}}) {
+      void *Address = nullptr;
+      ASSERT_OK(Plugin->findGlobal(On.Module, Name, &Address, nullptr));
+      EXPECT_EQ(On.read(Address), Value) << Name;
+    }
   });
 }
 

@@ -1,6 +1,6 @@
 /// \file
-/// A stand-in for libcuda.so.1, selected through LD_LIBRARY_PATH. It loads real cubins and keeps
-/// their globals, but logs launches instead of running them.
+/// A stand-in for libcuda.so.1, selected through LD_LIBRARY_PATH. It loads real cubins and PTX,
+/// and keeps their globals, but logs launches instead of running them.
 ///
 /// It is stricter than the driver, so that mistakes show. A stream does nothing until it is waited
 /// for, or one step each time it is queried. New memory holds garbage. Device addresses crash the
@@ -18,6 +18,7 @@
 ///                         are "1+" and 999. Example: "cuMemAlloc:2:2,cuModuleLoadData".
 ///   FAKE_CUDA_FAULT       CODE:N. The Nth kernel to run (default 1) faults with CODE, as 700 for
 ///                         an illegal address, and every later call in its context returns CODE.
+///   FAKE_CUDA_KERNEL_US   Each kernel takes at least this many microseconds. The default is 0.
 ///   FAKE_CUDA_RENDEZVOUS  Starting a GPU blocks until this many have begun to start, and fails
 ///                         after 20 seconds.
 ///   FAKE_CUDA_LOG         A file that gains a line for each call, and is not created before one:

@@ -1,12 +1,14 @@
 /// \file
 /// The fake driver's modules and kernels.
 #include "plugins/common/ElfView.h"
+#include "plugins/common/PtxView.h"
 #include "test/plugins/fake-cuda/Machine.h"
 
 namespace fake {
 namespace {
 
 using ferry::plugins::ElfView;
+using ferry::plugins::PtxView;
 
 /// Reads a kernel's launch bound from its attributes: a format, a name, two bytes, then for
 /// format 4 that many more.
@@ -24,17 +26,33 @@ unsigned launchBound(std::string_view Attributes) {
   return MaxThreads;
 }
 
-void loadGlobal(CUmod_st &Module, const ElfView &Cubin, const ElfView::Symbol &Symbol) {
-  size_t Size = Symbol.Entry.st_size;
+/// Value may be shorter or longer than Size.
+void addGlobal(CUmod_st &Module, std::string_view Name, size_t Size, std::string_view Value) {
   CUdeviceptr Address = 0;
-  if (Module.Globals.contains(Symbol.Name) || allocate(Memory::Global, Size, &Address))
+  if (Module.Globals.contains(Name) || allocate(Memory::Global, Size, &Address))
     return;
   char *Bytes = deviceBytes(Address, Size);
   std::memset(Bytes, 0, Size);
+  Value.copy(Bytes, Size);
+  Module.Globals.try_emplace(std::string(Name), Address, Size);
+}
+
+void loadGlobal(CUmod_st &Module, const ElfView &Cubin, const ElfView::Symbol &Symbol) {
   std::string_view Section = Cubin.contents(Cubin.sections()[Symbol.Entry.st_shndx]);
-  if (Symbol.Entry.st_value < Section.size())
-    Section.copy(Bytes, Size, Symbol.Entry.st_value);
-  Module.Globals.try_emplace(std::string(Symbol.Name), Address, Size);
+  addGlobal(Module, Symbol.Name, Symbol.Entry.st_size,
+            Section.substr(std::min(Symbol.Entry.st_value, Section.size())));
+}
+
+CUresult loadPtx(const PtxView &Ptx, CUmodule *Out) {
+  if (Ptx.sm() > Current->Sm)
+    return CUDA_ERROR_NO_BINARY_FOR_GPU;
+  auto *Module = new CUmod_st{Current};
+  PtxView::Declarations Found = Ptx.declarations();
+  for (const PtxView::Variable &Each : Found.Variables)
+    addGlobal(*Module, Each.Name, Each.Bytes, Each.initialValue());
+  for (std::string_view Name : Found.Kernels)
+    Module->Kernels[std::string(Name)] = {Current, std::string(Name), MaxThreads};
+  return answer(Out, Module);
 }
 
 CUresult loadCubin(const ElfView &Cubin, CUmodule *Out) {
@@ -71,6 +89,21 @@ CUresult cuModuleLoadData(CUmodule *Out, const void *Image) {
       return CUDA_ERROR_INVALID_IMAGE;
     return loadCubin(*Cubin, Out);
   });
+}
+
+/// Takes only PTX, and only a log and its size for options.
+CUresult cuModuleLoadDataEx(CUmodule *Out, const void *Image, unsigned Count, CUjit_option *Options,
+                            void **Values) {
+  if (Count != 2 || Options[0] != CU_JIT_ERROR_LOG_BUFFER ||
+      Options[1] != CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES)
+    return CUDA_ERROR_INVALID_VALUE;
+  std::optional<PtxView> Ptx = PtxView::open(static_cast<const char *>(Image));
+  CUresult Result = inContext(__func__, Current, detail("ptx", Ptx ? Ptx->sm() : 0),
+                              [&] { return Ptx ? loadPtx(*Ptx, Out) : CUDA_ERROR_INVALID_PTX; });
+  if (Result == CUDA_ERROR_INVALID_PTX)
+    std::snprintf(static_cast<char *>(Values[0]), reinterpret_cast<size_t>(Values[1]),
+                  "line 1: error\nassembly aborted");
+  return Result;
 }
 
 CUresult cuModuleUnload(CUmodule Module) {

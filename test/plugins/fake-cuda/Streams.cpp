@@ -3,6 +3,7 @@
 #include "test/plugins/fake-cuda/Machine.h"
 
 #include <chrono>
+#include <thread>
 
 namespace fake {
 namespace {
@@ -105,6 +106,9 @@ CUresult cuLaunchKernel(CUfunction Kernel, unsigned TeamsX, unsigned TeamsY, uns
         SharedBytes > Kernel->SharedLimit)
       return CUDA_ERROR_INVALID_VALUE;
     return defer(Stream, [Context = Current] {
+      static const std::chrono::microseconds Duration(
+          std::stol(setting("FAKE_CUDA_KERNEL_US", "0")));
+      std::this_thread::sleep_for(Duration);
       if (--machine().FaultCountdown == 0)
         Context->Fault = machine().FaultCode;
     });
