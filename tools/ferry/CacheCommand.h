@@ -7,6 +7,14 @@
 
 namespace ferry {
 
+inline constexpr char CacheHelp[] =
+    "It holds what Ferry compiles at run time from bitcode and SPIR-V. The NVIDIA driver keeps\n"
+    "what it makes of PTX in a cache of its own (CUDA_CACHE_PATH).\n"
+    "\n"
+    "Examples:\n"
+    "  ferry cache\n"
+    "  FERRY_CACHE_DIR=/scratch/ferry ferry cache clear\n";
+
 llvm::Error runCache(CommandArguments Arguments);
 
 } // namespace ferry
