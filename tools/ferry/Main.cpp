@@ -1,5 +1,6 @@
 /// \file
 /// The `ferry` command: picks a subcommand and reports its failure.
+#include "tools/ferry/CacheCommand.h"
 #include "tools/ferry/Commands.h"
 #include "tools/machine/Commands.h"
 #include "tools/report/Commands.h"
@@ -38,6 +39,8 @@ constexpr Command Commands[] = {
      "List every setting with its value and meaning", runSettings, SettingsHelp},
     {"warm", "ferry warm [--measure[=RUNS]] [-- COMMAND]",
      "Hold the GPUs open, so that timed runs skip the driver's start-up", runWarm, WarmHelp},
+    {"cache", "ferry cache [show | clear]", "Show or empty the cache of compiled device code",
+     runCache, CacheHelp},
 };
 
 bool asksForHelp(StringRef Argument) { return Argument == "--help" || Argument == "-h"; }
