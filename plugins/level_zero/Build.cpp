@@ -52,9 +52,10 @@ public:
     if (!Cache.isOn())
       return compile(Spirv);
     const Gpu &Target = Device.Target;
-    // A card that spreads kernels over its tiles needs other code than one tile does.
+    // A card that spreads kernels over its tiles needs other code than one tile does. The
+    // driver's UUID is of no use: Intel's holds the time at which it started.
     CacheKey Key{"level-zero",
-                 bytesOf(Target.DriverFacts.uuid),
+                 Target.General.name,
                  bytesOf(Target.DriverFacts.driverVersion),
                  bytesOf(Target.General.deviceId),
                  bytesOf(Target.General.numSlices),

@@ -5,6 +5,7 @@
 #include <array>
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <span>
 #include <thread>
 
@@ -26,6 +27,13 @@ constexpr std::chrono::nanoseconds LongestSleep = 10ms;
 /// How long a kernel that has trapped gets to end, so that what it printed comes out.
 constexpr std::chrono::nanoseconds FaultPatience = 1s;
 
+/// Intel's driver may flush caches for the host only in a wait, so one follows a successful query.
+ze_result_t query(const Mark &Done) {
+  ze_result_t Result = Api.zeEventQueryStatus(Done.handle());
+  return Result == ZE_RESULT_SUCCESS ? Api.zeEventHostSynchronize(Done.handle(), UINT64_MAX)
+                                     : Result;
+}
+
 /// The driver's wait spins, so it serves only at first. It also looks for a hung GPU only in a
 /// long call, so the device is asked. Returns ZE_RESULT_NOT_READY only after a kernel's fault.
 ze_result_t await(const ferry_device &Device, const Mark &Done) {
@@ -38,7 +46,7 @@ ze_result_t await(const ferry_device &Device, const Mark &Done) {
       return Health;
     std::this_thread::sleep_for(
         std::min((std::chrono::steady_clock::now() - Began) / SleepDivisor, LongestSleep));
-    Result = Api.zeEventQueryStatus(Done.handle());
+    Result = query(Done);
   }
   return Result;
 }
@@ -92,8 +100,8 @@ ferry_status ferry_queue::openList(List &Into, uint32_t Group) {
                                  .priority = ZE_COMMAND_QUEUE_PRIORITY_NORMAL};
   ze_result_t Result = create(Into, Api.zeCommandListCreateImmediate, Device.Context.get(),
                               Device.Target.Handle, &Wanted);
-  // A new list is open, but the validation layer believes that only after a reset.
-  if (Result == ZE_RESULT_SUCCESS)
+  // A new list is open, but this check of the validation layer believes that only after a reset.
+  if (Result == ZE_RESULT_SUCCESS && std::getenv("ZE_ENABLE_HANDLE_LIFETIME"))
     Result = Api.zeCommandListReset(Into.get());
   return check(Result, "create a command list");
 }
@@ -270,7 +278,7 @@ ferry_status ferry_queue::poll() {
       return Status;
   if (Steps.empty())
     return FERRY_OK;
-  ze_result_t Result = Api.zeEventQueryStatus(Steps.back().Done.handle());
+  ze_result_t Result = query(Steps.back().Done);
   if (Result != ZE_RESULT_NOT_READY)
     return finish(Result);
   if (Device.hasFaulted())

@@ -40,11 +40,20 @@ function(ferry_add_spirv Name)
 endfunction()
 ferry_add_spirv(kernels.spv)
 ferry_add_spirv(double.spv -DWITH_DOUBLE)
+ferry_add_spirv(undefined.spv -DWITH_UNDEFINED)
 add_executable(ferry-ze-make-image MakeImage.cpp)
 add_custom_command(OUTPUT ${Images}/kernels.spirv DEPENDS kernels.spv ferry-ze-make-image VERBATIM
                    COMMAND ferry-ze-make-image kernels.spv ${Images}/kernels.spirv)
-add_custom_target(ferry_ze_images DEPENDS ${Images}/kernels.spirv double.spv)
+add_custom_target(ferry_ze_images DEPENDS ${Images}/kernels.spirv double.spv undefined.spv)
 add_dependencies(ferry-plugin-conformance ferry_ze_images)
+
+add_executable(ferry-ze-plugin-test PluginTest.cpp)
+target_link_libraries(ferry-ze-plugin-test PRIVATE ferry_plugin_harness)
+add_dependencies(ferry-ze-plugin-test ferry_ze_test_driver ferry_ze_images)
+
+find_library(FERRY_ZE_LOADER ze_loader REQUIRED)
+add_library(ferry_ze_tracer MODULE Tracer.cpp)
+target_link_libraries(ferry_ze_tracer PRIVATE ${FERRY_ZE_LOADER})
 
 function(ferry_add_ze_test Name)
   add_test(NAME level_zero.${Name} COMMAND ${WithDriver} ${ARGN})
@@ -52,5 +61,11 @@ function(ferry_add_ze_test Name)
                        ENVIRONMENT FERRY_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
 endfunction()
 ferry_add_ze_test(conformance $<TARGET_FILE:ferry-plugin-conformance> --gtest_filter=*/level_zero)
+# These checks of the layer are not thread-safe, and a lost device cannot release everything.
+ferry_add_ze_test(validation env ZE_ENABLE_HANDLE_LIFETIME=1 ZEL_ENABLE_BASIC_LEAK_CHECKER=1
+                  ZEL_ENABLE_EVENTS_CHECKER=1 $<TARGET_FILE:ferry-plugin-conformance>
+                  --gtest_filter=*/level_zero-*Threads*:*Fault*)
 # Were the driver not found, the suite would pass by skipping.
-set_tests_properties(level_zero.conformance PROPERTIES FAIL_REGULAR_EXPRESSION "SKIPPED . Execution")
+set_tests_properties(level_zero.conformance level_zero.validation PROPERTIES
+                     FAIL_REGULAR_EXPRESSION "SKIPPED . Execution;LEAK;Warning")
+ferry_add_ze_test(plugin $<TARGET_FILE:ferry-ze-plugin-test>)

@@ -33,3 +33,8 @@ kernel void appendDigit(long Address, long Digit) { AT(Address) = AT(Address) * 
 #ifdef WITH_DOUBLE
 kernel void halve(long Address) { *(global double *)Address *= 0.5; }
 #endif
+
+#ifdef WITH_UNDEFINED
+long definedNowhere(void);
+kernel void callUndefined(long Address) { AT(Address) = definedNowhere(); }
+#endif

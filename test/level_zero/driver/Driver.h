@@ -9,6 +9,7 @@
 ///   ZE_TEST_MODEL     pvc, with two tiles; or dg2, with one tile, no double and no copy engine.
 ///   ZE_TEST_EXECUTOR  The folder of the OpenCL runtime. With "off", kernels do nothing.
 ///   ZE_TEST_BUILD_MS  How long each build of a module sleeps.
+///   ZE_TEST_TOGETHER  No build of a module ends until this many have begun.
 ///   ZE_TEST_FAIL      FUNCTION:RESULT[:CALLS], which makes a function fail after that many calls.
 ///
 /// Its state is never destroyed, because a program may offload while it exits.

@@ -4,6 +4,7 @@
 
 #include "plugins/common/Clock.h"
 
+#include <cstring>
 #include <sstream>
 
 struct _ze_driver_handle_t {
@@ -68,7 +69,10 @@ ze_result_t getApiVersion(ze_driver_handle_t, ze_api_version_t *Version) {
 }
 
 ze_result_t describeDriver(ze_driver_handle_t, ze_driver_properties_t *Facts) {
-  Facts->uuid = {"ferry test"};
+  // As with Intel's driver, this differs from run to run.
+  static const uint64_t Started = plugins::monotonicNanoseconds();
+  Facts->uuid = {};
+  std::memcpy(Facts->uuid.id, &Started, sizeof Started);
   Facts->driverVersion = 0x01030001;
   return ZE_RESULT_SUCCESS;
 }

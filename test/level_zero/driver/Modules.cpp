@@ -47,6 +47,16 @@ namespace {
 /// With no executor to lay variables out, each gets this much.
 constexpr size_t StandInVariableBytes = 4096;
 
+void takeBuildTime() {
+  static std::atomic<int> Begun = 0;
+  ++Begun;
+  Begun.notify_all();
+  for (int Seen = Begun; Seen < std::stoi(variable("ZE_TEST_TOGETHER", "0")); Seen = Begun)
+    Begun.wait(Seen);
+  std::this_thread::sleep_for(
+      std::chrono::milliseconds(std::stoi(variable("ZE_TEST_BUILD_MS", "0"))));
+}
+
 /// Returns the text of an error, or nothing.
 std::string build(_ze_module_handle_t &Module) {
   std::optional<Interface> Contents = readInterface(Module.Code.Spirv);
@@ -76,8 +86,7 @@ ze_result_t createModule(ze_context_handle_t, ze_device_handle_t Device,
     require(std::strstr(Wanted->pBuildFlags, "-ze-take-global-address"),
             "a module was built without the names of its variables");
     Module->Code.Spirv = Input;
-    std::this_thread::sleep_for(
-        std::chrono::milliseconds(std::stoi(variable("ZE_TEST_BUILD_MS", "0"))));
+    takeBuildTime();
   } else if (std::optional<Binary> Native = readBinary(Input)) {
     Module->Code = *Native;
   } else {

@@ -4,6 +4,7 @@
 #include "test/level_zero/executor/Protocol.h"
 
 #include <CL/cl_ext.h>
+#include <csignal>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -158,6 +159,9 @@ private:
       else
         CALL(clSetKernelArg, Code.get(), Index, Value.size(), Value.data());
     }
+    // The runtime's handlers would take a kernel's crash for their own, and ask for a bug report.
+    for (int Signal : {SIGSEGV, SIGBUS, SIGILL, SIGTRAP})
+      std::signal(Signal, SIG_DFL);
     auto Shape = unpack<Grid>(Fields[3]);
     std::unique_lock Guard(OutputLock, std::defer_lock);
     if (Shape.Prints)
