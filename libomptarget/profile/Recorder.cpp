@@ -121,7 +121,7 @@ public:
       return;
     if (How == trace::Ending::Exit)
       Data.finish();
-    Process.Elapsed = std::max(Process.Elapsed, trace::now() - Origin);
+    Process.Elapsed = std::max(Process.Elapsed, sinceStart({.End = trace::now()}).End);
     Process.CpuTime = cpuTime();
     const Ending End = How == trace::Ending::Exit ? Ending::Exit : Ending::Failure;
     stop(File->failure() ? Ending::NoRoom : End);

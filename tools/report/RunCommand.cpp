@@ -1,4 +1,5 @@
 #include "libomptarget/support/Error.h"
+#include "tools/ferry/StandIn.h"
 #include "tools/report/Child.h"
 #include "tools/report/Commands.h"
 #include "tools/report/RunFolder.h"
@@ -100,7 +101,8 @@ llvm::Error runRun(CommandArguments Arguments) {
   llvm::Expected<RunOptions> Options = parseOptions(Arguments);
   if (!Options)
     return Options.takeError();
-  findProgram(Options->Command.front());
+  if (llvm::Error Err = standInForLlvm(findProgram(Options->Command.front())))
+    return Err;
   auto Folder = RunFolder::claim(
       Options->Folder, llvm::join(llvm::map_to_vector(Options->Command, report::shellWord), " "));
   if (!Folder)

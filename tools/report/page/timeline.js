@@ -283,7 +283,7 @@ class Timeline {
     const width = few.at(-1).end - few[0].begin;
     this.chosenPlace = place;
     this.setView(few[0].begin - width / 10, width * 1.2);
-    this.element.scrollIntoView({ behavior: "smooth" });
+    this.element.scrollIntoView();
   }
 
   draw() {
