@@ -57,9 +57,9 @@ struct SpirvRecord {
 };
 
 struct RecordHeader {
-  SpirvRecord::Kind What;
-  uint32_t NameBytes;
-  uint64_t DataBytes;
+  SpirvRecord::Kind What = SpirvRecord::Module;
+  uint32_t NameBytes = 0;
+  uint64_t DataBytes = 0;
 };
 
 inline constexpr uint64_t padRecord(uint64_t Bytes) { return (Bytes + 7) / 8 * 8; }
@@ -84,7 +84,7 @@ inline std::optional<std::vector<SpirvRecord>> readSpirvImage(std::string_view I
   Image.remove_prefix(SpirvImageMagic.size());
   std::vector<SpirvRecord> Records;
   while (Image.size() >= sizeof(RecordHeader)) {
-    RecordHeader Header{};
+    RecordHeader Header;
     std::memcpy(&Header, Image.data(), sizeof Header);
     Image.remove_prefix(sizeof Header);
     uint64_t DataOffset = padRecord(Header.NameBytes);

@@ -16,14 +16,15 @@ struct Family {
   uint32_t FirstId, LastId; ///< PCI device ids.
 };
 
-constexpr std::array<Family, 12> Families = {{{"pvc", 0x0b69, 0x0b6e},
+constexpr std::array<Family, 13> Families = {{{"pvc", 0x0b69, 0x0b6e},
                                               {"pvc", 0x0bd0, 0x0bdb},
                                               {"dg1", 0x4905, 0x4909},
                                               {"dg2", 0x4f80, 0x4f88},
                                               {"dg2", 0x5690, 0x56c2},
                                               {"lnl", 0x6420, 0x64b0},
                                               {"mtl", 0x7d40, 0x7d40},
-                                              {"mtl", 0x7d45, 0x7d55},
+                                              {"mtl", 0x7d45, 0x7d45},
+                                              {"mtl", 0x7d55, 0x7d55},
                                               {"mtl", 0x7dd5, 0x7dd5},
                                               {"tgllp", 0x9a40, 0x9a78},
                                               {"ptl", 0xb080, 0xb0b0},
@@ -31,10 +32,8 @@ constexpr std::array<Family, 12> Families = {{{"pvc", 0x0b69, 0x0b6e},
 
 /// Empty for an id that is not in the table.
 std::string_view familyOf(uint32_t Id) {
-  // Arrow Lake has one id among Meteor Lake's.
-  constexpr uint32_t ArrowLake = 0x7d51;
   for (const Family &Each : Families)
-    if (Each.FirstId <= Id && Id <= Each.LastId && Id != ArrowLake)
+    if (Each.FirstId <= Id && Id <= Each.LastId)
       return Each.Name;
   return {};
 }

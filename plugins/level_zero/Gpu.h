@@ -18,7 +18,8 @@ struct Gpu {
 
   ze_driver_properties_t DriverFacts{ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
   /// With this type the timer's resolution is in ticks a second.
-  ze_device_properties_t General{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2};
+  ze_device_properties_t General{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2, nullptr,
+                                 ZE_DEVICE_TYPE_GPU};
   ze_device_compute_properties_t Compute{ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES};
   ze_device_module_properties_t Modules{ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES};
   ze_device_memory_access_properties_t Access{ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES};

@@ -25,7 +25,8 @@ public:
     if (ze_result_t Result = enumerate(Devices, {}, Api.zeDeviceGet, Driver))
       return Result;
     for (ze_device_handle_t Device : Devices) {
-      ze_device_properties_t Facts{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+      ze_device_properties_t Facts{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES, nullptr,
+                                   ZE_DEVICE_TYPE_GPU};
       if (ze_result_t Result = Api.zeDeviceGetProperties(Device, &Facts))
         return Result;
       if (Facts.type != ZE_DEVICE_TYPE_GPU)

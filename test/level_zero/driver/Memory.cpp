@@ -45,9 +45,10 @@ struct Arena {
   const std::pair<const uintptr_t, Block> *find(const void *Pointer) const {
     auto Address = reinterpret_cast<uintptr_t>(Pointer);
     auto Next = Blocks.upper_bound(Address);
-    if (Next == Blocks.begin() || Address - (--Next)->first >= Next->second.Size)
+    if (Next == Blocks.begin())
       return nullptr;
-    return &*Next;
+    const auto &Nearest = *std::prev(Next);
+    return Address - Nearest.first < Nearest.second.Size ? &Nearest : nullptr;
   }
 
   const int File = memfd_create("ze-test-driver", MFD_CLOEXEC);
