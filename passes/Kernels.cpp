@@ -8,6 +8,7 @@
 #include "passes/Loops.h"
 #include "passes/Occupancy.h"
 #include "passes/Reductions.h"
+#include "passes/RegionFacts.h"
 #include "passes/Regions.h"
 #include "passes/ThreadContext.h"
 
@@ -155,6 +156,7 @@ void lowerKernel(Function &Kernel, const Runtime &Library, Promoter Promote) {
   Promote(Kernel);
 
   Execution Mode = chooseExecution(Kernel, Environment->IsSpmd, Library);
+  recordExecution(Kernel, Mode);
   abi::KernelTraits Traits = chooseTraits(Kernel, *Environment, Mode);
   if (Mode != Execution::Forked && shareAccumulators(Kernel, Library))
     Traits.SlotBytes = 0;

@@ -13,6 +13,7 @@
 #include "passes/Occupancy.h"
 #include "passes/Recursion.h"
 #include "passes/Reductions.h"
+#include "passes/RegionFacts.h"
 #include "passes/Regions.h"
 #include "passes/Sections.h"
 #include "passes/StaticLocals.h"
@@ -119,6 +120,7 @@ Error lowerModule(Module &M, Promoter Promote) {
 }
 
 bool describeHostCode(Module &M) {
+  reportImplicitData(M);
   bool HasSections = describeSections(M);
   return publishVirtualTables(M) || HasSections;
 }

@@ -16,6 +16,7 @@ foreach(Tool ferry-cc ferry-c++ ferry)
   ferry_place(${Tool} bin)
 endforeach()
 add_custom_target(ferry_tools DEPENDS ferry-cc ferry-c++ ferry)
+add_subdirectory(link)
 
 # Makes Path, in the build tree and in an installed one, a relative link to Destination.
 function(ferry_place_link Path Destination)

@@ -3,15 +3,18 @@
 /// that it is called by decides how:
 ///   ferry-cc, ferry-c++   always build for offload, with default targets if need be
 ///   clang, clang++-19...  reached through `ferry env`; change only builds that ask for OpenMP
-#include "tools/toolchain/Arguments.h"
-#include "tools/toolchain/DefaultTargets.h"
+#include "common/RegionReport.h"
 #include "tools/toolchain/Diagnostics.h"
+#include "tools/toolchain/Files.h"
 #include "tools/toolchain/Flags.h"
-#include "tools/toolchain/Toolchain.h"
+#include "tools/toolchain/IntelTargets.h"
+#include "tools/toolchain/Invocation.h"
+#include "tools/toolchain/RegionReport.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
 
 #include <cerrno>
 #include <cstdlib>
@@ -19,70 +22,117 @@
 #include <unistd.h>
 
 using namespace ferry;
-using llvm::ArrayRef;
 using llvm::StringRef;
 
 namespace {
 
-Flags wrapperFlags(const Toolchain &Tools, Request Build) {
-  if (!Build.HasInput || Build.OpenMPRefused)
-    return hostFlags(Tools);
-  // With a target, Clang's preprocessor reads its input several times, which a pipe cannot serve.
-  // Build systems probe a compiler that way, and the output is the host's in any case.
-  if (Build.NamesTarget || Build.OnlyPreprocesses)
-    return offloadFlags(Tools, Build);
+constexpr char Help[] = R"(usage: %1$s [OPTION]... FILE...
 
-  DefaultTargets Targets = findDefaultTargets(Tools);
-  if (Build.Links)
-    tell("no target was named; the default is " + Targets.Explanation);
-  Build.NamesGpu = Targets.AreGpus;
-  Flags Added = offloadFlags(Tools, Build);
-  Added.insert(Added.end() - 1, Targets.Flag); // It too may go unused, as for an assembly file.
-  return Added;
-}
+Runs Clang with -fopenmp and the flags that offload through Ferry.
 
-Flags plainClangFlags(const Toolchain &Tools, const Request &Build) {
-  if (Build.offloadsOpenMP())
-    return offloadFlags(Tools, Build);
-  return Build.OpenMP ? hostFlags(Tools) : Flags();
-}
+  --offload-arch=sm_80,sm_90   NVIDIA architectures; the code also runs on newer GPUs
+  -fopenmp-targets=TRIPLE,...  nvptx64, spirv64-intel, or x86_64-pc-linux-gnu for the CPU device
+  -fopenmp-targets=spir64_gen -Xs "-device pvc"
+                               Intel GPUs, compiled ahead of time
+  --ferry-code=cubin|ptx|both  Quick start-up, quick builds, or any newer GPU too (the default)
+  -fopenmp-target-jit          Keep LLVM bitcode, and compile it when the program runs
+  --offload-jobs=N             Compile the kernels on N threads when linking
+  -gpu=LIST, -ta=tesla:LIST    ccXX, cudaX.Y, [no]fastmath, [no]flushz, [no]fma, maxregcount:N,
+                               loadcache:L1|L2, [no]lineinfo, [no]unroll, keep, pin
+  -Minfo=accel                 Describe each target region
+
+FERRY_CLANG chooses the Clang. FERRY_FLAGS holds flags that go before those of each command.
+
+Examples:
+  %1$s -O3 app.%2$s -o app
+  %1$s -O3 -gpu=cc80,cc90,fastmath -Minfo=accel app.%2$s -o app
+  %1$s -O3 --offload-arch=sm_80 -fopenmp-targets=x86_64-pc-linux-gnu app.%2$s -o app
+
+Every other option is Clang's:
+
+)";
 
 /// Returns only on failure.
-llvm::Error execute(const std::string &Program, const Flags &Added,
-                    ArrayRef<const char *> Arguments) {
+llvm::Error execute(const std::string &Program, const Flags &Arguments) {
   std::vector<const char *> Command{Program.c_str()};
-  for (const std::string &Flag : Added)
-    Command.push_back(Flag.c_str());
-  llvm::append_range(Command, Arguments);
+  for (const std::string &Argument : Arguments)
+    Command.push_back(Argument.c_str());
   Command.push_back(nullptr);
-
-  // Program may be a launcher such as ccache, whose own search must not lead back here.
-  setenv("PATH", pathWithoutClangLinks().c_str(), /*overwrite=*/1);
   execv(Program.c_str(), const_cast<char *const *>(Command.data()));
   return llvm::createStringError("cannot run %s: %s", Program.c_str(), std::strerror(errno));
 }
 
-llvm::Error runClang(StringRef Name, ArrayRef<const char *> Arguments) {
-  bool IsPlainClang = Name.starts_with("clang");
-  llvm::Expected<Toolchain> Tools =
-      IsPlainClang && llvm::isDigit(Name.back()) ? findToolchain(Name) : findDefaultToolchain();
-  if (!Tools)
-    return Tools.takeError();
+int runAndWait(StringRef Program, const Flags &Arguments,
+               llvm::ArrayRef<std::optional<StringRef>> Streams = {}) {
+  std::vector<StringRef> Command{Program};
+  llvm::append_range(Command, Arguments);
+  return llvm::sys::ExecuteAndWait(Program, Command, std::nullopt, Streams);
+}
 
-  std::string Program = FERRY_COMPILES_CXX ? Tools->clangxx() : Tools->clang();
+/// Builds, and prints what the steps have found out about the regions. Returns the exit status.
+int buildAndReport(const std::string &Program, const Invocation &Plan) {
+  int Status = 0;
+  llvm::Error Err = withScratchFolder([&](const std::string &Scratch) {
+    std::string Path = Scratch + "/regions";
+    setenv(abi::RegionReportVariable, Path.c_str(), /*overwrite=*/1);
+    Status = runAndWait(Program, Plan.clangArguments());
+    // Objects alone seldom link, but the device link has made its report before that shows.
+    if (Status == 0 && Plan.Build.MakesObjects && Plan.Build.NamesGpu)
+      runAndWait(Program, Plan.trialLink(Scratch + "/trial").clangArguments(), {"", "", ""});
+    llvm::errs() << formatRegionReport(llvm::expectedToOptional(readWholeFile(Path)).value_or(""));
+    return llvm::Error::success();
+  });
+  return Err ? exitStatus(std::move(Err)) : Status;
+}
+
+bool offloads(const Request &Build, const Flags &Arguments, bool IsPlainClang) {
+  if (!Build.HasInput || Build.OpenMPRefused || Build.KernelLanguage)
+    return false;
+  return !IsPlainClang ||
+         (Build.OpenMP && (Build.NamesTarget || llvm::any_of(Arguments, isNvidiaTargetOption)));
+}
+
+int runClang(const Toolchain &Tools, Flags Arguments, bool IsPlainClang) {
+  // Program may be a launcher such as ccache, whose own search must not lead back here.
+  setenv("PATH", pathWithoutClangLinks().c_str(), /*overwrite=*/1);
+  std::string Program = FERRY_COMPILES_CXX ? Tools.clangxx() : Tools.clang();
   // -cc1 and its kin bypass Clang's driver, and must stay the first argument.
-  if (!Arguments.empty() && StringRef(Arguments.front()).starts_with("-cc1"))
-    return execute(Program, {}, Arguments);
+  if (!Arguments.empty() && Arguments.front().starts_with("-cc1"))
+    return exitStatus(execute(Program, Arguments));
 
-  Request Build = classifyArguments(Arguments);
-  return execute(Program,
-                 IsPlainClang ? plainClangFlags(*Tools, Build) : wrapperFlags(*Tools, Build),
-                 Arguments);
+  Request Build = classifyArguments(respellIntelOptions(Arguments));
+  if (offloads(Build, Arguments, IsPlainClang)) {
+    llvm::Expected<Invocation> Plan = planInvocation(Tools, Arguments);
+    if (!Plan)
+      return exitStatus(Plan.takeError());
+    if (Plan->Build.Links && !Plan->Notice.empty())
+      tell(Plan->Notice);
+    return Plan->Chosen.ReportsRegions ? buildAndReport(Program, *Plan)
+                                       : exitStatus(execute(Program, Plan->clangArguments()));
+  }
+
+  // A Makefile gives its flags to every command, also to those that have no use for them.
+  Options Unused;
+  if (!IsPlainClang && !Build.KernelLanguage)
+    if (llvm::Error Err = takeOptions(Flags(Arguments), Unused).moveInto(Arguments))
+      return exitStatus(std::move(Err));
+  Flags All = IsPlainClang && !Build.OpenMP ? Flags() : hostFlags(Tools);
+  llvm::append_range(All, Arguments);
+  return exitStatus(execute(Program, All));
 }
 
 } // namespace
 
 int main(int Count, const char **Values) {
   StringRef Name = llvm::sys::path::filename(Values[0]);
-  return exitStatus(runClang(Name, ArrayRef(Values + 1, Values + Count)));
+  Flags Arguments(Values + 1, Values + Count);
+  bool IsPlainClang = Name.starts_with("clang");
+  if (!IsPlainClang && Arguments == Flags{"--help"}) {
+    std::printf(Help, FERRY_COMPILES_CXX ? "ferry-c++" : "ferry-cc",
+                FERRY_COMPILES_CXX ? "cpp" : "c");
+    std::fflush(stdout);
+  }
+  llvm::Expected<Toolchain> Tools =
+      IsPlainClang && llvm::isDigit(Name.back()) ? findToolchain(Name) : findDefaultToolchain();
+  return Tools ? runClang(*Tools, Arguments, IsPlainClang) : exitStatus(Tools.takeError());
 }

@@ -1,7 +1,9 @@
 /// \file
 /// `ferry env` and `ferry flags`, which set a plain Clang up for Ferry. Both print shell text.
 #include "tools/ferry/Commands.h"
+#include "tools/toolchain/Diagnostics.h"
 #include "tools/toolchain/Flags.h"
+#include "tools/toolchain/Invocation.h"
 #include "tools/toolchain/Toolchain.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -25,11 +27,23 @@ std::string shellWord(StringRef Text) {
   return "'" + llvm::join(Pieces, R"('\'')") + "'";
 }
 
-llvm::Expected<Toolchain> toolchainFor(StringRef Command, CommandArguments Arguments) {
-  if (!Arguments.empty())
-    return llvm::createStringError("'ferry " + Command + "' takes no arguments, but got '" +
-                                   Arguments.front() + "'; FERRY_CLANG chooses the Clang");
-  return findDefaultToolchain();
+/// Without arguments there is no target, so that the user's own can follow.
+llvm::Expected<Flags> flagsFor(const Toolchain &Tools, CommandArguments Arguments) {
+  if (Arguments.empty())
+    return offloadFlags(Tools, {.Links = true, .NamesGpu = true});
+  llvm::Expected<Invocation> Plan =
+      planInvocation(Tools, Flags(Arguments.begin(), Arguments.end()));
+  if (!Plan)
+    return Plan.takeError();
+  if (!Plan->Build.Inputs.empty())
+    return llvm::createStringError("'ferry flags' takes only options, but got '" +
+                                   Plan->Build.Inputs.front() + "'; FERRY_CLANG chooses the Clang");
+  if (Plan->Chosen.ReportsRegions)
+    tell("-Minfo has no effect here; only ferry-cc and ferry-c++ print that report");
+  if (!Plan->Notice.empty())
+    tell(Plan->Notice);
+  Plan->Build.Links = true;
+  return Plan->clangArguments();
 }
 
 } // namespace
@@ -37,7 +51,11 @@ llvm::Expected<Toolchain> toolchainFor(StringRef Command, CommandArguments Argum
 // Only PATH carries the set-up. CPATH, LIBRARY_PATH and CCC_OVERRIDE_OPTIONS would also reach other
 // compilers, and builds without offload.
 llvm::Error runEnv(CommandArguments Arguments) {
-  llvm::Expected<Toolchain> Tools = toolchainFor("env", Arguments);
+  if (!Arguments.empty())
+    return llvm::createStringError("'ferry env' takes no arguments, but got '%s'; FERRY_CLANG "
+                                   "chooses the Clang",
+                                   Arguments.front());
+  llvm::Expected<Toolchain> Tools = findDefaultToolchain();
   if (!Tools)
     return Tools.takeError();
   std::string Links = shellWord(Tools->Prefix + ClangLinkFolder.str());
@@ -48,11 +66,13 @@ llvm::Error runEnv(CommandArguments Arguments) {
 }
 
 llvm::Error runFlags(CommandArguments Arguments) {
-  llvm::Expected<Toolchain> Tools = toolchainFor("flags", Arguments);
+  llvm::Expected<Toolchain> Tools = findDefaultToolchain();
   if (!Tools)
     return Tools.takeError();
-  Flags Added = offloadFlags(*Tools, {.Links = true, .MayChooseDebugInfo = true, .NamesGpu = true});
-  llvm::outs() << llvm::join(llvm::map_range(Added, shellWord), " ") << '\n';
+  llvm::Expected<Flags> Added = flagsFor(*Tools, Arguments);
+  if (!Added)
+    return Added.takeError();
+  llvm::outs() << llvm::join(llvm::map_range(*Added, shellWord), " ") << '\n';
   return llvm::Error::success();
 }
 

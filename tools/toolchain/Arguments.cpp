@@ -11,9 +11,7 @@ using llvm::is_contained;
 using llvm::StringRef;
 
 namespace ferry {
-namespace {
 
-/// Whether the argument after Option is its value, and so neither an input nor a flag.
 bool takesSeparateValue(StringRef Option) {
   static constexpr StringRef Options[] = {"-o",
                                           "-B",
@@ -49,6 +47,8 @@ bool takesSeparateValue(StringRef Option) {
   return is_contained(Options, Option) || (Option.starts_with("-X") && Option.size() > 2);
 }
 
+namespace {
+
 bool stopsBeforeFinalLink(StringRef Option) {
   static constexpr StringRef Options[] = {"-c",
                                           "-E",
@@ -75,15 +75,17 @@ bool isQuery(StringRef Option) {
 
 class Classifier {
 public:
-  Request run(llvm::ArrayRef<const char *> Arguments) {
+  Request run(llvm::ArrayRef<std::string> Arguments) {
     for (size_t I = 0; I < Arguments.size(); ++I) {
       StringRef Argument = Arguments[I];
-      StringRef Next = I + 1 < Arguments.size() ? Arguments[I + 1] : "";
+      StringRef Next = I + 1 < Arguments.size() ? StringRef(Arguments[I + 1]) : "";
       if (Argument == "-x") {
         Language = Next;
         ++I;
       } else if (takesSeparateValue(Argument)) {
         HasLinkerInput |= Argument == "-Xlinker";
+        if (Argument == "-o" || Argument == "--output")
+          Result.Output = Next;
         ++I;
       } else if (Argument.starts_with("-") && Argument != "-") {
         noteOption(Argument);
@@ -108,11 +110,15 @@ private:
       Result.NamesTarget = Result.NamesGpu = true;
     } else if (Option.consume_front("-x")) {
       Language = Option;
+    } else if (Option.starts_with("-foffload-lto") || Option == "-fno-offload-lto") {
+      Result.LtoRefused = Option == "-fno-offload-lto";
+    } else if (Option.starts_with("-o") && !Option.starts_with("-obj")) {
+      Result.Output = Option.drop_front(2);
     } else {
       HasLinkerInput |= Option.starts_with("-l") || Option.starts_with("-Wl,");
       StopsEarly |= stopsBeforeFinalLink(Option);
       Result.OnlyPreprocesses |= is_contained({"-E", "-M", "-MM"}, Option);
-      Result.MayChooseDebugInfo |= Option.starts_with("-g");
+      Result.MakesObjects |= Option == "-c";
       Queries |= isQuery(Option);
     }
   }
@@ -128,6 +134,7 @@ private:
     bool IsHeader =
         Language.ends_with("-header") || is_contained({".h", ".hh", ".hpp", ".hxx"}, Extension);
     Result.HasInput = true;
+    Result.Inputs.emplace_back(Path);
     Result.KernelLanguage |=
         is_contained({"cuda", "hip"}, Language) || is_contained({".cu", ".hip"}, Extension);
     HasLinkerInput |= !IsHeader;
@@ -142,12 +149,18 @@ private:
 
 } // namespace
 
-Request classifyArguments(llvm::ArrayRef<const char *> Arguments) {
+Flags expandResponseFiles(llvm::ArrayRef<std::string> Arguments) {
   llvm::BumpPtrAllocator Storage;
-  llvm::SmallVector<const char *> Expanded(Arguments);
+  llvm::SmallVector<const char *> Expanded;
+  for (const std::string &Argument : Arguments)
+    Expanded.push_back(Argument.c_str());
   llvm::consumeError(llvm::cl::ExpansionContext(Storage, llvm::cl::TokenizeGNUCommandLine)
                          .expandResponseFiles(Expanded));
-  return Classifier().run(Expanded);
+  return {Expanded.begin(), Expanded.end()};
+}
+
+Request classifyArguments(llvm::ArrayRef<std::string> Arguments) {
+  return Classifier().run(expandResponseFiles(Arguments));
 }
 
 } // namespace ferry

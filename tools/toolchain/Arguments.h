@@ -4,26 +4,41 @@
 #define FERRY_TOOLS_TOOLCHAIN_ARGUMENTS_H
 
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <string>
+#include <vector>
 
 namespace ferry {
+
+using Flags = std::vector<std::string>;
 
 struct Request {
   bool HasInput = false; ///< False for queries such as --version.
   bool Links = false;    ///< The result is a program or a shared library.
   bool OnlyPreprocesses = false;
-  bool MayChooseDebugInfo = false; ///< The user has a -g option of their own.
+  bool MakesObjects = false; ///< -c
+  bool LtoRefused = false;   ///< -fno-offload-lto has the last word.
   bool OpenMP = false;
   bool OpenMPRefused = false; ///< -fno-openmp has the last word.
   bool NamesTarget = false;
   bool NamesGpu = false;
   bool KernelLanguage = false; ///< The source is CUDA or HIP, which share --offload-arch.
+  Flags Inputs;
+  std::string Output; ///< Empty without -o.
 
-  bool offloadsOpenMP() const { return OpenMP && NamesTarget && !KernelLanguage; }
+  bool usesFerrysLink() const { return Links && !LtoRefused; }
 };
 
 /// Arguments excludes the program's name. Response files are read; one that cannot be read is left
 /// for Clang to report.
-Request classifyArguments(llvm::ArrayRef<const char *> Arguments);
+Request classifyArguments(llvm::ArrayRef<std::string> Arguments);
+
+/// Arguments, with each response file that can be read replaced by its words.
+Flags expandResponseFiles(llvm::ArrayRef<std::string> Arguments);
+
+/// Whether the argument after Option is its value, and so neither an input nor a flag.
+bool takesSeparateValue(llvm::StringRef Option);
 
 } // namespace ferry
 

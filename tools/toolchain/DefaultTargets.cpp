@@ -1,6 +1,7 @@
 #include "tools/toolchain/DefaultTargets.h"
 
 #include "ferry/plugin.h"
+#include "tools/toolchain/Targets.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -35,15 +36,21 @@ llvm::Expected<std::set<std::string>> findGpuArchitectures(const Toolchain &Tool
 
 } // namespace
 
-DefaultTargets findDefaultTargets(const Toolchain &Tools) {
+std::string addDefaultTargets(const Toolchain &Tools, Options &Chosen) {
+  auto Flag = [&] { return "--offload-arch=" + llvm::join(Chosen.Architectures, ","); };
   auto Architectures = findGpuArchitectures(Tools);
-  if (!Architectures) {
-    std::string Flag = "-fopenmp-targets=x86_64-pc-linux-gnu";
-    return {false, Flag,
-            "the CPU device (" + Flag + "), as " + llvm::toString(Architectures.takeError())};
+  if (Architectures) {
+    for (const std::string &Name : *Architectures)
+      Chosen.Architectures.push_back(nearestArchitecture(Tools, Name));
+    return "this machine's GPUs (" + Flag() + ")";
   }
-  std::string Flag = "--offload-arch=" + llvm::join(*Architectures, ",");
-  return {true, Flag, "this machine's GPUs (" + Flag + ")"};
+  std::string Cause = "), as " + llvm::toString(Architectures.takeError());
+  if (Chosen.WantsGpu) {
+    llvm::append_range(Chosen.Architectures, CommonArchitectures);
+    return "several GPUs (" + Flag() + Cause;
+  }
+  Chosen.Triples = {"x86_64-pc-linux-gnu"};
+  return "the CPU device (-fopenmp-targets=" + Chosen.Triples.front() + Cause;
 }
 
 } // namespace ferry

@@ -3,20 +3,16 @@
 #ifndef FERRY_TOOLS_TOOLCHAIN_DEFAULTTARGETS_H
 #define FERRY_TOOLS_TOOLCHAIN_DEFAULTTARGETS_H
 
-#include "tools/toolchain/Toolchain.h"
+#include "tools/toolchain/Options.h"
 
 #include <string>
 
 namespace ferry {
 
-struct DefaultTargets {
-  bool AreGpus;
-  std::string Flag;
-  std::string Explanation; ///< Tells the user what was chosen, and why.
-};
-
-/// This machine's GPUs, as the runtime will see them, else the CPU device. Starts no device.
-DefaultTargets findDefaultTargets(const Toolchain &Tools);
+/// Adds this machine's GPUs to Chosen, as the runtime will see them. Without any, it adds the
+/// common architectures if Chosen wants GPUs, else the CPU device. Starts no device. Returns words
+/// that tell the user what was chosen, and why.
+std::string addDefaultTargets(const Toolchain &Tools, Options &Chosen);
 
 } // namespace ferry
 

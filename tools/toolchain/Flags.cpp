@@ -7,12 +7,6 @@ using llvm::append_range;
 namespace ferry {
 namespace {
 
-Flags withoutUnusedWarnings(Flags Added) {
-  Added.insert(Added.begin(), "--start-no-unused-arguments");
-  Added.emplace_back("--end-no-unused-arguments");
-  return Added;
-}
-
 /// Searched last, so that a Clang with an omp.h of its own keeps it.
 Flags headerFlags(const Toolchain &Tools) {
   return {"-idirafter" + Tools.Prefix + "/include",
@@ -28,7 +22,8 @@ Flags compileFlags(const Toolchain &Tools) {
 
 Flags gpuFlags(const Toolchain &Tools) {
   return {"-foffload-lto", "-Wno-unknown-cuda-version",
-          "--libomptarget-nvptx-bc-path=" + Tools.supportFolder()};
+          "--libomptarget-nvptx-bc-path=" + Tools.supportFolder(),
+          "-fplugin=" + Tools.supportFolder() + "/ferry-frontend.so"};
 }
 
 Flags linkFlags(const Toolchain &Tools) {
@@ -41,7 +36,42 @@ Flags linkFlags(const Toolchain &Tools) {
           "-Xlinker", Tools.Prefix + "/lib"};
 }
 
+/// The link of each NVIDIA architecture is a run of Clang, of which Option becomes an argument.
+Flags innerClangOption(const Toolchain &Tools, const std::string &Option) {
+  if (Tools.Version == "19")
+    return {"-Xoffload-linker-" + NvptxTriple.str(), Option};
+  return {"-Xlinker", "--device-compiler=" + NvptxTriple.str() + "=" + Option};
+}
+
+/// Puts tools/link/ in place of Clang's nvlink wrapper.
+Flags deviceLinkFlags(const Toolchain &Tools) {
+  Flags Added{"--offload-link"};
+  Flags Inner{"-B" + Tools.supportFolder() + "/link", "-Qunused-arguments"};
+  if (Tools.Version == "19") {
+    // Clang 19 would go from LTO straight to ptxas. This has it pass the optimised bitcode on, for
+    // the CPU device too, whose image is a shared library.
+    append_range(Added, Flags{"-Xlinker", "--clang-backend", "-Xoffload-linker", "-fPIC",
+                              "-Xoffload-linker", "-Qunused-arguments"});
+    append_range(Inner, Flags{"-flto", "-Xclang", "-disable-llvm-passes"});
+  }
+  for (const std::string &Option : Inner)
+    append_range(Added, innerClangOption(Tools, Option));
+  return Added;
+}
+
 } // namespace
+
+Flags withoutUnusedWarnings(Flags Added) {
+  Added.insert(Added.begin(), "--start-no-unused-arguments");
+  Added.emplace_back("--end-no-unused-arguments");
+  return Added;
+}
+
+Flags deviceLinkOption(const Toolchain &Tools, const llvm::Twine &Option) {
+  Flags Added = innerClangOption(Tools, "-Xlinker");
+  append_range(Added, innerClangOption(Tools, Option.str()));
+  return Added;
+}
 
 Flags offloadFlags(const Toolchain &Tools, const Request &Build) {
   Flags Added = headerFlags(Tools);
@@ -50,10 +80,8 @@ Flags offloadFlags(const Toolchain &Tools, const Request &Build) {
     append_range(Added, gpuFlags(Tools));
   if (Build.Links)
     append_range(Added, linkFlags(Tools));
-  // Clang 19 takes the host's line tables as a wish to debug the device link too. At -O0 ptxas
-  // would then make slower code, and warn that it has no debug information.
-  if (Build.Links && Tools.Version == "19" && !Build.MayChooseDebugInfo)
-    append_range(Added, Flags{"-Xoffload-linker", "-g0"});
+  if (Build.usesFerrysLink())
+    append_range(Added, deviceLinkFlags(Tools));
   return withoutUnusedWarnings(std::move(Added));
 }
 

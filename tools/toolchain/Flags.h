@@ -7,12 +7,9 @@
 #include "tools/toolchain/Arguments.h"
 #include "tools/toolchain/Toolchain.h"
 
-#include <string>
-#include <vector>
-
 namespace ferry {
 
-using Flags = std::vector<std::string>;
+inline constexpr llvm::StringLiteral NvptxTriple = "nvptx64-nvidia-cuda";
 
 /// What an offload build needs, but for its targets. The flags go before the user's, which then
 /// override them, and Clang does not warn about those that a step leaves unused.
@@ -20,6 +17,12 @@ Flags offloadFlags(const Toolchain &Tools, const Request &Build);
 
 /// What OpenMP on the host alone needs: omp.h, where Clang has none.
 Flags hostFlags(const Toolchain &Tools);
+
+/// What gives Option, one of LinkProtocol.h with its value, to Ferry's device link.
+Flags deviceLinkOption(const Toolchain &Tools, const llvm::Twine &Option);
+
+/// Added, bracketed so that Clang does not warn about those that a step leaves unused.
+Flags withoutUnusedWarnings(Flags Added);
 
 } // namespace ferry
 

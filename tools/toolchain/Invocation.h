@@ -1,0 +1,32 @@
+/// \file
+/// From a wrapper's arguments to Clang's.
+#ifndef FERRY_TOOLS_TOOLCHAIN_INVOCATION_H
+#define FERRY_TOOLS_TOOLCHAIN_INVOCATION_H
+
+#include "tools/toolchain/Options.h"
+
+namespace ferry {
+
+/// An offload build, with FERRY_FLAGS and the wrappers' own options taken into account.
+struct Invocation {
+  Toolchain Tools;
+  Options Chosen;
+  Request Build;
+  Flags Targets;      ///< Clang's flags for the targets.
+  Flags Arguments;    ///< What is left of the site's and the user's, in that order.
+  std::string Notice; ///< Explains the targets, if they are the default ones.
+
+  /// All of Clang's arguments.
+  Flags clangArguments() const;
+
+  /// A link of the objects that this build makes, for the sake of what its device link reports.
+  Invocation trialLink(const std::string &Output) const;
+};
+
+/// If nothing names a target, chooses the default ones.
+llvm::Expected<Invocation> planInvocation(const Toolchain &Tools,
+                                          llvm::ArrayRef<std::string> Arguments);
+
+} // namespace ferry
+
+#endif // FERRY_TOOLS_TOOLCHAIN_INVOCATION_H
