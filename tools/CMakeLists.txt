@@ -17,6 +17,7 @@ foreach(Tool ferry-cc ferry-c++ ferry)
 endforeach()
 add_custom_target(ferry_tools DEPENDS ferry-cc ferry-c++ ferry)
 add_subdirectory(link)
+add_subdirectory(package)
 
 # Makes Path, in the build tree and in an installed one, a relative link to Destination.
 function(ferry_place_link Path Destination)
