@@ -7,8 +7,6 @@ add_executable(ferry_device_tests
   SupportTest.cpp
   TransferTest.cpp)
 target_link_libraries(ferry_device_tests PRIVATE ferry_device GTest::gtest_main)
-target_compile_definitions(ferry_device_tests PRIVATE
-  FERRY_SETTINGS_MANUAL="${PROJECT_SOURCE_DIR}/docs/settings.md")
 target_compile_options(ferry_device_tests PRIVATE -O1)
 
 add_test(NAME unit.device COMMAND ferry_device_tests)

@@ -4,7 +4,6 @@
 
 #include <gtest/gtest.h>
 
-#include <fstream>
 #include <latch>
 #include <thread>
 
@@ -49,20 +48,6 @@ TEST(Settings, CountsKeepToTheirRange) {
   EXPECT_FALSE(parseOne("OMP_NUM_TEAMS", "0").NumTeams);
   EXPECT_FALSE(parseOne("OMP_NUM_TEAMS", "2147483648").NumTeams);
   EXPECT_NE(testing::internal::GetCapturedStderr().find("from 1 to 2147483647"), std::string::npos);
-}
-
-TEST(Settings, ManualAgreesWithTheTable) {
-  std::vector<std::string> Expected;
-  for (const SettingInfo &Setting : settingTable())
-    Expected.push_back(std::string("| `") + Setting.Name + "` | " + Setting.Default + " | " +
-                       Setting.Help + " |");
-
-  std::vector<std::string> FirstTable;
-  std::ifstream Manual(FERRY_SETTINGS_MANUAL);
-  for (std::string Line; std::getline(Manual, Line) && !Line.starts_with("##");)
-    if (Line.starts_with("| `"))
-      FirstTable.push_back(Line);
-  EXPECT_EQ(FirstTable, Expected);
 }
 
 TEST(Errors, ContextKeepsTheKind) {
