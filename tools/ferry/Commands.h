@@ -11,6 +11,16 @@ namespace ferry {
 /// What follows the command's name.
 using CommandArguments = llvm::ArrayRef<const char *>;
 
+inline constexpr char EnvHelp[] = R"help(Examples:
+  eval "$(ferry env)"
+)help";
+inline constexpr char FlagsHelp[] = R"(An OPTION of ferry-cc is translated into Clang's.
+
+Examples:
+  clang-22 $(ferry flags) --offload-arch=sm_90 app.c
+  clang-22 $(ferry flags -gpu=cc80,cc90) app.c
+)";
+
 llvm::Error runEnv(CommandArguments Arguments);
 llvm::Error runFlags(CommandArguments Arguments);
 

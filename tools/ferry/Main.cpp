@@ -19,14 +19,15 @@ struct Command {
   StringRef Usage;
   StringRef Summary;
   llvm::Error (*Run)(CommandArguments);
-  StringRef Details = ""; ///< Options and examples.
+  StringRef Details; ///< Options and examples.
 };
 
 constexpr Command Commands[] = {
-    {"env", R"sh(eval "$(ferry env)")sh",
-     "Print shell commands that make plain clang and clang++ offload through Ferry", runEnv},
-    {"flags", "clang-22 $(ferry flags) --offload-arch=sm_90 app.c",
-     "Print the flags that make Clang compile and link for Ferry", runFlags},
+    {"env", "ferry env",
+     "Print shell commands that make plain clang and clang++ offload through Ferry", runEnv,
+     EnvHelp},
+    {"flags", "ferry flags [OPTION]...",
+     "Print the flags that make Clang compile and link for Ferry", runFlags, FlagsHelp},
     {"run", "ferry run [--out DIR] [--deep] -- COMMAND",
      "Run a command, save a profile of its offloading, and print a summary", runRun, RunHelp},
     {"report", "ferry report DIR [--json]",
@@ -63,8 +64,8 @@ llvm::Error run(StringRef Name, CommandArguments Arguments) {
     return llvm::createStringError("'" + Name + "' is not a command; 'ferry --help' lists them");
   else if (!Arguments.empty() && asksForHelp(Arguments.front()))
     llvm::outs() << "usage: " << Found->Usage << "\n\n"
-                 << Found->Summary << ".\n"
-                 << (Found->Details.empty() ? "" : "\n") << Found->Details;
+                 << Found->Summary << ".\n\n"
+                 << Found->Details;
   else
     return Found->Run(Arguments);
   return llvm::Error::success();
