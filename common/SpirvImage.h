@@ -28,10 +28,11 @@ inline constexpr char SpirvSectionName[] = "__openmp_offload_spirv_0";
 /// The last character is the format's version. Readers skip records of kinds that they do not know.
 inline constexpr std::string_view SpirvImageMagic = "FERRYZE1";
 
-/// What the driver or ocloc is told when it compiles the module: keep the names of variables, and
-/// address blocks of more than 4 GiB.
+/// What the driver or ocloc is told when it compiles the module: keep the names of variables,
+/// address blocks of more than 4 GiB, and round `float` quotients and roots as C does.
 inline constexpr char SpirvBuildOptions[] =
-    "-cl-std=CL2.0 -ze-take-global-address -ze-opt-greater-than-4GB-buffer-required";
+    "-cl-std=CL2.0 -ze-take-global-address -ze-opt-greater-than-4GB-buffer-required "
+    "-ze-fp32-correctly-rounded-divide-sqrt";
 
 /// Kernels without parameters that run, in one thread, the constructors and the destructors of an
 /// image's variables. An image that has one also has a Symbol record of that name.
