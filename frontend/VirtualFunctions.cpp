@@ -49,7 +49,8 @@ private:
     FunctionDecl *Definition = Method.getDefinition();
     FunctionDecl &Marked = Definition ? *Definition : Method;
     Marked.addAttr(AnnotateAttr::CreateImplicit(Context, abi::VirtualFunctionMark, nullptr, 0));
-    if (Definition && Method.isUsed() && Context.getTargetInfo().getTriple().isNVPTX())
+    const llvm::Triple &Target = Context.getTargetInfo().getTriple();
+    if (Definition && Method.isUsed() && (Target.isNVPTX() || Target.isSPIRV()))
       Marked.addAttr(UsedAttr::CreateImplicit(Context));
     Compiler.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(&Marked));
   }
