@@ -75,6 +75,14 @@ class Inspect(Case):
         self.assertRegex(self.output(run(FERRY, "inspect", program)),
                          "no GPU was found.*\nIt cannot run")
 
+    @needs_fake_driver
+    def test_a_newer_gpu_takes_the_ptx(self) -> None:
+        for flag, stored, taken in (("--ferry-code=both", "cubin and PTX", "PTX"),
+                                    ("-fopenmp-target-jit", "LLVM bitcode", "LLVM bitcode")):
+            program = build(SOURCE, "--offload-arch=sm_80", flag)
+            self.assertRegex(self.output(run(FERRY, "inspect", program, **gpus(1))),
+                             rf"(?s)sm_80, {stored}, .*\(sm_90\): runs image 0 \({taken}\)")
+
     def test_other_files_get_a_message(self) -> None:
         for file, why in (("missing", "No such file"), (SOURCE, "not an executable"),
                           (SCRATCH, "directory"), ("sh", "no device code"),
@@ -129,7 +137,7 @@ class Warm(Case):
     def test_failures(self) -> None:
         self.assert_says(run(FERRY, "warm"), 1, "no GPU")
         self.assert_says(run(FERRY, "warm", "--", "sh", "-c", "exit 3"), 3, "warning: .*no GPU")
-        self.assert_says(run(FERRY, "warm", "--", "./missing", **gpus(1)), 1, "cannot run")
+        self.assert_says(run(FERRY, "warm", "--", "./missing", **gpus(1)), 127, "cannot run")
         self.assert_says(run(FERRY, "warm", "--measure=0"), 1, "number of runs")
         self.assert_says(run(FERRY, "warm", "--measure", "false", **gpus(1)), 1, "status 1")
 

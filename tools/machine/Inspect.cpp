@@ -3,6 +3,7 @@
 #include "common/ImageBundle.h"
 #include "common/SpirvImage.h"
 #include "libomptarget/image/SourceText.h"
+#include "plugins/common/ElfView.h"
 #include "tools/machine/Commands.h"
 #include "tools/machine/Machine.h"
 #include "tools/machine/ProgramFile.h"
@@ -20,19 +21,14 @@ namespace ferry {
 namespace {
 
 std::string describeSpirv(StringRef Image) {
+  const auto File = plugins::ElfView::open(Image.data(), Image.size());
+  const auto Records = abi::readSpirvImage(File ? File->contents(abi::SpirvSectionName) : "");
+  if (!Records)
+    return "SPIR-V that Ferry did not link";
   std::string Form = "SPIR-V";
-  // The records lie in one section, which other bytes of the ELF file follow.
-  StringRef Records =
-      Image.substr(Image.find(abi::SpirvImageMagic)).substr(abi::SpirvImageMagic.size());
-  for (abi::RecordHeader Header{}; Records.size() >= sizeof Header;) {
-    std::memcpy(&Header, Records.data(), sizeof Header);
-    Records = Records.substr(sizeof Header);
-    if (Header.DataBytes > Records.size() || Header.What == 0)
-      break;
-    if (Header.What == abi::SpirvRecord::Native)
-      Form += " and native code for " + Records.take_front(Header.NameBytes).str();
-    Records = Records.substr(abi::padRecord(Header.NameBytes) + abi::padRecord(Header.DataBytes));
-  }
+  for (const abi::SpirvRecord &Each : *Records)
+    if (Each.What == abi::SpirvRecord::Native)
+      Form.append(" and native code for ").append(Each.Name);
   return Form;
 }
 
@@ -45,7 +41,7 @@ std::string describeForm(StringRef Triple, StringRef Image) {
     return "native code";
   if (abi::openBundle(Image))
     return "cubin and PTX";
-  return Image.starts_with("\177ELF") ? "cubin" : "PTX";
+  return Image.starts_with(ELFMAG) ? "cubin" : "PTX";
 }
 
 void printRuntime(const ProgramFile &Program, StringRef Path, llvm::raw_ostream &Out) {
@@ -90,11 +86,8 @@ void printEntries(const Library &Code, llvm::raw_ostream &Out) {
 /// "runs image 1 (PTX)", where Part is the piece of an image that a device would load.
 std::string describeChoice(const ProgramFile &Program, StringRef Part) {
   for (const auto &[Number, Image] : llvm::enumerate(Program.images())) {
-    if (Part.begin() < Image.Bytes.begin() || Part.end() > Image.Bytes.end())
-      continue;
-    const std::optional<abi::Bundle> Both = abi::openBundle(Part);
-    return "runs image " + std::to_string(Number) + " (" +
-           describeForm(Image.Triple, Both ? StringRef(Both->Cubin) : Part) + ")";
+    if (Part.begin() >= Image.Bytes.begin() && Part.end() <= Image.Bytes.end())
+      return "runs image " + std::to_string(Number) + " (" + describeForm(Image.Triple, Part) + ")";
   }
   return "runs it";
 }

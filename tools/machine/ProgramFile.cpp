@@ -1,14 +1,13 @@
 #include "tools/machine/ProgramFile.h"
 
 #include "libomptarget/support/Error.h"
+#include "plugins/common/ElfView.h"
 
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Object/ELF.h"
 #include "llvm/Object/OffloadBinary.h"
 
+using ferry::plugins::ElfView;
 using llvm::StringRef;
 using llvm::object::OffloadBinary;
-using Elf = llvm::object::ELF64LEFile;
 
 namespace ferry {
 namespace {
@@ -65,67 +64,43 @@ llvm::Error readImages(StringRef Section, std::vector<EmbeddedImage> &Into) {
   return llvm::Error::success();
 }
 
-/// Reads sections as the loader would see them. Each section's bounds have been checked.
-class Sections {
+/// Follows the file's pointers as they would be after loading.
+class Pointers {
 public:
-  static llvm::Expected<Sections> of(const Elf &File) {
-    Sections All;
-    auto Headers = File.sections();
-    if (!Headers)
-      return Headers.takeError();
-    for (const Elf::Elf_Shdr &Header : *Headers)
-      if (Header.sh_type != llvm::ELF::SHT_NOBITS)
-        if (llvm::Error Err = All.add(File, Header))
-          return Err;
-    return All;
+  explicit Pointers(const ElfView &File) : File(File) {
+    for (const Elf64_Rela &Entry : ElfView::records<Elf64_Rela>(File.contents(".rela.dyn")))
+      if (ELF64_R_TYPE(Entry.r_info) == R_X86_64_RELATIVE)
+        Addends[Entry.r_offset] = Entry.r_addend;
   }
 
-  struct Section {
-    StringRef Name;
-    uint64_t Address = 0;
-    StringRef Bytes;
-  };
-
-  Section named(StringRef Name) const {
-    const auto Found = std::ranges::find(List, Name, &Section::Name);
-    return Found == List.end() ? Section() : *Found;
-  }
-
-  /// The text that the pointer at Address leads to, given the value that the file stores there.
-  StringRef followPointer(uint64_t Address, const void *Stored) const {
-    const uint64_t Target = Addends.lookup_or(Address, reinterpret_cast<uint64_t>(Stored));
-    for (const Section &Each : List)
-      if (Each.Address != 0 && Target - Each.Address < Each.Bytes.size())
-        return stringAt(Each.Bytes, Target - Each.Address);
+  /// The text to which the pointer leads that lies at Field, in the file, and holds Stored there.
+  StringRef textAt(const char *Field, const void *Stored) const {
+    const auto Relocated = Addends.find(addressOf(Field));
+    const uint64_t Target =
+        Relocated == Addends.end() ? reinterpret_cast<uint64_t>(Stored) : Relocated->second;
+    for (const Elf64_Shdr &Each : File.sections())
+      if (Each.sh_addr != 0 && Target - Each.sh_addr < File.contents(Each).size())
+        return stringAt(File.contents(Each), Target - Each.sh_addr);
     return {};
   }
 
 private:
-  llvm::Error add(const Elf &File, const Elf::Elf_Shdr &Header) {
-    auto Name = File.getSectionName(Header);
-    auto Bytes = File.getSectionContents(Header);
-    if (llvm::Error Err = llvm::joinErrors(Name.takeError(), Bytes.takeError()))
-      return Err;
-    const StringRef Content = llvm::toStringRef(*Bytes);
-    List.push_back({*Name, Header.sh_addr, Content});
-    using llvm::ELF::Elf64_Rela;
-    if (Header.sh_type == llvm::ELF::SHT_RELA)
-      for (size_t At = 0; const auto Entry = recordAt<Elf64_Rela>(Content, At); At += sizeof *Entry)
-        if (Entry->getType() == llvm::ELF::R_X86_64_RELATIVE && Entry->r_offset < INT64_MAX)
-          Addends[Entry->r_offset] = Entry->r_addend;
-    return llvm::Error::success();
+  uint64_t addressOf(const char *Field) const {
+    for (const Elf64_Shdr &Each : File.sections())
+      if (const StringRef Bytes = File.contents(Each);
+          Field >= Bytes.begin() && Field < Bytes.end())
+        return Each.sh_addr + (Field - Bytes.begin());
+    return 0;
   }
 
-  std::vector<Section> List;
-  llvm::DenseMap<uint64_t, uint64_t> Addends;
+  const ElfView &File;
+  std::map<uint64_t, uint64_t> Addends;
 };
 
 template <typename Entry>
-void readEntries(const Sections &All, StringRef SectionName, std::vector<clang::Entry22> &Into) {
-  const Sections::Section Table = All.named(SectionName);
-  for (size_t At = 0; const auto Found = recordAt<Entry>(Table.Bytes, At); At += sizeof(Entry)) {
-    const char *Name =
-        All.followPointer(Table.Address + At + offsetof(Entry, Name), Found->Name).data();
+void readEntries(const Pointers &Loaded, StringRef Table, std::vector<clang::Entry22> &Into) {
+  for (size_t At = 0; const auto Found = recordAt<Entry>(Table, At); At += sizeof(Entry)) {
+    const char *Name = Loaded.textAt(Table.data() + At + offsetof(Entry, Name), Found->Name).data();
     if constexpr (std::is_same_v<Entry, clang::Entry22>)
       if (Found->Language != clang::OpenMPLanguage)
         continue;
@@ -139,13 +114,11 @@ void readEntries(const Sections &All, StringRef SectionName, std::vector<clang::
   }
 }
 
-std::vector<StringRef> readNeeds(const Sections &All) {
+std::vector<StringRef> readNeeds(const ElfView &File) {
   std::vector<StringRef> Needs;
-  const StringRef Table = All.named(".dynamic").Bytes;
-  for (size_t At = 0; const auto Entry = recordAt<llvm::ELF::Elf64_Dyn>(Table, At);
-       At += sizeof *Entry)
-    if (Entry->d_tag == llvm::ELF::DT_NEEDED)
-      Needs.push_back(stringAt(All.named(".dynstr").Bytes, Entry->d_un.d_val));
+  for (const Elf64_Dyn &Entry : ElfView::records<Elf64_Dyn>(File.contents(".dynamic")))
+    if (Entry.d_tag == DT_NEEDED)
+      Needs.push_back(stringAt(File.contents(".dynstr"), Entry.d_un.d_val));
   return Needs;
 }
 
@@ -162,25 +135,25 @@ llvm::Expected<std::unique_ptr<ProgramFile>> ProgramFile::read(const std::string
 }
 
 llvm::Error ProgramFile::parse() {
-  constexpr StringRef Elf64LittleEndian = "\177ELF\2\1";
-  if (!File->getBuffer().starts_with(Elf64LittleEndian))
-    return makeError("it is not an executable or a shared library");
-  llvm::Expected<Elf> Object = Elf::create(File->getBuffer());
-  llvm::Expected<Sections> All = Object ? Sections::of(*Object) : Object.takeError();
-  if (!All)
-    return withContext(All.takeError(), "it is damaged");
-  if (Object->getHeader().e_type == llvm::ELF::ET_REL)
+  const std::optional<ElfView> Object =
+      ElfView::open(File->getBufferStart(), File->getBufferSize());
+  if (!Object)
+    return makeError(File->getBuffer().starts_with(ELFMAG)
+                         ? "it is damaged, or is not for a 64-bit machine"
+                         : "it is not an executable or a shared library");
+  if (Object->header().e_type == ET_REL)
     return makeError("it is an object file, whose device code is made when it is linked; inspect "
                      "the program");
-  if (llvm::Error Err = readImages(All->named(".llvm.offloading").Bytes, Images))
+  if (llvm::Error Err = readImages(Object->contents(".llvm.offloading"), Images))
     return Err;
   if (Images.empty())
     return makeError("it has no device code; build it with ferry-cc, or inspect the shared library "
                      "that holds its target regions");
 
-  Needs = readNeeds(*All);
-  readEntries<clang::Entry19>(*All, "omp_offloading_entries", Entries);
-  readEntries<clang::Entry22>(*All, "llvm_offload_entries", Entries);
+  Needs = readNeeds(*Object);
+  const Pointers Loaded(*Object);
+  readEntries<clang::Entry19>(Loaded, Object->contents("omp_offloading_entries"), Entries);
+  readEntries<clang::Entry22>(Loaded, Object->contents("llvm_offload_entries"), Entries);
   for (const EmbeddedImage &Image : Images)
     Ranges.push_back({Image.Bytes.begin(), Image.Bytes.end()});
   Source = {static_cast<int32_t>(Ranges.size()), Ranges.data(), Entries.data(),

@@ -2,6 +2,7 @@
 /// `ferry warm`.
 #include "tools/machine/Commands.h"
 #include "tools/machine/Machine.h"
+#include "tools/report/Child.h"
 #include "tools/toolchain/Diagnostics.h"
 
 #include "llvm/Support/Format.h"
@@ -9,9 +10,7 @@
 #include <chrono>
 #include <csignal>
 #include <future>
-#include <spawn.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 namespace ferry {
 namespace {
@@ -43,65 +42,33 @@ llvm::Expected<Request> parseRequest(CommandArguments Arguments) {
   return Wanted;
 }
 
-/// Takes the signals that end a wait out of the hands of their default actions. It must be made
-/// before a driver starts threads, which inherit the mask.
-class Waiter {
+/// Blocks more signals in this thread. At its end the mask is as it was, whoever has changed it.
+class SignalBlock {
 public:
-  Waiter() {
-    sigemptyset(&Awaited);
-    for (const int Signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD})
-      sigaddset(&Awaited, Signal);
-    std::signal(SIGCHLD, SIG_DFL); // Were it ignored, no child would leave a status.
-    pthread_sigmask(SIG_BLOCK, &Awaited, &Original);
-  }
-
-  void awaitInterruption() const {
-    while (nextSignal().si_signo == SIGCHLD)
-      ;
-  }
-
-  /// The command's status, as a shell would give it.
-  llvm::Expected<int> run(CommandArguments Command) const {
-    llvm::Expected<pid_t> Child = spawn(Command);
-    if (!Child)
-      return Child.takeError();
-    int Status = 0;
-    while (waitpid(*Child, &Status, WNOHANG) == 0)
-      // What the terminal sends has reached the child too.
-      if (const siginfo_t Got = nextSignal(); Got.si_signo != SIGCHLD && Got.si_code != SI_KERNEL)
-        kill(*Child, Got.si_signo);
-    return WIFSIGNALED(Status) ? SignalStatusBase + WTERMSIG(Status) : WEXITSTATUS(Status);
-  }
+  explicit SignalBlock(const sigset_t *More) { pthread_sigmask(SIG_BLOCK, More, &Original); }
+  ~SignalBlock() { pthread_sigmask(SIG_SETMASK, &Original, nullptr); }
+  SignalBlock(const SignalBlock &) = delete;
+  SignalBlock &operator=(const SignalBlock &) = delete;
 
 private:
-  siginfo_t nextSignal() const {
-    siginfo_t Got{};
-    while (sigwaitinfo(&Awaited, &Got) < 0)
-      ;
-    return Got;
-  }
-
-  llvm::Expected<pid_t> spawn(CommandArguments Command) const {
-    std::vector<const char *> Words = Command.vec();
-    Words.push_back(nullptr);
-    posix_spawnattr_t Attributes;
-    posix_spawnattr_init(&Attributes);
-    posix_spawnattr_setsigmask(&Attributes, &Original);
-    posix_spawnattr_setflags(&Attributes, POSIX_SPAWN_SETSIGMASK);
-    pid_t Child = 0;
-    const int Failure = posix_spawnp(&Child, Words.front(), nullptr, &Attributes,
-                                     const_cast<char **>(Words.data()), environ);
-    posix_spawnattr_destroy(&Attributes);
-    if (Failure != 0)
-      return makeError(llvm::Twine("cannot run '") + Words.front() + "': " + strerror(Failure));
-    return Child;
-  }
-
-  sigset_t Awaited{}, Original{};
+  sigset_t Original{};
 };
+
+/// The command's status, as a shell would give it.
+llvm::Expected<int> runCommand(CommandArguments Command) {
+  const SignalBlock Restorer(nullptr);
+  llvm::Expected<int> Status = report::runChild(Command);
+  if (!Status)
+    return Status;
+  return WIFSIGNALED(*Status) ? SignalStatusBase + WTERMSIG(*Status) : WEXITSTATUS(*Status);
+}
 
 /// Starts the GPUs that a program would see, for the rest of the process's life, and counts them.
 llvm::Expected<size_t> holdGpus() {
+  // The drivers' threads inherit the mask, and so leave every signal to this one.
+  sigset_t All;
+  sigfillset(&All);
+  const SignalBlock Block(&All);
   const Machine Here = Machine::survey();
   std::vector<std::future<std::string>> Failures;
   for (const DeviceOffer &Gpu : Here.Devices)
@@ -121,12 +88,27 @@ llvm::Expected<size_t> holdGpus() {
   return Held;
 }
 
-llvm::Expected<double> medianMilliseconds(const Waiter &Signals, CommandArguments Command,
-                                          unsigned Runs) {
+llvm::Error holdUntilInterrupted() {
+  sigset_t Endings;
+  sigemptyset(&Endings);
+  for (const int Signal : {SIGINT, SIGTERM, SIGHUP})
+    sigaddset(&Endings, Signal);
+  const SignalBlock Block(&Endings);
+  llvm::Expected<size_t> Held = holdGpus();
+  if (!Held)
+    return Held.takeError();
+  tell("holding " + llvm::Twine(*Held) + (*Held == 1 ? " GPU" : " GPUs") +
+       " open until interrupted");
+  int Signal = 0;
+  sigwait(&Endings, &Signal);
+  return llvm::Error::success();
+}
+
+llvm::Expected<double> medianMilliseconds(CommandArguments Command, unsigned Runs) {
   std::vector<double> Times;
   while (Times.size() < Runs) {
     const auto Start = std::chrono::steady_clock::now();
-    llvm::Expected<int> Status = Signals.run(Command);
+    llvm::Expected<int> Status = runCommand(Command);
     const std::chrono::duration<double, std::milli> Time = std::chrono::steady_clock::now() - Start;
     if (!Status)
       return Status.takeError();
@@ -139,17 +121,17 @@ llvm::Expected<double> medianMilliseconds(const Waiter &Signals, CommandArgument
   return (Times[(Runs - 1) / 2] + Times[Runs / 2]) / 2;
 }
 
-llvm::Error measure(const Waiter &Signals, CommandArguments Command, unsigned Runs) {
+llvm::Error measure(CommandArguments Command, unsigned Runs) {
   constexpr const char *BareStart[] = {"/proc/self/exe", "warm", "--", "true"};
   if (Command.empty())
     Command = BareStart;
   // This process must not touch a driver until the cold runs are over.
-  llvm::Expected<double> Cold = medianMilliseconds(Signals, Command, Runs);
+  llvm::Expected<double> Cold = medianMilliseconds(Command, Runs);
   if (!Cold)
     return Cold.takeError();
   if (llvm::Error Err = holdGpus().takeError())
     return Err;
-  llvm::Expected<double> Warm = medianMilliseconds(Signals, Command, Runs);
+  llvm::Expected<double> Warm = medianMilliseconds(Command, Runs);
   if (!Warm)
     return Warm.takeError();
   llvm::outs() << llvm::format("cold %.1f ms, warm %.1f ms, saved %.1f ms (medians of %u runs)\n",
@@ -163,23 +145,16 @@ llvm::Error runWarm(CommandArguments Arguments) {
   llvm::Expected<Request> Wanted = parseRequest(Arguments);
   if (!Wanted)
     return Wanted.takeError();
-  const Waiter Signals;
   if (const std::optional<unsigned> Runs = Wanted->Runs)
-    return measure(Signals, Wanted->Command, *Runs);
+    return measure(Wanted->Command, *Runs);
 
-  llvm::Expected<size_t> Held = holdGpus();
-  if (Wanted->Command.empty()) {
-    if (!Held)
-      return Held.takeError();
-    tell("holding " + llvm::Twine(*Held) + (*Held == 1 ? " GPU" : " GPUs") +
-         " open until interrupted");
-    Signals.awaitInterruption();
-    return llvm::Error::success();
-  }
+  if (Wanted->Command.empty())
+    return holdUntilInterrupted();
+
   // A job script should also work on a machine without a GPU.
-  if (!Held)
-    tell("warning: " + llvm::toString(Held.takeError()));
-  llvm::Expected<int> Status = Signals.run(Wanted->Command);
+  if (llvm::Error Err = holdGpus().takeError())
+    tell("warning: " + llvm::toString(std::move(Err)));
+  llvm::Expected<int> Status = runCommand(Wanted->Command);
   if (!Status)
     return Status.takeError();
   std::exit(*Status);

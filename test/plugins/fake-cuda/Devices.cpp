@@ -24,7 +24,7 @@ CUresult cuDeviceGet(CUdevice *Out, int Index) {
 
 CUresult cuDeviceGetName(char *Name, int Size, CUdevice Device) {
   return onDevice(__func__, Device, [&](CUctx_st &Gpu) {
-    std::snprintf(Name, Size, "Fake GPU %d", Gpu.Index);
+    std::snprintf(Name, Size, "Fake GPU %d", Gpu.Slot);
     return CUDA_SUCCESS;
   });
 }
@@ -33,7 +33,7 @@ CUresult cuDeviceGetUuid_v2(CUuuid *Out, CUdevice Device) {
   return onDevice(__func__, Device, [&](CUctx_st &Gpu) {
     for (int Index = 0; char &Byte : Out->bytes)
       Byte = static_cast<char>(0x11 * Index++);
-    Out->bytes[0] = static_cast<char>(Gpu.Index);
+    Out->bytes[0] = static_cast<char>(Gpu.Slot);
     return CUDA_SUCCESS;
   });
 }

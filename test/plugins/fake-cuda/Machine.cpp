@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <numeric>
 #include <pthread.h>
 #include <sstream>
 
@@ -21,6 +22,24 @@ std::vector<std::string> split(const std::string &Text, char Separator) {
 std::string field(const std::string &Text, size_t Index, const char *Default) {
   std::vector<std::string> Fields = split(Text, ':');
   return Index < Fields.size() ? Fields[Index] : Default;
+}
+
+/// As the driver does, it stops at the first entry that names no GPU.
+std::vector<int> visibleSlots(int Count) {
+  std::vector<int> Slots(Count);
+  std::iota(Slots.begin(), Slots.end(), 0);
+  const char *Listed = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (!Listed)
+    return Slots;
+  std::vector<int> Visible;
+  for (const std::string &Entry : split(Listed, ',')) {
+    const auto Found =
+        std::ranges::find(Slots, Entry, [](int Slot) { return std::to_string(Slot); });
+    if (Found == Slots.end())
+      break;
+    Visible.push_back(*Found);
+  }
+  return Visible;
 }
 
 /// What every call returns after the driver's end, or in a forked child.
@@ -92,8 +111,11 @@ Machine::Machine()
     : MemoryBytes(std::stoull(setting("FAKE_CUDA_MEMORY", "4294967296"))),
       Version(std::stoi(setting("FAKE_CUDA_VERSION", "13000"))),
       AwaitedStarts(std::stoi(setting("FAKE_CUDA_RENDEZVOUS", "0"))) {
-  for (const std::string &Name : split(setting("FAKE_CUDA_DEVICES", "sm_90"), ','))
-    Gpus.push_back({static_cast<int>(Gpus.size()), std::stoi(Name.substr(Name.find('_') + 1))});
+  const std::vector<std::string> Names = split(setting("FAKE_CUDA_DEVICES", "sm_90"), ',');
+  for (const int Slot : visibleSlots(static_cast<int>(Names.size())))
+    Gpus.push_back({.Index = static_cast<int>(Gpus.size()),
+                    .Slot = Slot,
+                    .Sm = std::stoi(Names[Slot].substr(Names[Slot].find('_') + 1))});
   for (const std::string &Plan : split(setting("FAKE_CUDA_FAIL", ""), ',')) {
     std::string Nth = field(Plan, 1, "1+");
     Failures.push_back({field(Plan, 0, ""), std::stol(Nth), Nth.ends_with('+'),

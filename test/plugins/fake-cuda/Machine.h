@@ -9,6 +9,7 @@
 /// These variables are read at the first call:
 ///
 ///   FAKE_CUDA_DEVICES     The GPUs, as "sm_90,sm_80". The default is "sm_90"; empty means none.
+///   CUDA_VISIBLE_DEVICES  Those of them to show, by index.
 ///   FAKE_CUDA_MEMORY      Bytes of memory on each GPU. The default is 4 GiB.
 ///   FAKE_CUDA_PAGEABLE    The GPUs that claim to address pageable memory, as "0,2". Default: none.
 ///   FAKE_CUDA_PEERS       The GPUs that can reach each other's memory, likewise.
@@ -50,6 +51,7 @@
 
 struct CUctx_st {
   int Index = 0;
+  int Slot = 0; ///< Its place before CUDA_VISIBLE_DEVICES, which its name and UUID keep.
   int Sm = 0;
   int Retains = 0;
   size_t UsedBytes = 0;
