@@ -6,8 +6,8 @@ import re
 import unittest
 from pathlib import Path
 
-from harness import (FERRY, GPU_AND_CPU, INPUTS, SCRATCH, Case, Result, build, gpus, mpirun,
-                     needs_fake_driver, needs_mpi, run)
+from harness import (CPU, FAKE_DRIVER, FERRY, GPU_AND_CPU, INPUTS, SCRATCH, Case, Result, build,
+                     gpus, mpirun, needs_fake_driver, needs_mpi, run)
 
 MACHINE = {"FAKE_CUDA_DEVICES": "sm_90,sm_90,sm_90,sm_90"}
 LOG = SCRATCH / "log"
@@ -148,6 +148,17 @@ class DefaultDevice(Case):
     def test_binding_without_a_device_uses_the_host(self) -> None:
         for name, value in (("OMP_TARGET_OFFLOAD", "disabled"), ("LIBOMPTARGET_PLUGIN", "level0")):
             self.assert_default(0, [], FERRY_BIND="rank", SLURM_LOCALID="3", **{name: value})
+
+    def test_a_library_that_registers_first_does_not_decide(self) -> None:
+        library = build(INPUTS / "which.c", CPU, "-shared", "-fPIC", "-Dmain=other",
+                        "-DCounter=Other")
+        self.assert_default(2, [2], ACC_DEVICE_NUM="2", LD_PRELOAD=library.name,
+                            LD_LIBRARY_PATH=f"{library.parent}:{FAKE_DRIVER}")
+
+    def test_with_an_ompt_tool(self) -> None:
+        tool = build(INPUTS / "tool.c", "-fno-openmp", "-shared", "-fPIC")
+        result = which(ACC_DEVICE_NUM="2", OMP_TOOL_LIBRARIES=str(tool))
+        self.assertIn("tool: the host is 4\ndefault=2 team=2 thread=2 ", self.output(result))
 
     def test_a_choice_that_does_not_exist_stops_with_the_valid_ones(self) -> None:
         self.assert_says(which(ACC_DEVICE_NUM="4"), 1, "ACC_DEVICE_NUM=4 .*0 to 3")
