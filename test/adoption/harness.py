@@ -53,9 +53,8 @@ def run(*command: str | Path, **settings: str) -> Result:
 def mpirun(ranks: int, *command: str | Path, **settings: str) -> Result:
     """The ranks talk through shared memory alone."""
     return run("mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
-               "--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo",
-               "-n", str(ranks), *command,
-               **settings)
+               "--mca", "pml", "ob1", "--mca", "btl", "self,vader",
+               "--mca", "oob_tcp_if_include", "lo", "-n", str(ranks), *command, **settings)
 
 
 @functools.cache

@@ -70,7 +70,7 @@ void printEntries(const Library &Code, llvm::raw_ostream &Out) {
     Kernels.insert(Name);
   Out << "Kernels:" << (Kernels.empty() ? " none\n" : "\n");
   for (const StringRef Name : Kernels)
-    Out << "  " << Name << ": " << describeRegion(Name.data()) << '\n';
+    Out << "  " << Name << ": " << describeRegion(Name.str().c_str()) << '\n';
 
   std::map<StringRef, size_t> Variables;
   for (const Variable &Each : Code.Variables)

@@ -17,7 +17,7 @@ static void *askDefault(void *Answer) {
 
 int main(int Count, char **Arguments) {
   if (Count > 1)
-    omp_set_default_device(atoi(Arguments[1]));
+    omp_set_default_device((int)strtol(Arguments[1], NULL, 10));
   // These ask before anything has made Ferry list the devices.
   int Default = omp_get_default_device(), InThread = -1, InTeam = -1;
   pthread_t Thread;
