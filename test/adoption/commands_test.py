@@ -6,10 +6,11 @@ import signal
 import subprocess
 import unittest
 
-from harness import (CLANGS, CPU, FERRY, GPU, INPUTS, SCRATCH, Case, build, environment, gpus,
-                     needs_fake_driver, run)
+from harness import (CLANGS, CPU, FERRY, GPU, INPUTS, PREFIX, SCRATCH, Case, build, environment,
+                     gpus, needs_fake_driver, run)
 
 SOURCE = INPUTS / "which.c"
+WITH_INTEL_GPUS = PREFIX / "bin/with-ze-test-driver"
 
 
 class Help(Case):
@@ -41,6 +42,22 @@ class Info(Case):
         self.assertEqual((listing["default_device"], listing["host_device"]), (1, 2))
         self.assertIn("CPU", [each["plugin"] for each in listing["plugins_without_devices"]])
         self.assertNotIn("CtxRetain", (SCRATCH / "info.log").read_text())
+
+    @needs_fake_driver
+    @unittest.skipUnless(WITH_INTEL_GPUS.exists(), "Ferry was built without Level Zero")
+    def test_two_vendors(self) -> None:
+        def survey(**settings: str) -> tuple[str, int]:
+            """The initial of each device's vendor, and the default device."""
+            listing = json.loads(self.output(run(WITH_INTEL_GPUS, FERRY, "info", "--json",
+                                                 ZE_TEST_EXECUTOR="off", **gpus(2), **settings)))
+            vendors = "".join(device["vendor"][0] for device in listing["devices"])
+            return vendors, listing["default_device"]
+
+        self.assertEqual(survey(ACC_DEVICE_TYPE="intel", ACC_DEVICE_NUM="3"), ("nniiiiiiii", 5))
+        self.assertEqual(survey(ONEAPI_DEVICE_SELECTOR="level_zero:0,1;cuda:1"), ("nii", 0))
+        self.assertEqual(survey(LIBOMPTARGET_PLUGIN="level0"), ("iiiiiiii", 0))
+        self.assertEqual(survey(OMP_AVAILABLE_DEVICES="vendor(intel)[::4], kind(gpu)[0]"),
+                         ("iin", 0))
 
     @needs_fake_driver
     def test_problems_are_listed(self) -> None:
