@@ -21,8 +21,8 @@ class PtxView;
 class ImageSymbols {
 public:
   ImageSymbols() = default;
-  ImageSymbols(ImageSymbols &&) = default;
-  ImageSymbols &operator=(ImageSymbols &&) = default;
+  ImageSymbols(ImageSymbols &&) noexcept = default;
+  ImageSymbols &operator=(ImageSymbols &&) noexcept = default;
 
   static llvm::Expected<ImageSymbols> read(llvm::StringRef Image);
 

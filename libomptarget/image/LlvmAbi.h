@@ -37,7 +37,7 @@ enum class Mode : uint8_t {
 struct KernelEnvironment {
   uint8_t UsesStateMachine;
   uint8_t MayNest;
-  Mode Execution;
+  Mode Execution = Mode::Spmd;
   int32_t MinThreads;
   int32_t MaxThreads;
   int32_t MinTeams;

@@ -61,17 +61,16 @@ llvm::Expected<std::string> runCompiler(const Arguments &Call, const std::string
   if (llvm::sys::fs::exists(Call[jit::Output]))
     return readFile(Call[jit::Output]);
   std::string Said = llvm::expectedToOptional(readFile(Log)).value_or("");
-  llvm::sys::fs::remove(Log);
   return makeError(Said.empty() ? Why : llvm::StringRef(Said).split('\n').first);
 }
 
 /// The oldest LLVM that can read the IR is the one that made it, if that is installed.
-llvm::Expected<std::string> tryEachCompiler(Arguments Call, const std::string &Log) {
+llvm::Expected<std::string> tryEachCompiler(Arguments Call, llvm::StringRef Folder) {
   std::vector<std::string> Failures;
   for (int Version : {FERRY_JIT_VERSIONS}) {
     std::string Name = std::to_string(Version);
     Call[jit::Program] = libraryFolder() + "/ferry/clang-" + Name + "/ferry-jit";
-    llvm::Expected<std::string> Ptx = runCompiler(Call, Log);
+    llvm::Expected<std::string> Ptx = runCompiler(Call, (Folder + "/messages-" + Name).str());
     if (Ptx)
       return Ptx;
     Failures.push_back("with LLVM " + Name + ", " + llvm::toString(Ptx.takeError()));
@@ -94,7 +93,7 @@ llvm::Expected<std::string> compile(llvm::StringRef Ir, Arguments Call) {
         return llvm::Error::success();
       }))
     return withContext(std::move(Err), NoRoom);
-  return tryEachCompiler(Call, (Folder + "/messages").str());
+  return tryEachCompiler(Call, Folder);
 }
 
 llvm::Expected<std::string> compileThroughCache(llvm::StringRef Ir, const Arguments &Call) {

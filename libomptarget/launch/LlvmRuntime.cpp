@@ -93,11 +93,16 @@ void LlvmRuntime::describe(const ImageSymbols &Symbols, Kernel &Into) {
   Into.Llvm.ReductionBytes = uint64_t{Stored.SlotBytes} * Stored.Slots;
 }
 
+LlvmRuntime::Block &LlvmRuntime::blockOf(const Queue &Owner) {
+  std::lock_guard Held(Mutex);
+  return Blocks[&Owner];
+}
+
 llvm::Expected<void *> LlvmRuntime::launchEnvironment(Queue &Through, uint64_t ReductionBytes) {
   // Such a kernel never reads it, but takes it by reference, so it must not be null.
   if (ReductionBytes == 0)
     return reinterpret_cast<void *>(UINTPTR_MAX);
-  Block &Own = (std::lock_guard(Mutex), Blocks[&Through]);
+  Block &Own = blockOf(Through);
   const size_t Bytes = SlotsOffset + ReductionBytes;
   if (Bytes <= Own.Bytes)
     return Own.Address;

@@ -58,6 +58,8 @@ private:
     size_t Bytes = 0;
   };
 
+  Block &blockOf(const Queue &Owner);
+
   Device &Target;
   std::mutex Mutex; ///< Guards the map; a block belongs to the thread that uses its queue.
   std::map<const Queue *, Block> Blocks;

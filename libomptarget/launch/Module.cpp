@@ -147,6 +147,7 @@ llvm::Error Module::addFunctions(const std::map<const void *, const char *> &Fun
   Table = {static_cast<abi::FunctionTable::Entry *>(*Memory), Functions.size()};
 
   std::vector<abi::FunctionTable::Entry> Entries;
+  Entries.reserve(Functions.size());
   for (const auto &[Host, Name] : Functions)
     Entries.push_back(
         {reinterpret_cast<uintptr_t>(Host), *Name ? nullptr : *static_cast<void *const *>(Host)});

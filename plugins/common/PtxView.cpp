@@ -87,8 +87,8 @@ std::string PtxView::Variable::initialValue() const {
 
 std::optional<PtxView> PtxView::open(std::string_view Image) {
   PtxView View;
-  View.Text = Image.substr(0, Image.find('\0'));
-  std::string_view Rest = View.Text;
+  View.Image = Image;
+  std::string_view Rest = Image;
   std::string_view First = takeLine(Rest);
   std::string_view Second = takeLine(Rest);
   if (takeWord(First) != ".version" || takeWord(Second) != ".target")
@@ -105,7 +105,7 @@ std::optional<PtxView> PtxView::open(std::string_view Image) {
 
 PtxView::Declarations PtxView::declarations() const {
   Declarations Found;
-  for (std::string_view Rest = Text; !Rest.empty();) {
+  for (std::string_view Rest = text(); !Rest.empty();) {
     std::string_view Line = takeLine(Rest);
     if (!Line.starts_with('.'))
       continue;

@@ -29,10 +29,10 @@ public:
     std::vector<std::string_view> Kernels;
   };
 
-  /// Empty unless Image starts, after comments, with `.version` and `.target`.
+  /// Empty unless Image starts, after comments, with `.version` and `.target`. Reads no further.
   static std::optional<PtxView> open(std::string_view Image);
 
-  std::string_view text() const { return Text; }
+  std::string_view text() const { return Image.substr(0, Image.find('\0')); }
   int version() const { return Version; } ///< 85 for PTX 8.5.
   int sm() const { return Sm; }
   /// "a" for one architecture, "f" for one family, or empty.
@@ -41,7 +41,7 @@ public:
   Declarations declarations() const;
 
 private:
-  std::string_view Text;
+  std::string_view Image;
   int Version = 0;
   int Sm = 0;
   std::string_view Suffix;
