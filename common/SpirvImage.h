@@ -14,6 +14,8 @@
 #ifndef FERRY_COMMON_SPIRVIMAGE_H
 #define FERRY_COMMON_SPIRVIMAGE_H
 
+#include "common/SpirvDevice.h"
+
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -43,7 +45,6 @@ inline constexpr char DestructorKernelName[] = "__ferry_destruct";
 /// Symbol record for it. The plugin sets it to the address of a 32-bit word in host memory, where a
 /// thread that traps stores a SpirvFault. The next wait reports it.
 inline constexpr char FaultAddressName[] = "__ferry_fault_address";
-enum class SpirvFault : uint32_t { None, Trap, Assertion };
 
 struct SpirvRecord {
   enum Kind : uint32_t {

@@ -4,30 +4,45 @@
 set(Sources Allocators Barrier Cancellation DispatchedLoop Doacross Extensions IndirectCalls Kernel
             LibC Locks Malloc Parallel Queries Reduction SharedStack StaticLoop Synchronization Tasks)
 set(Nvptx --target=nvptx64-nvidia-cuda -march=sm_70 -nogpulib -Wno-unknown-cuda-version -emit-llvm -c)
-set(Flags ${Nvptx} --cuda-feature=+ptx70 -std=c++20 -O2 -ffreestanding -fno-exceptions -fno-rtti
-          -fconvergent-functions -fno-vectorize -fno-slp-vectorize -fvisibility=hidden -Wall
+set(Spirv --target=spirv64-intel -nogpulib -emit-llvm -c)
+set(Flags -std=c++20 -O2 -ffreestanding -fno-exceptions -fno-rtti -fconvergent-functions
+          -fno-vectorize -fno-slp-vectorize -fvisibility=hidden -Wall
           $<$<BOOL:${FERRY_WERROR}>:-Werror> -I${PROJECT_SOURCE_DIR})
 # Clang 19 looks for one bitcode file for each architecture.
 set(Architectures 70 72 75 80 86 87 89 90 90a)
 
-add_custom_target(ferry_device_code ALL)
-foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
-  set(Folder ${PROJECT_BINARY_DIR}/lib/ferry/clang-${Version})
-  set(Tools ${FERRY_LLVM_${Version}_ROOT}/bin)
-  file(MAKE_DIRECTORY ${Folder})
-
+function(ferry_add_bitcode Output Version)
+  cmake_parse_arguments(PARSE_ARGV 2 Own "" "" "SOURCES;FLAGS")
+  cmake_path(GET Output STEM Library)
   set(Pieces "")
-  foreach(Source IN LISTS Sources)
-    set(Piece ${CMAKE_CURRENT_BINARY_DIR}/${Source}-${Version}.bc)
+  foreach(Source IN LISTS Own_SOURCES)
+    cmake_path(GET Source FILENAME Name)
+    set(Piece ${CMAKE_CURRENT_BINARY_DIR}/${Library}-${Name}-${Version}.bc)
     add_custom_command(OUTPUT ${Piece}
-      COMMAND ${FERRY_CLANG_${Version}} ${Flags} -MD -MF ${Piece}.d
+      COMMAND ${FERRY_CLANG_${Version}} ${Own_FLAGS} ${Flags} -MD -MF ${Piece}.d
               ${CMAKE_CURRENT_SOURCE_DIR}/${Source}.cpp -o ${Piece}
       DEPENDS ${Source}.cpp DEPFILE ${Piece}.d COMMAND_EXPAND_LISTS VERBATIM)
     list(APPEND Pieces ${Piece})
   endforeach()
+  add_custom_command(OUTPUT ${Output}
+    COMMAND ${FERRY_LLVM_${Version}_ROOT}/bin/llvm-link ${Pieces} -o ${Output}
+    DEPENDS ${Pieces} VERBATIM)
+endfunction()
+
+add_custom_target(ferry_device_code ALL)
+foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
+  set(Folder ${PROJECT_BINARY_DIR}/lib/ferry/clang-${Version})
+  file(MAKE_DIRECTORY ${Folder})
+
   set(Runtime ${Folder}/ferry-nvptx.bc)
-  add_custom_command(OUTPUT ${Runtime} COMMAND ${Tools}/llvm-link ${Pieces} -o ${Runtime}
-                     DEPENDS ${Pieces} VERBATIM)
+  ferry_add_bitcode(${Runtime} ${Version} SOURCES ${Sources} FLAGS ${Nvptx} --cuda-feature=+ptx70)
+  if(Version GREATER_EQUAL 22)
+    ferry_add_bitcode(${Folder}/ferry-spirv.bc ${Version}
+                      SOURCES ${Sources} arch/SpirvMath FLAGS ${Spirv})
+    ferry_add_bitcode(${Folder}/ferry-spirv-support.bc ${Version}
+                      SOURCES arch/SpirvSupport FLAGS ${Spirv})
+    list(APPEND Runtime ${Folder}/ferry-spirv.bc ${Folder}/ferry-spirv-support.bc)
+  endif()
 
   set(Empty ${Folder}/libomptarget-nvptx.bc)
   add_custom_command(OUTPUT ${Empty}

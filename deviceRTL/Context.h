@@ -7,7 +7,7 @@
 #define FERRY_DEVICERTL_CONTEXT_H
 
 #include "common/DeviceInterface.h"
-#include "deviceRTL/arch/Nvptx.h"
+#include "deviceRTL/Arch.h"
 
 namespace ferry {
 

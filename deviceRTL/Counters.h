@@ -4,7 +4,7 @@
 #define FERRY_DEVICERTL_COUNTERS_H
 
 #include "common/KernelAbi.h"
-#include "deviceRTL/arch/Nvptx.h"
+#include "deviceRTL/Arch.h"
 
 namespace ferry {
 

@@ -1,6 +1,6 @@
 /// \file
 /// The routines of LLVM's <ompx.h>, for `ompx_bare` kernels, and dynamic shared memory.
-#include "deviceRTL/arch/Nvptx.h"
+#include "deviceRTL/Arch.h"
 
 using namespace ferry;
 

@@ -13,14 +13,16 @@ struct StaticGuard {
 
 extern "C" {
 
+#ifdef __NVPTX__
 int __llvm_omp_vprintf(const char *Format, void *Arguments, uint32_t) {
-  return arch::print(Format, Arguments);
+  return vprintf(Format, Arguments);
 }
+#endif
 
-int puts(const char *Text) { return arch::print("%s\n", static_cast<void *>(&Text)); }
+int puts(const char *Text) { return arch::print("%s\n", Text); }
 
 int putchar(int Character) {
-  arch::print("%c", &Character);
+  arch::print("%c", Character);
   return Character;
 }
 
@@ -34,7 +36,7 @@ void __kmpc_error(void *, int32_t Severity, const char *Message) {
   const char *Text = Message ? Message : "an error directive was reached";
   if (Severity != Warning)
     fail(Text);
-  arch::print("ferry: warning: %s\n", static_cast<void *>(&Text));
+  arch::print("ferry: warning: %s\n", Text);
 }
 
 void abort() { arch::trap(); }

@@ -3,8 +3,8 @@
 #ifndef FERRY_DEVICERTL_LOCK_H
 #define FERRY_DEVICERTL_LOCK_H
 
+#include "deviceRTL/Arch.h"
 #include "deviceRTL/Atomic.h"
-#include "deviceRTL/arch/Nvptx.h"
 
 namespace ferry {
 

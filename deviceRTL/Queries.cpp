@@ -12,7 +12,6 @@ extern "C" {
 int32_t __kmpc_global_thread_num(void *) { return 0; } // Only ever handed back to the runtime.
 uint32_t __kmpc_get_hardware_thread_id_in_block() { return arch::threadInBlock(); }
 uint32_t __kmpc_get_hardware_num_threads_in_block() { return arch::blockSize(); }
-uint32_t __kmpc_get_warp_size() { return arch::WarpSize; }
 
 int omp_get_thread_num() { return context().Thread; }
 int omp_get_num_threads() { return context().Threads; }

@@ -18,8 +18,13 @@ struct WarpValues {
   alignas(16) char Rows[arch::WarpSize][32];
 };
 
+struct ThreadValues {
+  uint64_t Words[arch::MaxBlockSize];
+};
+
 extern "C" {
 FERRY_SHARED WarpValues __ferry_warp_values;
+FERRY_SHARED ThreadValues __ferry_thread_values;
 }
 
 namespace {
@@ -32,12 +37,24 @@ struct Callbacks {
   SlotFunction CombineSlot;
 };
 
+/// Without warps to shuffle in, values pass through shared memory, as if a block were one warp.
+constexpr bool HasShuffles = arch::WarpSize > 1;
+constexpr uint32_t ShuffleWidth = HasShuffles ? arch::WarpSize : arch::MaxBlockSize;
+
 constexpr uint32_t smaller(uint32_t A, uint32_t B) { return A < B ? A : B; }
 
 /// The lanes of this warp that belong to the innermost region.
 uint32_t lanesInRegion() {
   uint32_t Beyond = context().Threads - (arch::threadInBlock() & ~(arch::WarpSize - 1));
   return Beyond >= arch::WarpSize ? arch::AllLanes : (1U << Beyond) - 1;
+}
+
+/// Calls Move(Offset, Length) for each whole word, and then for the rest.
+[[gnu::always_inline]] inline void inWords(uint32_t Bytes, uint32_t WordBytes, auto &Move) {
+  for (uint32_t Word = 0; Word < Bytes / WordBytes; ++Word)
+    Move(Word * WordBytes, WordBytes);
+  if (Bytes % WordBytes)
+    Move(Bytes - Bytes % WordBytes, Bytes % WordBytes);
 }
 
 [[gnu::always_inline]] inline void shuffleBytes(char *To, const char *From, uint32_t Bytes,
@@ -48,26 +65,36 @@ uint32_t lanesInRegion() {
     Word = arch::readLaneAbove(Lanes, Word, Distance);
     __builtin_memcpy(To + Offset, &Word, Length);
   };
-  constexpr uint32_t WordBytes = sizeof(uint32_t);
-  for (uint32_t Word = 0; Word < Bytes / WordBytes; ++Word)
-    Move(Word * WordBytes, WordBytes);
-  if (Bytes % WordBytes)
-    Move(Bytes - Bytes % WordBytes, Bytes % WordBytes);
+  inWords(Bytes, sizeof(uint32_t), Move);
+}
+
+/// As shuffleBytes, from any thread of the region.
+[[gnu::always_inline]] inline void passBytes(char *To, const char *From, uint32_t Bytes,
+                                             uint32_t Distance) {
+  uint32_t Thread = arch::threadInBlock();
+  auto &Words = arch::shared(__ferry_thread_values).Words;
+  auto Move = [&](uint32_t Offset, uint32_t Length) {
+    __builtin_memcpy(&Words[Thread], From + Offset, Length);
+    barrier();
+    __builtin_memcpy(To + Offset, &Words[(Thread + Distance) % arch::MaxBlockSize], Length);
+    barrier();
+  };
+  inWords(Bytes, sizeof *Words, Move);
 }
 
 /// Leaves in thread 0 the total of the first Count threads. All threads of the region call this.
 [[gnu::always_inline]] inline void reduceThreads(void *List, uint32_t Count, const Callbacks &Use) {
-  uint32_t Thread = arch::threadInBlock(), Lane = Thread % arch::WarpSize;
+  uint32_t Thread = arch::threadInBlock(), Lane = Thread % ShuffleWidth;
 #pragma nounroll
   for (;;) {
     uint32_t WarpBegin = Thread - Lane;
-    uint32_t Lanes = WarpBegin < Count ? smaller(Count - WarpBegin, arch::WarpSize) : 0;
+    uint32_t Lanes = WarpBegin < Count ? smaller(Count - WarpBegin, ShuffleWidth) : 0;
 #pragma nounroll
     for (uint32_t Distance = 1; Distance < Lanes; Distance *= 2)
       Use.Shuffle(List, Distance, (Lane & (2 * Distance - 1)) == 0 && Lane + Distance < Lanes);
-    if (Count <= arch::WarpSize)
+    if (!HasShuffles || Count <= ShuffleWidth)
       return;
-    Count = (Count + arch::WarpSize - 1) / arch::WarpSize;
+    Count = (Count + ShuffleWidth - 1) / ShuffleWidth;
     Use.WarpCopy(List, Count);
   }
 }
@@ -136,6 +163,8 @@ extern "C" {
 // The pass plugin builds its ShuffleFunction and WarpCopyFunction from these two.
 
 void __ferry_shuffle_bytes(char *To, const char *From, uint32_t Bytes, uint32_t Distance) {
+  if (!HasShuffles)
+    return passBytes(To, From, Bytes, Distance);
   // A constant mask makes a much shorter instruction sequence.
   if (context().Threads % arch::WarpSize == 0)
     shuffleBytes(To, From, Bytes, Distance, arch::AllLanes);

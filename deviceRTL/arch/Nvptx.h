@@ -7,10 +7,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/// Marks a variable with one uninitialised instance per block; reach it through arch::shared.
-/// Weak, because every translation unit receives its own copy of the runtime.
-#define FERRY_SHARED [[gnu::weak, clang::loader_uninitialized]] __attribute__((address_space(3)))
-
 extern "C" {
 // Supplied by the driver.
 void *malloc(size_t);
@@ -23,10 +19,7 @@ namespace ferry::arch {
 
 inline constexpr uint32_t WarpSize = 32;
 inline constexpr uint32_t AllLanes = ~0U;
-
-template <class T> T &shared(__attribute__((address_space(3))) T &Variable) {
-  return *(T *)&Variable;
-}
+inline constexpr uint32_t MaxBlockSize = 1024;
 
 inline uint32_t threadInBlock() { return __nvvm_read_ptx_sreg_tid_x(); }
 inline uint32_t blockSize() { return __nvvm_read_ptx_sreg_ntid_x(); }
@@ -112,8 +105,9 @@ inline void *dynamicSharedMemory() { return (void *)__ferry_dynamic_shared; }
 inline void *driverAllocate(size_t Bytes) { return malloc(Bytes); }
 inline void driverRelease(void *Address) { free(Address); }
 
-/// Arguments holds the values, each at its natural alignment.
-inline int print(const char *Format, void *Arguments) { return vprintf(Format, Arguments); }
+template <class T> int print(const char *Format, T Value) {
+  return vprintf(Format, static_cast<void *>(&Value));
+}
 
 [[noreturn]] inline void trap() { __builtin_trap(); }
 [[noreturn]] inline void failAssertion(const char *Text, const char *File, unsigned Line,
