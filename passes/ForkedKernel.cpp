@@ -2,10 +2,7 @@
 
 #include "common/DeviceInterface.h"
 #include "passes/Regions.h"
-
-#include "llvm/IR/Dominators.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/Transforms/Utils/Local.h"
+#include "passes/Resumption.h"
 
 using namespace llvm;
 
@@ -16,8 +13,7 @@ class ForkLoop {
 public:
   ForkLoop(Function &Kernel, const Runtime &Library)
       : Kernel(Kernel), Library(Library), Builder(Kernel.getContext()),
-        HasOrphans(teamCodeReaches(
-            [&](const CallBase &Call) { return isRegion(Call) || Library.isOpaque(Call); })),
+        HasOrphans(teamCodeReaches([&](const CallBase &Call) { return mayFork(Call, Library); })),
         SetsControls(teamCodeReaches([&](const CallBase &Call) {
           return calleeName(Call).starts_with("omp_set_") || Library.isOpaque(Call);
         })) {}
@@ -38,7 +34,7 @@ public:
       Builder.CreateBr(Meet);
       Return->eraseFromParent();
     }
-    spillAcrossRegions();
+    spillAcrossResumptions(Kernel);
   }
 
 private:
@@ -136,18 +132,6 @@ private:
                                   "ferry_capture");
     Main.CreateStore(V, Slot);
     return Builder.CreateLoad(V->getType(), Slot);
-  }
-
-  /// The team's code now has a way in after each region, so values that live across one must go
-  /// through memory, until the optimiser rebuilds the SSA form.
-  void spillAcrossRegions() {
-    DominatorTree Tree(Kernel);
-    SmallVector<Instruction *> Crossing;
-    for (Instruction &I : instructions(Kernel))
-      if (any_of(I.uses(), [&](const Use &U) { return !Tree.dominates(&I, U); }))
-        Crossing.push_back(&I);
-    for (Instruction *I : Crossing)
-      DemoteRegToStack(*I);
   }
 
   Function &Kernel;

@@ -16,7 +16,7 @@ bool isKernel(const llvm::Function &F);
 /// The part of Clang's kernel environment that matters here.
 struct KernelEnvironment {
   bool IsSpmd;
-  /// 128 if no clause limits the team, 0 if the limit is not constant.
+  /// The target's default if no clause limits the team, 0 if the limit is not constant.
   uint32_t MaxThreads;
   uint32_t SlotBytes;
 };

@@ -22,10 +22,13 @@ namespace {
 using abi::Execution;
 using abi::KernelShape;
 
-constexpr uint32_t ClangsDefaultThreads = 128;
 constexpr uint32_t HardwareMaxThreads = 1024;
 constexpr uint32_t TeamThreads = 128;
 constexpr uint32_t LoopThreads = 256;
+
+bool isForSpirv(const Function &Kernel) {
+  return Kernel.getCallingConv() == CallingConv::SPIR_KERNEL;
+}
 
 /// Brings the regions of called functions into the kernel, where they are cheapest to start.
 void inlineForkingCalls(Function &Kernel) {
@@ -40,7 +43,7 @@ void inlineForkingCalls(Function &Kernel) {
 /// Whether a kernel forks, or could tell that its teams have no threads to spare.
 bool needsThreads(Function &Kernel, const Runtime &Library) {
   return reaches(Kernel, [&](const CallBase &Call) {
-    return isRegion(Call) || Library.isOpaque(Call) ||
+    return mayFork(Call, Library) ||
            is_contained({"omp_get_max_threads", "omp_get_thread_limit", "omp_get_num_procs"},
                         calleeName(Call));
   });
@@ -93,12 +96,12 @@ abi::KernelTraits chooseTraits(Function &Kernel, const KernelEnvironment &Enviro
   KernelShape Shape = chooseShape(Kernel, Mode);
   abi::KernelTraits Traits{.AbiVersion = abi::Version,
                            .Shape = Shape,
-                           .Flags = abi::CarriesParcel,
                            .MaxThreads = UnboundedThreads,
                            .DefaultThreads =
                                Shape == KernelShape::TeamLoop ? TeamThreads : LoopThreads,
                            .SlotBytes = Environment.SlotBytes};
-  // If 128 did come from a clause, the launch says so again.
+  // If this limit did come from a clause, the launch says so again.
+  uint32_t ClangsDefaultThreads = isForSpirv(Kernel) ? 256 : 128;
   if (Mode != Execution::SoloTeams && Environment.MaxThreads &&
       Environment.MaxThreads != ClangsDefaultThreads)
     Traits.MaxThreads = std::min(Environment.MaxThreads, HardwareMaxThreads);
@@ -161,8 +164,9 @@ void lowerKernel(Function &Kernel, const Runtime &Library, Promoter Promote) {
   if (Mode != Execution::Forked && shareAccumulators(Kernel, Library))
     Traits.SlotBytes = 0;
   noteLightReduction(Kernel);
-  if (!mayPrint(Kernel, Library))
-    Traits.Flags |= abi::SignalsCompletion;
+  // Both need a block to wait for another, or the host to see a running kernel's writes.
+  if (!isForSpirv(Kernel))
+    Traits.Flags |= abi::CarriesParcel | (mayPrint(Kernel, Library) ? 0U : abi::SignalsCompletion);
   bool Flat = lowerDistribute(Kernel, Traits, Library);
   lowerWorksharing(Kernel, Library);
   Traits.LateParameters = lowerTeamsReduction(Kernel, Mode, Library);
@@ -177,7 +181,8 @@ void lowerKernel(Function &Kernel, const Runtime &Library, Promoter Promote) {
     for (CallInst *Region : callsIn(Kernel, isRegion))
       lowerLockstepRegion(*Region, !Flat, Library);
   }
-  addEntryAndExit(Kernel, Library);
+  if (Traits.Flags & abi::CarriesParcel)
+    addEntryAndExit(Kernel, Library);
   beginContext(Kernel, Mode, Library);
   publishKernel(Kernel, Traits);
 }

@@ -162,7 +162,7 @@ void makeLocalsPrivate(Function &F, const Runtime &Library) {
 }
 
 void shareFunctionLocals(Function &F, const Runtime &Library) {
-  if (!reaches(F, [&](const CallBase &Call) { return isRegion(Call) || Library.isOpaque(Call); }))
+  if (!reaches(F, [&](const CallBase &Call) { return mayFork(Call, Library); }))
     return;
   copyReachableParameters(F, Library);
   for (AllocaInst *Local : takeReachableLocals(F, Library)) {

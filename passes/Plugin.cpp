@@ -4,6 +4,7 @@
 #include "passes/Atomics.h"
 #include "passes/Cancellation.h"
 #include "passes/CopyPrivate.h"
+#include "passes/CpuSchedules.h"
 #include "passes/Divisions.h"
 #include "passes/IndirectCalls.h"
 #include "passes/KernelInterface.h"
@@ -21,6 +22,7 @@
 #include "passes/ThreadContext.h"
 #include "passes/ValueMovers.h"
 #include "passes/VirtualCalls.h"
+#include "passes/spirv/Handover.h"
 
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Verifier.h"
@@ -122,18 +124,28 @@ Error lowerModule(Module &M, Promoter Promote) {
 bool describeHostCode(Module &M) {
   reportImplicitData(M);
   bool HasSections = describeSections(M);
-  return publishVirtualTables(M) || HasSections;
+  bool HasSchedules = repairCpuSchedules(M);
+  return publishVirtualTables(M) || HasSections || HasSchedules;
 }
 
 PreservedAnalyses preservedUnless(bool Changed) {
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 
+Error lowerForTarget(Module &M, Promoter Promote) {
+#if LLVM_VERSION_MAJOR >= 22
+  if (M.getTargetTriple().isSPIRV())
+    return lowerForSpirv(M, [&] { return lowerModule(M, Promote); });
+#endif
+  return lowerModule(M, Promote);
+}
+
 struct FerryPass : PassInfoMixin<FerryPass> {
   static bool isRequired() { return true; }
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
-    if (!Triple(M.getTargetTriple()).isNVPTX() || !M.getModuleFlag("openmp-device"))
+    Triple Target(M.getTargetTriple());
+    if (!(Target.isNVPTX() || Target.isSPIRV()) || !M.getModuleFlag("openmp-device"))
       return preservedUnless(describeHostCode(M));
     auto &Functions = Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
     auto Promote = [&](Function &F) {
@@ -141,7 +153,7 @@ struct FerryPass : PassInfoMixin<FerryPass> {
       Functions.clear(F, F.getName());
     };
     Functions.clear();
-    if (Error Failure = lowerModule(M, Promote))
+    if (Error Failure = lowerForTarget(M, Promote))
       M.getContext().emitError("ferry: " + toString(std::move(Failure)));
     return PreservedAnalyses::none();
   }

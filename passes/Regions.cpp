@@ -68,6 +68,10 @@ void exposeRegions(Module &M) {
 
 bool isRegion(const CallBase &Call) { return Call.getOperandBundle(BundleName).has_value(); }
 
+bool mayFork(const CallBase &Call, const Runtime &Library) {
+  return isRegion(Call) || Library.isOpaque(Call);
+}
+
 // NOLINTBEGIN(bugprone-unchecked-optional-access): every region has the bundle.
 Value *regionCondition(const CallBase &Region) {
   return Region.getOperandBundle(BundleName)->Inputs[0];

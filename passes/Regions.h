@@ -13,6 +13,8 @@ namespace ferry {
 void exposeRegions(llvm::Module &M);
 
 bool isRegion(const llvm::CallBase &Call);
+/// Whether Call is a region, or leads to unknown code that could start one.
+bool mayFork(const llvm::CallBase &Call, const Runtime &Library);
 llvm::Value *regionCondition(const llvm::CallBase &Region);
 /// -1 without a clause.
 llvm::Value *regionThreads(const llvm::CallBase &Region);

@@ -2,12 +2,15 @@
 
 #include "common/KernelAbi.h"
 #include "passes/Calls.h"
+#include "passes/spirv/AddressSpaces.h"
 
 #include "llvm/ADT/SmallString.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 #include <dlfcn.h>
@@ -19,11 +22,11 @@ namespace {
 
 constexpr char RuntimeAttribute[] = "ferry-runtime";
 
-SmallString<256> bitcodePath() {
+SmallString<256> bitcodePath(StringRef Name) {
   Dl_info Plugin{};
   dladdr(reinterpret_cast<void *>(&bitcodePath), &Plugin);
   SmallString<256> Path = sys::path::parent_path(Plugin.dli_fname);
-  sys::path::append(Path, "ferry-nvptx.bc");
+  sys::path::append(Path, Name);
   return Path;
 }
 
@@ -57,11 +60,19 @@ void exposeToHost(Module &Program, StringRef Name) {
 
 Expected<Runtime> Runtime::load(Module &Program) {
   SMDiagnostic Problem;
-  SmallString<256> Path = bitcodePath();
+  bool ForSpirv = Triple(Program.getTargetTriple()).isSPIRV();
+  SmallString<256> Path = bitcodePath(ForSpirv ? "ferry-spirv.bc" : "ferry-nvptx.bc");
   std::unique_ptr<Module> Library = getLazyIRFileModule(Path, Problem, Program.getContext());
   if (!Library)
     return createStringError("cannot read the device runtime '" + Path +
                              "': " + Problem.getMessage() + "; install Ferry again");
+#if LLVM_VERSION_MAJOR >= 22
+  if (ForSpirv) {
+    if (Error Failure = Library->materializeAll())
+      return Failure;
+    flattenAddressSpaces(*Library);
+  }
+#endif
   return Runtime(Program, std::move(Library));
 }
 
@@ -87,8 +98,9 @@ bool Runtime::isOpaque(const CallBase &Call) const {
   if (!Callee->isDeclaration() || Callee->isIntrinsic())
     return false;
   StringRef Name = Callee->getName();
-  return !Name.starts_with("__kmpc_") && !Name.starts_with("__nv") &&
-         !is_contained({"vprintf", "__assertfail", "malloc", "free"}, Name) &&
+  return !Name.starts_with("__kmpc_") && !Name.starts_with("__nv") && !Name.contains("__spirv_") &&
+         !Name.starts_with("ferry.lacks.") &&
+         !is_contained({"printf", "vprintf", "__assertfail", "malloc", "free"}, Name) &&
          !(Library && Library->getFunction(Name));
 }
 

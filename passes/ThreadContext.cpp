@@ -9,13 +9,12 @@ namespace {
 
 constexpr char RootAttribute[] = "ferry-context-root";
 constexpr char RequestName[] = "__ferry_get_context";
-constexpr char PointerName[] = "__ferry_context_address";
 
 Constant *sharedPointer(Module &M) {
-  if (GlobalVariable *Existing = M.getNamedGlobal(PointerName))
+  if (GlobalVariable *Existing = M.getNamedGlobal(ContextPointerName))
     return Existing;
   auto *Variable = cast<GlobalVariable>(
-      createShared(M, PointerType::getUnqual(M.getContext()), Align(8), PointerName)
+      createShared(M, PointerType::getUnqual(M.getContext()), Align(8), ContextPointerName)
           ->stripPointerCasts());
   Variable->setLinkage(GlobalValue::WeakAnyLinkage);
   Variable->setVisibility(GlobalValue::HiddenVisibility);

@@ -11,6 +11,8 @@
 
 namespace ferry {
 
+inline constexpr char ContextPointerName[] = "__ferry_context_address";
+
 /// Makes Root, a function in which threads start, the owner of a new context.
 void beginContext(llvm::Function &Root, abi::Execution Mode, const Runtime &Library);
 

@@ -1,0 +1,103 @@
+#include "tools/spirv-link/Ocloc.h"
+
+#include "common/SpirvImage.h"
+
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/StringSaver.h"
+
+using namespace llvm;
+
+namespace ferry {
+namespace {
+
+struct OclocOptions {
+  std::vector<std::string> Devices;
+  std::string Build = abi::SpirvBuildOptions;
+  std::vector<std::string> Others;
+};
+
+OclocOptions readOptions(StringRef Text) {
+  BumpPtrAllocator Memory;
+  StringSaver Saver(Memory);
+  SmallVector<const char *> Words;
+  cl::TokenizeGNUCommandLine(Text, Saver, Words);
+  OclocOptions Found;
+  for (size_t I = 0; I < Words.size(); ++I) {
+    StringRef Word = Words[I];
+    if (Word == "-device" && I + 1 < Words.size()) {
+      std::string List = Words[++I];
+      while (List.ends_with(',') && I + 1 < Words.size())
+        List += Words[++I];
+      for (StringRef Device : split(List, ','))
+        Found.Devices.push_back(Device.trim().lower());
+    } else if (Word == "-options" && I + 1 < Words.size()) {
+      Found.Build += std::string(" ") + Words[++I];
+    } else {
+      Found.Others.push_back(Word.str());
+    }
+  }
+  return Found;
+}
+
+std::string contentOf(const Twine &Path) {
+  auto File = MemoryBuffer::getFile(Path);
+  return File ? (*File)->getBuffer().str() : "";
+}
+
+Expected<std::string> runOcloc(StringRef Ocloc, const std::string &Folder,
+                               const std::string &Device, const OclocOptions &Options) {
+  std::string Input = Folder + "/module.spv", Log = Folder + "/log", Output = Folder + "/native";
+  SmallVector<StringRef> Command{Ocloc,         "compile",          "-spirv_input", "-file",
+                                 Input,         "-device",          Device,         "-options",
+                                 Options.Build, "-out_dir",         Folder,         "-output",
+                                 "native",      "-output_no_suffix"};
+  append_range(Command, Options.Others);
+  sys::fs::remove(Log);
+  sys::fs::remove(Output);
+  int Status = sys::ExecuteAndWait(Ocloc, Command, std::nullopt, {"", Log, Log});
+  // Newer releases add a suffix all the same.
+  std::string Code = contentOf(sys::fs::exists(Output) ? Output : Output + ".bin");
+  if (Status != 0 || Code.empty())
+    return createStringError("ocloc cannot compile this program for the device '" + Device +
+                             "'. It said:\n" + StringRef(contentOf(Log)).rtrim());
+  return Code;
+}
+
+} // namespace
+
+Expected<std::vector<NativeCode>> compileAheadOfTime(StringRef Spirv, StringRef Text) {
+  OclocOptions Options = readOptions(Text);
+  if (Options.Devices.empty())
+    return createStringError("spir64_gen needs the GPU to compile for, as in -Xs \"-device pvc\"");
+  ErrorOr<std::string> Ocloc = sys::findProgramByName("ocloc");
+  if (!Ocloc)
+    return createStringError("spir64_gen needs Intel's ocloc in PATH; install it, or use "
+                             "-fopenmp-targets=spir64 to compile when the program runs");
+
+  SmallString<128> Folder;
+  if (std::error_code Failure = sys::fs::createUniqueDirectory("ferry-ocloc", Folder))
+    return createFileError(Folder, Failure);
+  scope_exit Remove([&] { sys::fs::remove_directories(Folder); });
+  if (Error Failure = writeToOutput((Folder + "/module.spv").str(), [&](raw_ostream &Out) {
+        Out << Spirv;
+        return Error::success();
+      }))
+    return Failure;
+
+  std::vector<NativeCode> Results;
+  for (const std::string &Device : Options.Devices) {
+    Expected<std::string> Code = runOcloc(*Ocloc, std::string(Folder), Device, Options);
+    if (!Code)
+      return Code.takeError();
+    Results.push_back({Device, std::move(*Code)});
+  }
+  return Results;
+}
+
+} // namespace ferry

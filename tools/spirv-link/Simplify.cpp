@@ -1,0 +1,116 @@
+#include "tools/spirv-link/Simplify.h"
+
+#include "passes/spirv/AddressSpaces.h"
+#include "tools/spirv-link/Support.h"
+
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Analysis/Utils/Local.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/LowerMemIntrinsics.h"
+
+using namespace llvm;
+
+namespace ferry {
+namespace {
+
+void copyByValueParameters(Function &F) {
+  for (Argument &Parameter : F.args()) {
+    if (!Parameter.hasByValAttr())
+      continue;
+    AllocaInst *Copy = createLocal(F, Parameter.getParamByValType());
+    Parameter.replaceAllUsesWith(Copy);
+    IRBuilder<>(startOfCode(F))
+        .CreateMemCpy(Copy, Copy->getAlign(), &Parameter, Parameter.getParamAlign(),
+                      F.getDataLayout().getTypeAllocSize(Copy->getAllocatedType()));
+  }
+}
+
+/// Returns whether Call is no longer needed.
+bool expand(IntrinsicInst &Call) {
+  TargetTransformInfo Target(Call.getDataLayout());
+  if (auto *Fill = dyn_cast<MemSetInst>(&Call))
+    expandMemSetAsLoop(Fill);
+  else if (auto *Move = dyn_cast<MemMoveInst>(&Call))
+    expandMemMoveAsLoop(Move, Target);
+  else
+    return Call.isAssumeLikeIntrinsic() && Call.use_empty();
+  return true;
+}
+
+/// The type as which Old lies in memory.
+Type *storedType(Type *Old) {
+  if (Old->isPointerTy())
+    return Type::getInt64Ty(Old->getContext());
+  return Old->isIntegerTy(1) ? Type::getInt8Ty(Old->getContext()) : Old;
+}
+
+Value *convert(IRBuilderBase &Builder, Value *V, Type *To) {
+  return V->getType()->isIntegerTy() && To->isIntegerTy() ? Builder.CreateZExtOrTrunc(V, To)
+                                                          : Builder.CreateBitOrPointerCast(V, To);
+}
+
+void simplify(AllocaInst &Local) {
+  Type *Content = Local.getAllocatedType();
+  if (!Content->isAggregateType() && !Local.isArrayAllocation())
+    return Local.setAllocatedType(storedType(Content));
+  IRBuilder<> Builder(&Local);
+  uint64_t Unit = std::min<uint64_t>(Local.getAlign().value(), 8);
+  uint64_t Bytes = Local.getAllocationSize(Local.getDataLayout()).value_or(TypeSize::getZero());
+  Local.setAllocatedType(
+      ArrayType::get(Builder.getIntNTy(8 * Unit), std::max<uint64_t>(divideCeil(Bytes, Unit), 1)));
+  Local.setOperand(0, Builder.getInt32(1));
+}
+
+void simplify(Instruction &I) {
+  IRBuilder<> Builder(&I);
+  auto ToInteger = [&](Use &Operand) {
+    Operand = convert(Builder, Operand, storedType(Operand->getType()));
+  };
+  if (auto *Local = dyn_cast<AllocaInst>(&I)) {
+    simplify(*Local);
+  } else if (auto *Step = dyn_cast<GetElementPtrInst>(&I)) {
+    Value *Offset = emitGEPOffset(&Builder, I.getDataLayout(), Step);
+    replace(I, Builder.Insert(GetElementPtrInst::Create(Builder.getInt8Ty(),
+                                                        Step->getPointerOperand(), Offset)));
+  } else if (auto *Load = dyn_cast<LoadInst>(&I)) {
+    Value *Stored = Builder.CreateAlignedLoad(storedType(I.getType()), Load->getPointerOperand(),
+                                              Load->getAlign(), Load->isVolatile());
+    replace(I, convert(Builder, Stored, I.getType()));
+  } else if (isa<StoreInst>(I)) {
+    ToInteger(I.getOperandUse(0));
+  } else if (isa<ICmpInst>(I) && I.getOperand(0)->getType()->isPointerTy()) {
+    for_each(I.operands(), ToInteger);
+  } else if (isa<FreezeInst>(I)) {
+    replace(I, I.getOperand(0));
+  }
+}
+
+} // namespace
+
+void simplifyCalls(Module &M) {
+  for (Function &F : M) {
+    if (F.isIntrinsic())
+      continue;
+    if (!isSpirvKernel(F)) {
+      if (!F.isDeclaration())
+        copyByValueParameters(F);
+      F.setAttributes({});
+    }
+    for (CallInst *Call : instructionsOf<CallInst>(F)) {
+      auto *Intrinsic = dyn_cast<IntrinsicInst>(Call);
+      if (!Intrinsic)
+        Call->setAttributes({});
+      else if (expand(*Intrinsic))
+        Call->eraseFromParent();
+    }
+  }
+}
+
+void simplifyPointers(Function &F) {
+  for (Instruction *I : instructionsOf<Instruction>(F)) {
+    I->dropUnknownNonDebugMetadata();
+    simplify(*I);
+  }
+}
+
+} // namespace ferry

@@ -1,0 +1,20 @@
+/// \file
+/// Brings code into the small part of LLVM's language that its SPIR-V back end translates rightly.
+#ifndef FERRY_TOOLS_SPIRV_LINK_SIMPLIFY_H
+#define FERRY_TOOLS_SPIRV_LINK_SIMPLIFY_H
+
+#include "llvm/IR/Module.h"
+
+namespace ferry {
+
+/// For flat code: drops attributes and hints, copies `byval` arguments, and expands the intrinsics
+/// that have no instruction.
+void simplifyCalls(llvm::Module &M);
+
+/// For code with its final address spaces. SPIR-V's pointers have types, which the back end must
+/// guess, so all address bytes, and are integers in memory and in comparisons.
+void simplifyPointers(llvm::Function &F);
+
+} // namespace ferry
+
+#endif // FERRY_TOOLS_SPIRV_LINK_SIMPLIFY_H
