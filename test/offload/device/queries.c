@@ -158,6 +158,7 @@ CASE(Devices) {
   CHECK_EQ(Host, omp_get_initial_device());
 }
 
+#ifndef TEST_SPIRV // Intel GPUs have no clock for kernels.
 CASE(ClockAdvances) {
   double Tick = 0, Elapsed = 0;
 #pragma omp target map(Tick, Elapsed)
@@ -170,3 +171,4 @@ CASE(ClockAdvances) {
   CHECK(Elapsed > 0);
   CHECK(Tick > 0 && Tick < 1);
 }
+#endif

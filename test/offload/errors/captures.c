@@ -8,7 +8,7 @@ CASE(OnlyTheDeviceUsesAVariable) {
   int Value = 0;
 #pragma omp target map(Value)
   {
-#ifdef __NVPTX__
+#if defined(__NVPTX__) || defined(__SPIRV__)
     Value = 1;
 #endif
   }

@@ -107,7 +107,7 @@ static void checkDevice(void) {
 #pragma omp target map(tofrom : OnHost, RanOnGpu)
   {
     OnHost = omp_is_initial_device();
-#ifdef __NVPTX__
+#if defined(__NVPTX__) || defined(__SPIRV__)
     RanOnGpu = 1;
 #else
     RanOnGpu = 0;
