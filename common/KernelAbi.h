@@ -28,6 +28,8 @@ enum KernelFlags : uint32_t {
   SignalsCompletion = 4,
   /// A thread has set-up to do for its loop, which several iterations should share.
   PrefersLongThreads = 8,
+  /// The kernel honours LaunchBlock::IsTimed.
+  TimesItself = 16,
 };
 
 /// The value of the global `<kernel><TraitsSuffix>`, which the pass plugin emits.
@@ -57,6 +59,14 @@ inline constexpr uint32_t InlineParcelBytes = 192;
 inline constexpr uint32_t MaxParcelBytes = 4096;
 inline constexpr uint32_t MaxParcelTeams = 4096;
 
+/// What LaunchBlock::Signal points to when the launch IsTimed. That costs far less than the
+/// driver's timers, and leaves out the time that the launch takes to reach the device.
+struct TimedSignal {
+  uint32_t Ticket;
+  uint64_t Begin; ///< Nanoseconds by the device's clock, as is End. Both precede Ticket.
+  uint64_t End;
+};
+
 /// A GPU kernel's first parameter, passed by value in place of Clang's launch environment.
 ///
 /// The parcel is a block of device memory that holds a construct's small items. The kernel fills
@@ -72,8 +82,9 @@ struct alignas(16) LaunchBlock {
   uint16_t OutOffset;
   uint16_t OutBytes;
   /// Not 0 if the parcel is reached only through KernelTraits::LateParameters.
-  uint32_t NeededLate;
-  uint32_t Ticket; ///< Not 0, and different from that of the queue's previous launch.
+  uint16_t NeededLate;
+  uint16_t IsTimed; ///< Needs Signal and TimesItself.
+  uint32_t Ticket;  ///< Not 0, and different from that of the queue's previous launch.
   /// Null, or pinned memory that receives Ticket when the kernel has nothing left to do. The host
   /// sees that sooner than the driver's word. Needs Counters, and at most MaxParcelTeams.
   uint32_t *Signal;

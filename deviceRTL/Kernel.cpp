@@ -45,6 +45,10 @@ void receiveParcel(const abi::LaunchBlock &Launch) {
   }
 }
 
+abi::TimedSignal &times(const abi::LaunchBlock &Launch) {
+  return *reinterpret_cast<abi::TimedSignal *>(Launch.Signal);
+}
+
 /// The last block to end returns the parcel, then tells the host.
 void reportToHost(const abi::LaunchBlock &Launch) {
   bool Leader = arch::threadInBlock() == 0;
@@ -57,6 +61,8 @@ void reportToHost(const abi::LaunchBlock &Launch) {
     arch::syncBlock();
   }
   if (Last && Leader && Launch.Signal) {
+    if (Launch.IsTimed)
+      times(Launch).End = arch::nanoseconds();
     arch::fenceSystem();
     atomic::store(*Launch.Signal, Launch.Ticket);
   }
@@ -75,6 +81,8 @@ void __ferry_init_context(abi::Execution Mode) {
 
 /// The whole block calls this and __ferry_end_kernel.
 void __ferry_begin_kernel(const abi::LaunchBlock *Launch) {
+  if (Launch->IsTimed && arch::blockInGrid() == 0 && arch::threadInBlock() == 0) [[unlikely]]
+    times(*Launch).Begin = arch::nanoseconds();
   // The reduction's own count tells its last block that the first has unpacked a late parcel.
   if (Launch->InBytes && !(Launch->NeededLate && arch::blockInGrid() != 0)) [[unlikely]]
     receiveParcel(*Launch);

@@ -164,9 +164,10 @@ void lowerKernel(Function &Kernel, const Runtime &Library, Promoter Promote) {
   if (Mode != Execution::Forked && shareAccumulators(Kernel, Library))
     Traits.SlotBytes = 0;
   noteLightReduction(Kernel);
-  // Both need a block to wait for another, or the host to see a running kernel's writes.
+  // These need a block to wait for another, or the host to see a running kernel's writes.
   if (!isForSpirv(Kernel))
-    Traits.Flags |= abi::CarriesParcel | (mayPrint(Kernel, Library) ? 0U : abi::SignalsCompletion);
+    Traits.Flags |= abi::CarriesParcel | abi::TimesItself |
+                    (mayPrint(Kernel, Library) ? 0U : abi::SignalsCompletion);
   bool Flat = lowerDistribute(Kernel, Traits, Library);
   lowerWorksharing(Kernel, Library);
   Traits.LateParameters = lowerTeamsReduction(Kernel, Mode, Library);
