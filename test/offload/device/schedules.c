@@ -24,14 +24,13 @@ static const int TripCounts[] = {0, 1, 2, 33, 129, Most};
 COVERS(For, parallel for num_threads(37))
 COVERS(ForStatic, parallel for num_threads(37) schedule(static))
 COVERS(ForStaticChunk, parallel for schedule(static, Chunk))
-#ifdef TEST_GPU // libomp's work stealing loses the lastprivate value.
 COVERS(ForDynamic, parallel for num_threads(37) schedule(dynamic))
-#endif
 COVERS(ForMonotonicChunk, parallel for schedule(monotonic : dynamic, Chunk))
 COVERS(ForGuided, parallel for num_threads(37) schedule(guided, Chunk))
 COVERS(ForRuntime, parallel for schedule(runtime))
 COVERS(ForAuto, parallel for schedule(auto))
 COVERS(ForSimd, parallel for simd schedule(static, 8))
+COVERS(ForSimdChunk, parallel for simd num_threads(3) schedule(simd : static, 8))
 COVERS(Simd, simd)
 COVERS(Distribute, teams distribute)
 COVERS(DistributeChunk, teams distribute num_teams(5) dist_schedule(static, Chunk))
