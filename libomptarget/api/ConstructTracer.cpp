@@ -9,7 +9,7 @@
 namespace ferry {
 namespace {
 
-/// After a longer region, reading its timer at once costs nothing to speak of, and a program that
+/// After a longer region, recording it at once costs nothing to speak of, and a program that
 /// is killed loses less.
 constexpr uint64_t LongestPostponed = 1'000'000;
 
@@ -49,6 +49,17 @@ float occupancyOf(const Device &Target, const Kernel &Code, const ferry_launch &
   return std::bit_cast<float>(Bits);
 }
 
+bool mayTimeItself(const Kernel &Code) {
+  return (Code.Traits.Flags & abi::TimesItself) && trace::needs().DeviceTimes;
+}
+
+/// The device's clock has an origin of its own, but the kernel has only just ended.
+trace::Interval placeStamps(const abi::TimedSignal &Stamps, uint64_t Launched) {
+  const uint64_t Length = Stamps.End - std::min(Stamps.Begin, Stamps.End);
+  const uint64_t Begin = std::max(trace::now() - Length, Launched);
+  return {Begin, Begin + Length};
+}
+
 } // namespace
 
 ConstructTracer::ConstructTracer(trace::Kind What, const Caller &From, OffloadDevice &Target,
@@ -68,7 +79,7 @@ ConstructTracer::~ConstructTracer() {
   }
   reportTable(Target.data().table(), *Work.Slot);
   trace::end(Whole);
-  if (Clock && Whole.OnHost.length() < LongestPostponed)
+  if ((Clock || Stamps) && Whole.OnHost.length() < LongestPostponed)
     Within.postponeRecords();
 }
 
@@ -85,6 +96,8 @@ void ConstructTracer::willRun(Queue &On, const Kernel &Chosen, const LaunchReque
   Requested = {.RequestedTeams = Request.HasTeams ? Request.Teams[0] : 1,
                .TripCount = Request.TripCount};
   IsDeferred = Request.Deferred;
+  if (mayTimeItself(Chosen))
+    On.hurrySignal();
   On.observe(this);
 }
 
@@ -105,7 +118,19 @@ void ConstructTracer::willLaunch(const ferry_launch &Shape) {
   Facts.SharedBytes = Shape.SharedBytes;
   Facts.Occupancy = occupancyOf(Target.hardware(), *Code, Shape);
   trace::begin(*Launch);
-  Clock = Through->timeNext();
+  startClock(Shape);
+}
+
+// A signal that is not 0 shows that this queue's kernels do reach it.
+void ConstructTracer::startClock(const ferry_launch &Shape) {
+  auto *Block = static_cast<abi::LaunchBlock *>(Shape.Arguments[0]);
+  if (mayTimeItself(*Code) && Block->Signal && *Block->Signal) {
+    Block->IsTimed = true;
+    Stamps = reinterpret_cast<abi::TimedSignal *>(Block->Signal);
+    Stamps->End = 0; // A kernel that faults has no time.
+  } else {
+    Clock = Through->timeNext();
+  }
 }
 
 void ConstructTracer::didLaunch() {
@@ -119,6 +144,8 @@ void ConstructTracer::didLaunch() {
 }
 
 void ConstructTracer::didFinish() {
+  if (Launch && Stamps)
+    Launch->OnDevice = placeStamps(*Stamps, Launch->OnHost.Begin);
   if (Wait)
     trace::end(*Wait);
   if (Launch)

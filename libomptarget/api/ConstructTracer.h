@@ -28,6 +28,7 @@ private:
   void willLaunch(const ferry_launch &Shape) override;
   void didLaunch() override;
   void didFinish() override;
+  void startClock(const ferry_launch &Shape);
 
   const Caller From;
   OffloadDevice &Target;
@@ -43,6 +44,7 @@ private:
   std::optional<trace::Event> Launch; ///< From its beginning to its end, as is Wait.
   std::optional<trace::Event> Wait;
   trace::Timer Clock;
+  abi::TimedSignal *Stamps = nullptr; ///< In place of Clock, if the kernel times itself.
 };
 
 /// Takes ConstructTracer's place while tracing is off, and compiles to nothing.

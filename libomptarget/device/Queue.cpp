@@ -148,15 +148,18 @@ llvm::Expected<void *> Queue::growSlots(size_t Size) {
   return Slots = *Fresh;
 }
 
+void Queue::hurrySignal() { SignalRequests = std::max(SignalRequests, RequestsBeforeSignal - 1); }
+
 uint32_t *Queue::considerSignal() {
   if (++SignalRequests != RequestsBeforeSignal)
     return nullptr;
-  llvm::Expected<void *> Fresh = Owner.allocateTracked(FERRY_MEMORY_PINNED, sizeof *Signal);
+  llvm::Expected<void *> Fresh =
+      Owner.allocateTracked(FERRY_MEMORY_PINNED, sizeof(abi::TimedSignal));
   if (!Fresh) {
     llvm::consumeError(Fresh.takeError());
     return nullptr;
   }
-  return Signal = new (*Fresh) uint32_t(0);
+  return Signal = &(new (*Fresh) abi::TimedSignal{})->Ticket;
 }
 
 llvm::Error Queue::waitForSignal(uint32_t Awaited) {

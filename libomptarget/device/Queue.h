@@ -72,7 +72,7 @@ public:
 
   llvm::Error launch(ferry_kernel *Kernel, const ferry_launch &Launch) {
     Pending = true;
-    if (Observer) [[unlikely]]
+    if (trace::IsBuiltIn && Observer) [[unlikely]]
       return launchObserved(Kernel, Launch);
     return Driver.check(Driver->launch(Handle, Kernel, &Launch));
   }
@@ -87,6 +87,8 @@ public:
   /// A pinned word for a kernel to report its end in (abi::LaunchBlock::Signal). Null until the
   /// queue has asked often enough to pay for one, or if there is no pinned memory.
   uint32_t *signal() { return Signal ? Signal : considerSignal(); }
+  /// Makes the next call of signal get the word at once.
+  void hurrySignal();
   /// As wait, when the last work queued is a kernel that writes Awaited to signal().
   llvm::Error waitForSignal(uint32_t Awaited);
 

@@ -110,6 +110,8 @@ void noteItems(Construct &Work) {
       continue;
     addState(Noted, *Item.Entry);
     Noted.IsNew = isNew(Work.Steps, *Item.Entry);
+    if (!Noted.Name)
+      Noted.Name = labelOf(Item.Entry->Name);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "libomptarget/trace/Lane.h"
 
 #include "libomptarget/trace/Sinks.h"
+#include "libomptarget/trace/Stream.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -53,13 +54,12 @@ Lane &Lane::take() {
 }
 
 void Lane::giveBack(void *Left) {
-  Mine = nullptr;
   if (sinks().empty()) // In a forked child, whose locks may be held for ever.
     return;
-  Lane &Freed = *static_cast<Lane *>(Left);
-  Freed.deliver();
+  trace::deliver();
+  Mine = nullptr;
   const std::scoped_lock Lock(roster().Mutex);
-  roster().Free.insert(Freed.Number);
+  roster().Free.insert(static_cast<Lane *>(Left)->Number);
 }
 
 std::vector<Lane *> Lane::all() {

@@ -15,7 +15,9 @@ namespace ferry::trace {
 [[gnu::visibility("hidden")]] inline constinit std::atomic<bool> HasSinks = false;
 
 /// Whether any sink listens. This test is all that tracing costs while none does.
-inline bool isOn() { return __builtin_expect(HasSinks.load(std::memory_order_relaxed), false); }
+inline bool isOn() {
+  return IsBuiltIn && __builtin_expect(HasSinks.load(std::memory_order_relaxed), false);
+}
 
 /// What the sinks need between them.
 Needs needs();

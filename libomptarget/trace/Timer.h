@@ -9,6 +9,13 @@
 
 namespace ferry::trace {
 
+/// False in a build that serves to measure what the tests for tracing cost.
+#ifdef FERRY_WITHOUT_TRACING
+inline constexpr bool IsBuiltIn = false;
+#else
+inline constexpr bool IsBuiltIn = true;
+#endif
+
 struct Timer {
   const ferry_plugin *Driver = nullptr;
   ferry_device *Device = nullptr;

@@ -3,6 +3,7 @@
 #include "libomptarget/trace/Stream.h"
 
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <cstring>
 #include <utility>
@@ -19,6 +20,9 @@ constexpr std::pair<ompt_callbacks_t, ompt_callbacks_t> PlainAndEmi[] = {
     {ompt_callback_target, ompt_callback_target_emi},
     {ompt_callback_target_data_op, ompt_callback_target_data_op_emi},
     {ompt_callback_target_submit, ompt_callback_target_submit_emi}};
+
+/// A buffer callback runs under a device's lock, and so may not take the stream's.
+constinit thread_local bool IsInCallback = false;
 
 constexpr uint64_t bitOf(unsigned Type) { return uint64_t{1} << Type; }
 
@@ -128,13 +132,15 @@ bool OmptDevice::pause(bool Begin) {
 }
 
 void OmptDevice::flush() {
+  if (IsInCallback)
+    return;
   trace::flush();
   const std::scoped_lock Lock(Mutex);
   handOver();
 }
 
 bool OmptDevice::stop() {
-  trace::flush();
+  flush();
   {
     const std::scoped_lock Lock(Mutex);
     if (!IsStarted.exchange(false))
@@ -180,6 +186,7 @@ void OmptDevice::append(const ompt_record_ompt_t &Record) {
   if (!IsStarted)
     return;
   if (!Buffer) {
+    const llvm::SaveAndRestore Calling(IsInCallback, true);
     Capacity = 0;
     Request(Facts.Number, &Buffer, &Capacity);
   }
@@ -192,6 +199,7 @@ void OmptDevice::append(const ompt_record_ompt_t &Record) {
 }
 
 void OmptDevice::handOver() {
+  const llvm::SaveAndRestore Calling(IsInCallback, true);
   if (ompt_buffer_t *Full = std::exchange(Buffer, nullptr))
     Complete(Facts.Number, Full, std::exchange(Filled, 0), /*begin=*/0, /*buffer_owned=*/1);
 }
