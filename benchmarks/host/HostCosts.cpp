@@ -2,6 +2,7 @@
 /// What constructs cost on the host, through the functions that Clang calls.
 #include "benchmarks/host/IdlePlugin.h"
 #include "libomptarget/api/Process.h"
+#include "libomptarget/api/Tracing.h"
 #include "test/unit/host/FakeProgram.h"
 #include "test/unit/host/FakeTask.h"
 
@@ -38,7 +39,8 @@ struct Program {
   Runtime Offload{{.LoadPlugin = [](llvm::StringRef) { return Plugin::fromTable(idlePlugin()); },
                    .ReadSettings = settings,
                    .ReadPolicy = [] { return OffloadPolicy::Mandatory; },
-                   .ReadDefaultDevice = [] { return 0; }}};
+                   .ReadDefaultDevice = [] { return 0; },
+                   .StartTracing = startTracing}};
   FakeLibrary Code;
   const void *Region;
 };
@@ -143,6 +145,15 @@ double residentBytes() {
   std::ifstream("/proc/self/statm") >> Total >> Resident;
   return Resident * getpagesize();
 }
+
+/// For tracing-costs, which counts instructions and watches memory under each view.
+void launchAFixedNumberOfTimes(benchmark::State &State) {
+  const double Before = residentBytes();
+  launchWithThreePresentArrays(State);
+  State.counters["grown_MiB"] = (residentBytes() - Before) / (1 << 20);
+}
+BENCHMARK(launchAFixedNumberOfTimes)->Setup(start)->Teardown(stop)->Iterations(100'000);
+BENCHMARK(launchAFixedNumberOfTimes)->Setup(start)->Teardown(stop)->Iterations(5'000'000);
 
 void mapManyItems(benchmark::State &State) {
   std::vector<void *> Addresses = itemAddresses(State.range(0), State.range(1));

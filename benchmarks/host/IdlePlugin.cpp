@@ -71,7 +71,11 @@ const ferry_plugin &idlePlugin() {
                                   .destroyEvent = ignore,
                                   .recordEvent = ignore,
                                   .queueAfter = ignore,
-                                  .waitEvent = ignore};
+                                  .waitEvent = ignore,
+                                  .createTimer = answer<Handle>,
+                                  .destroyTimer = ignore,
+                                  .timeNext = ignore,
+                                  .readTimer = answer<1000>};
   return Table;
 }
 
