@@ -172,8 +172,8 @@ enum class Symptom : uint64_t {
   UnusedUpload = 7,
   OneThread = 8,
   OneTeam = 9,
-  BriefKernel = 10, ///< Its time is what the launches cost beyond the kernels.
-  IdleBefore = 11   ///< The device had nothing to do before this event.
+  BriefKernel = 10, ///< It ran for less time than a launch costs.
+  IdleBefore = 11   ///< Host code left the device idle before this construct.
 };
 
 /// Those events of a Total that showed one symptom, and the time that went to them.

@@ -23,9 +23,9 @@ namespace {
 using trace::Event;
 using trace::Kind;
 
-/// About what it costs to launch a kernel and wait for it.
-constexpr Nanoseconds LaunchCost = 10'000;
-/// A shorter gap on a device may be the way from one construct to the next.
+/// About what it costs to launch a kernel and wait for it. The CPU device has threads to wake.
+constexpr Nanoseconds GpuLaunchCost = 10'000, CpuLaunchCost = 100'000;
+/// A shorter gap is just the way from one construct to the next.
 constexpr Nanoseconds ShortestIdling = 200'000;
 
 std::optional<Activity> activityOf(const Event &Done) {
@@ -131,18 +131,20 @@ private:
   struct DeviceState {
     DeviceRecord *Record = nullptr;
     BusyTime Busy, Computing;
+    Nanoseconds AttendedUntil = 0; ///< The end of its latest construct or routine.
+    Nanoseconds Neglected = 0;     ///< In host code, since the latest that gave it work.
   };
 
   void account(Activity What, const Event &Done) {
     const TotalRecord &Row = Sums.add(What, Done);
     Data.observe(Done, Row);
     Process.Forgot = Data.hasForgotten();
+    if (const std::optional<Lane> Where = deviceLaneOf(What); Where && !Done.IsCarried)
+      addDeviceWork(*Where, Done, Row);
     if (isStartup(What))
       addHostWork(Lane::Startup, Done, Row);
     else if (Done.ConstructId == Done.Id || Done.ConstructId == 0)
       addHostWork(Lane::Construct, Done, Row);
-    if (const std::optional<Lane> Where = deviceLaneOf(What); Where && !Done.IsCarried)
-      addDeviceWork(*Where, Done, Row);
     if (What == Activity::Launch)
       judgeLaunch(Done, Row);
   }
@@ -151,6 +153,21 @@ private:
     const trace::Interval When = sinceStart(Done.OnHost);
     Process.InRuntime = InRuntime.add(When.Begin, When.End);
     addBar(Row, Where, Done.Thread, When);
+    if (Done.Device)
+      judgeGap(deviceFor(*Done.Device), When, Row);
+  }
+
+  /// Time inside constructs is Ferry's, hashing included, and is not blamed on the program.
+  void judgeGap(DeviceState &State, trace::Interval When, const TotalRecord &Row) {
+    const DeviceRecord &Device = *State.Record;
+    const Nanoseconds Since = State.AttendedUntil;
+    State.AttendedUntil = std::max(Since, When.End);
+    if (Device.LastWork == 0 || Device.FirstWork >= Since)
+      return;
+    if (When.Begin >= Since + ShortestIdling)
+      State.Neglected += When.Begin - Since;
+    if (State.Neglected != 0 && Device.LastWork > When.Begin)
+      Sums.note(Row, Symptom::IdleBefore, 0, std::exchange(State.Neglected, 0));
   }
 
   void addDeviceWork(Lane Where, const Event &Done, const TotalRecord &Row) {
@@ -158,8 +175,6 @@ private:
     DeviceState &State = deviceFor(*Done.Device);
     DeviceRecord &Device = *State.Record;
     const bool IsFirst = Device.LastWork == 0;
-    if (!IsFirst && When.Begin >= Device.LastWork + ShortestIdling)
-      Sums.note(Row, Symptom::IdleBefore, 0, When.Begin - Device.LastWork);
     Device.FirstWork = IsFirst ? When.Begin : std::min(Device.FirstWork, When.Begin);
     Device.LastWork = std::max(Device.LastWork, When.End);
     Device.Busy = State.Busy.add(When.Begin, When.End);
@@ -177,8 +192,8 @@ private:
       return;
     const Nanoseconds OnDevice = Done.OnDevice.length(), OnHost = Done.OnHost.length();
     const GridSize Grid = gridOf(Done);
-    if (OnDevice < LaunchCost)
-      Sums.note(Row, Symptom::BriefKernel, 0, OnHost - std::min(OnHost, OnDevice));
+    if (OnDevice < (Done.Device->Info.Kind == FERRY_DEVICE_GPU ? GpuLaunchCost : CpuLaunchCost))
+      Sums.note(Row, Symptom::BriefKernel, 0, std::max(OnHost, OnDevice));
     else if (Grid.Teams == 1)
       Sums.note(Row, Grid.Threads == 1 ? Symptom::OneThread : Symptom::OneTeam, 0, OnDevice);
   }

@@ -80,14 +80,14 @@ constexpr Rule Rules[] = {
     {.Seen = Symptom::BriefKernel,
      .Kind = "small-kernel",
      .Title = "A kernel is too small to pay for its launch",
-     .Detail = "{count} of {all} launches ran for under 10 µs, and launching them took {time}.",
+     .Detail = "{count} of {all} launches ran for less time than a launch costs: {time} in all.",
      .Advice = "Give each launch more work: move the host's loop into the region, or fuse "
                "neighbouring regions. 'nowait' with 'depend' hides the waits between them.",
      .LeastCount = 100},
     {.Seen = Symptom::IdleBefore,
      .Kind = "idle-device",
      .Title = "The device waits for the host",
-     .Detail = "The device had nothing to do for {time} before this line, in {count} gaps.",
+     .Detail = "Before this line, host code left the device idle for {time} in all.",
      .Advice = "Offload the host code that runs just before it, or overlap the two with 'nowait'.",
      .LeastTime = 100 * Millisecond}};
 

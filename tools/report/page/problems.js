@@ -13,7 +13,7 @@ function stakeOf(finding) {
       element("div", "note", "not on the device"));
   return element("div", "", element("div", "figure", formatTime(finding.at_stake_ns)),
     meter([finding.share, "tone"]),
-    element("div", "note", `at stake, ${formatShare(finding.share)} of the run`));
+    element("div", "note", "at stake"), element("div", "note", `${formatShare(finding.share)} of the run`));
 }
 
 function sourceOf(finding) {
@@ -28,8 +28,10 @@ function sourceOf(finding) {
 }
 
 function explanationOf(finding) {
-  return [element("p", "", finding.detail),
-    element("p", "fix", element("b", "", "Fix "), finding.advice)];
+  // Advice holds none of the program's names, and quotes only code.
+  const advice = finding.advice.split(/(?<!\w)'([^']+)'/)
+    .map((part, index) => (index % 2 ? element("code", "", part) : part));
+  return [element("p", "", finding.detail), element("p", "fix", element("b", "", "Fix "), advice)];
 }
 
 function problemCard([worst, ...others], timeline) {
@@ -37,12 +39,13 @@ function problemCard([worst, ...others], timeline) {
   const heading = element("div", "heading",
     element("h3", "", `${worst.problem}. ${worst.title}`), element("span", "place soft", place),
     timeline.has(place) && button("Show in the timeline", "link", () => timeline.show(place)));
-  const also = others.map(finding => element("details", "also",
-    element("summary", "", `Also here: ${finding.title}`,
+  const also = others.map(finding => element("details", "",
+    element("summary", "", finding.title,
       finding.at_stake_ns !== null && ` (${formatTime(finding.at_stake_ns)})`),
     explanationOf(finding)));
   return element("article", `card problem ${toneOf(worst)}`, stakeOf(worst),
-    element("div", "", heading, sourceOf(worst), explanationOf(worst), also));
+    element("div", "", heading, sourceOf(worst), explanationOf(worst),
+      also.length && element("div", "also note", "Also here:", also)));
 }
 
 function problemsSection(data, timeline) {
@@ -53,7 +56,8 @@ function problemsSection(data, timeline) {
   const notes = [
     data.balance && cards.length && "Times at stake are those of the average rank.",
     data.omitted?.findings && `ferry report --json has ${grouped(data.omitted.findings)} more.`,
-    !data.deep && "ferry run --deep also looks for data that moves unchanged.",
+    data.deep ? "The run includes the time that --deep took to hash every copy."
+      : "ferry run --deep also looks for data that moves unchanged.",
     !data.all_data_followed && "There were too many pieces of data to follow them all.",
   ].filter(Boolean);
   return section("problems", "What to fix first",

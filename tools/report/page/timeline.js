@@ -9,7 +9,7 @@ const LANES = {
   5: { colour: "download", name: "To host", track: "copies" },
   6: { colour: "copy", name: "On device", track: "copies" },
 };
-const TRACK_HEIGHT = 22, AXIS_HEIGHT = 20, THREADS_SHOWN = 8, DEVICES_SHOWN = 16;
+const TRACK_HEIGHT = 26, AXIS_HEIGHT = 20, THREADS_SHOWN = 8, DEVICES_SHOWN = 16;
 const NARROWEST_VIEW_NS = 200;
 
 function decodeSpans(numbers, offset) {
