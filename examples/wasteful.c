@@ -20,8 +20,10 @@ static void relax(void) {
 static double largestChange(void) {
   double Largest = 0;
 #pragma omp target map(tofrom : Largest)
-  for (int Cell = 0; Cell < Cells; ++Cell)
-    Largest = fmax(Largest, fabs(New[Cell] - Old[Cell]));
+  for (int Cell = 0; Cell < Cells; ++Cell) {
+    double Change = fabs(New[Cell] - Old[Cell]);
+    Largest = Change > Largest ? Change : Largest;
+  }
   return Largest;
 }
 
