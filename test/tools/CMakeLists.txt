@@ -7,20 +7,30 @@ add_test(NAME tools.install
                  -P ${CMAKE_CURRENT_SOURCE_DIR}/InstallAndMove.cmake)
 set_tests_properties(tools.install PROPERTIES FIXTURES_SETUP MovedInstallation)
 
-set(Environment "TEST_PREFIX=${Prefix}")
+set(Environment "TEST_PREFIX=${Prefix}" "TEST_BUILD=${PROJECT_BINARY_DIR}")
 if(TARGET ferry_fake_cuda)
   list(APPEND Environment "TEST_FAKE_DRIVER=$<TARGET_FILE_DIR:ferry_fake_cuda>")
 endif()
 
-foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
-  foreach(Group Wrappers DefaultTargets Libraries ChoiceOfClang PlainClang FerryCommand)
+# Adds a test for each class of File that the further arguments name.
+function(ferry_add_tool_tests Version File)
+  foreach(Group IN LISTS ARGN)
     add_test(NAME tools.clang-${Version}.${Group}
-             COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/toolchain_test.py ${Group})
+             COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${File} ${Group})
     set_tests_properties(tools.clang-${Version}.${Group} PROPERTIES
       ENVIRONMENT "${Environment};FERRY_CLANG=clang-${Version}"
-      FIXTURES_REQUIRED MovedInstallation TIMEOUT 300)
+      FIXTURES_REQUIRED MovedInstallation TIMEOUT 600)
   endforeach()
+endfunction()
+
+foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
+  ferry_add_tool_tests(${Version} toolchain_test.py
+                       Wrappers DefaultTargets Libraries ChoiceOfClang PlainClang FerryCommand)
+  ferry_add_tool_tests(${Version} options_test.py DeviceLink GpuOptions Messages)
+  ferry_add_tool_tests(${Version} projects_test.py BuildSystems Packages)
 endforeach()
+list(GET FERRY_CLANG_VERSIONS -1 Newest)
+ferry_add_tool_tests(${Newest} projects_test.py DebianPackage)
 
 add_test(NAME tools.comparison
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/comparison_test.py)

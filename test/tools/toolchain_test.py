@@ -1,73 +1,15 @@
-"""Uses the wrappers, `ferry env` and `ferry flags` from a shell, as a user does.
-
-CTest sets FERRY_CLANG, TEST_PREFIX (an installed and then moved Ferry) and, where there is a CUDA
-toolkit, TEST_FAKE_DRIVER (the folder of the fake libcuda.so.1).
-"""
-import os
+"""The wrappers as a compiler, `ferry env` and `ferry flags`."""
 import re
 import shutil
-import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-PREFIX = Path(os.environ["TEST_PREFIX"]).resolve()
-CLANG = os.environ["FERRY_CLANG"]
-VERSION = CLANG.removeprefix("clang-")
-FAKE_DRIVER = os.environ.get("TEST_FAKE_DRIVER", "")
+from shell import CLANG, CPU, ENV, FAKE_DRIVER, GPU, PREFIX, VERSION, ShellTest, needs_cuda
 
-CPU = "-fopenmp-targets=x86_64-pc-linux-gnu"
-GPU = "--offload-arch=sm_90"
-ENV = 'eval "$(ferry env)";'
 PROGRAMS = [
     ("clang", "which_device.c", "device\n"),
     ("clang", "axpy.c", "min = 0.025126, max = 1.773771, avg = 0.922563\n"),
     ("clang++", "pi.cpp", "pi = 3.141592653590\n"),
 ]
-
-needs_cuda = unittest.skipUnless(FAKE_DRIVER, "Ferry was built without a CUDA toolkit")
-
-
-class ShellTest(unittest.TestCase):
-    """Each test has a folder with the sources in it, and a machine without GPUs."""
-
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        for sources in HERE / "inputs", HERE.parent / "offload/programs":
-            shutil.copytree(sources, self.folder, dirs_exist_ok=True)
-
-    def shell(self, script, gpus="", shell="bash"):
-        environment = {"PATH": f"{PREFIX}/bin:{os.environ['PATH']}", "FERRY_CLANG": CLANG,
-                       "PREFIX": str(PREFIX), "OMP_TARGET_OFFLOAD": "MANDATORY",
-                       "LD_LIBRARY_PATH": FAKE_DRIVER, "FAKE_CUDA_DEVICES": gpus}
-        return subprocess.run([shell, "-ec", script], cwd=self.folder, env=environment,
-                              stdin=subprocess.DEVNULL, capture_output=True, text=True)
-
-    def quietly(self, script, **options):
-        """Returns the output of a script that must succeed without any message."""
-        result = self.shell(script, **options)
-        self.assertEqual((result.returncode, result.stderr), (0, ""), script)
-        return result.stdout
-
-    def assertRefused(self, script, message):
-        result = self.shell(script)
-        self.assertEqual((result.returncode, result.stdout), (1, ""), script)
-        self.assertRegex(result.stderr, rf"\Aferry: error: .*{message}.*\n\Z")
-
-    def needed(self, program="a.out"):
-        return re.findall(r"NEEDED.*\[(.*)\]", self.quietly(f"readelf -d {program}"))
-
-    def kernels(self, program="a.out"):
-        """The architectures that the program has NVIDIA machine code for."""
-        content = (self.folder / program).read_bytes()
-        return sorted({arch.decode() for arch in re.findall(rb"-arch (sm_\d+)", content)})
-
-    def assertLinksFerry(self, program="a.out"):
-        needed = self.needed(program)
-        self.assertLess(needed.index("libferry.so.1"), needed.index("libomp.so.5"))
-        self.assertNotRegex(" ".join(needed), "omptarget")
-        self.assertIn(f"{PREFIX}/lib/libferry.so.1", self.quietly(f"ldd {program}"))
 
 
 class Wrappers(ShellTest):
@@ -291,15 +233,26 @@ class FerryCommand(ShellTest):
         self.build_with_flags(GPU)
         self.assertEqual(self.kernels(), ["sm_90"])
 
+    @needs_cuda
+    def test_flags_translate_the_options_of_the_wrappers(self):
+        self.quietly(f'eval "set -- $(ferry flags -O1 -gpu=cc80 --ferry-code=cubin {CPU})";'
+                     f'{CLANG} "$@" which_device.c')
+        self.assertEqual((self.kernels(), self.ptx()), (["sm_80"], []))
+        self.assertEqual(self.quietly("./a.out"), "device\n")
+
     def test_help_and_version(self):
-        self.assertRegex(self.quietly("ferry --help"), r"\n  env .*\n  flags ")
-        self.assertRegex(self.quietly("ferry env --help"), r"^usage: eval")
+        commands = re.findall(r"(?m)^  ([a-z]+)  ", self.quietly("ferry --help"))
+        self.assertLessEqual({"env", "flags"}, set(commands))
+        for command in ["ferry-cc", "ferry-c++"] + [f"ferry {name}" for name in commands]:
+            self.assertRegex(self.quietly(f"{command} --help"),
+                             rf"(?s)^usage: .*\nExamples?:\n.*{re.escape(command)}")
         self.assertRegex(self.quietly("ferry --version"), r"^ferry \d+\.\d+\.\d+\n$")
 
     def test_mistakes_are_refused(self):
         self.assertRefused("ferry", "no command")
         self.assertRefused("ferry sail", "'sail' is not a command")
         self.assertRefused("ferry env clang-19", "takes no arguments")
+        self.assertRefused("ferry flags axpy.c", "takes only options")
 
 
 if __name__ == "__main__":

@@ -69,16 +69,17 @@ int runAndWait(StringRef Program, const Flags &Arguments,
   return llvm::sys::ExecuteAndWait(Program, Command, std::nullopt, Streams);
 }
 
-/// Builds, and prints what the steps have found out about the regions. Returns the exit status.
+/// Builds, and keeps or reports what the user asked to know of the code. Returns the exit status.
 int buildAndReport(const std::string &Program, const Invocation &Plan) {
   int Status = 0;
   llvm::Error Err = withScratchFolder([&](const std::string &Scratch) {
     std::string Path = Scratch + "/regions";
-    setenv(abi::RegionReportVariable, Path.c_str(), /*overwrite=*/1);
+    if (Plan.Chosen.ReportsRegions)
+      setenv(abi::RegionReportVariable, Path.c_str(), /*overwrite=*/1);
     Status = runAndWait(Program, Plan.clangArguments());
-    // Objects alone seldom link, but the device link has made its report before that shows.
-    if (Status == 0 && Plan.Build.MakesObjects && Plan.Build.NamesGpu)
-      runAndWait(Program, Plan.trialLink(Scratch + "/trial").clangArguments(), {"", "", ""});
+    if (Status == 0)
+      for (const Flags &Link : Plan.trialLinks(Scratch + "/trial"))
+        runAndWait(Program, Link, {"", "", ""});
     llvm::errs() << formatRegionReport(llvm::expectedToOptional(readWholeFile(Path)).value_or(""));
     return llvm::Error::success();
   });
@@ -107,8 +108,8 @@ int runClang(const Toolchain &Tools, Flags Arguments, bool IsPlainClang) {
       return exitStatus(Plan.takeError());
     if (Plan->Build.Links && !Plan->Notice.empty())
       tell(Plan->Notice);
-    return Plan->Chosen.ReportsRegions ? buildAndReport(Program, *Plan)
-                                       : exitStatus(execute(Program, Plan->clangArguments()));
+    return Plan->Chosen.asksAboutCode() ? buildAndReport(Program, *Plan)
+                                        : exitStatus(execute(Program, Plan->clangArguments()));
   }
 
   // A Makefile gives its flags to every command, also to those that have no use for them.

@@ -50,7 +50,6 @@ bool takeKeep(StringRef Word, Options &Chosen) {
       Chosen.Kept.insert(Ending);
       Known = true;
     }
-  Chosen.KeepsAll |= Word == "keep";
   return Known;
 }
 
@@ -127,8 +126,8 @@ Flags gpuOptionFlags(const Options &Chosen, const Request &Build) {
   for (const auto &[Name, Value] : Chosen.Attributes)
     append_range(Added, Flags{"-Xclang", "-default-function-attr", "-Xclang",
                               (llvm::Twine(Name) + "=" + Value).str()});
-  if (Chosen.KeepsAll && Build.MakesObjects)
-    Added.emplace_back("-save-temps=obj");
+  if (Chosen.Switches.contains("fastmath") && Chosen.Switches.contains("fma"))
+    Added.emplace_back("-Wno-overriding-option");
   if (Chosen.Pins && Build.Links)
     Added.emplace_back(
         "-Wl,--defsym=__ferry_pin_mapped=1,--export-dynamic-symbol=__ferry_pin_mapped");

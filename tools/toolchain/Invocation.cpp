@@ -75,16 +75,20 @@ Flags Invocation::clangArguments() const {
   return All;
 }
 
-Invocation Invocation::trialLink(const std::string &Output) const {
-  Invocation Trial = *this;
-  Trial.Build.Links = true;
-  Trial.Build.Output = Output;
-  std::erase_if(Trial.Arguments, [](StringRef Argument) { return !Argument.starts_with("-O"); });
-  append_range(Trial.Arguments, Flags{"-shared", "-o", Output});
-  for (StringRef Source : Build.Inputs)
-    Trial.Arguments.push_back(Build.Output.empty() ? llvm::sys::path::stem(Source).str() + ".o"
-                                                   : Build.Output);
-  return Trial;
+std::vector<Flags> Invocation::trialLinks(const std::string &Output) const {
+  if (!Build.MakesObjects || !Build.NamesGpu || !Chosen.asksAboutCode())
+    return {};
+  std::vector<Flags> Links;
+  for (StringRef Source : Build.Inputs) {
+    Invocation Trial = *this;
+    Trial.Build.Links = true;
+    if (Build.Output.empty())
+      Trial.Build.Output = llvm::sys::path::stem(Source).str() + ".o";
+    std::erase_if(Trial.Arguments, [](StringRef Argument) { return !Argument.starts_with("-O"); });
+    append_range(Trial.Arguments, Flags{"-shared", Trial.Build.Output, "-o", Output});
+    Links.push_back(Trial.clangArguments());
+  }
+  return Links;
 }
 
 llvm::Expected<Invocation> planInvocation(const Toolchain &Tools,

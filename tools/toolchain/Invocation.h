@@ -19,8 +19,9 @@ struct Invocation {
   /// All of Clang's arguments.
   Flags clangArguments() const;
 
-  /// A link of the objects that this build makes, for the sake of what its device link reports.
-  Invocation trialLink(const std::string &Output) const;
+  /// Clang's arguments for a link to Output of each object that this build makes, if the user wants
+  /// what a device link reports or keeps. An object alone seldom links, but that shows only later.
+  std::vector<Flags> trialLinks(const std::string &Output) const;
 };
 
 /// If nothing names a target, chooses the default ones.

@@ -21,11 +21,11 @@ struct Options {
   std::map<std::string, bool> Switches;          ///< Those of -gpu= that were set or unset.
   std::map<std::string, std::string> Attributes; ///< Those of LinkProtocol.h.
   std::set<std::string> Kept;                    ///< Endings for link::KeepOption.
-  bool KeepsAll = false;
   bool Pins = false;
   bool ReportsRegions = false;
   Flags ForPtxas;
 
+  bool asksAboutCode() const { return ReportsRegions || !Kept.empty(); }
   bool namesTarget() const { return !Triples.empty() || !Architectures.empty(); }
 };
 

@@ -1,0 +1,20 @@
+# A user's project. It prints "42 on the device".
+cmake_minimum_required(VERSION 3.20)
+project(Sample LANGUAGES C CXX)
+
+option(ONLY_OPENMP "Know nothing of Ferry, as a project does that is built with its wrappers" OFF)
+if(ONLY_OPENMP)
+  find_package(OpenMP REQUIRED)
+  set(Offload OpenMP::OpenMP_C OpenMP::OpenMP_CXX)
+else()
+  find_package(Ferry 0.1 REQUIRED)
+  set(Offload Ferry::Offload)
+endif()
+
+add_library(twice STATIC twice.c)
+add_library(where SHARED where.c)
+add_executable(sample main.cpp)
+foreach(Target twice where sample)
+  target_link_libraries(${Target} PRIVATE ${Offload})
+endforeach()
+target_link_libraries(sample PRIVATE twice where)
