@@ -44,7 +44,7 @@ ferry_status checkModule(const Gpu &Target, Image &Into) {
   // The version is left to the build: Intel's drivers take newer SPIR-V than they report.
   if (UsesDouble && !(Target.Modules.flags & ZE_DEVICE_MODULE_FLAG_FP64))
     return fail(FERRY_UNSUPPORTED,
-                "its device code uses 'double', which this GPU lacks; use 'float', also in "
+                "the SPIR-V uses 'double', which this GPU lacks; use 'float', also in "
                 "constants such as 1.0f, or have the driver emulate it with "
                 "OverrideDefaultFP64Settings=1 IGC_EnableDPEmulation=1");
   return FERRY_OK;

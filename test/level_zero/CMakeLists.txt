@@ -69,3 +69,7 @@ ferry_add_ze_test(validation env ZE_ENABLE_HANDLE_LIFETIME=1 ZEL_ENABLE_BASIC_LE
 set_tests_properties(level_zero.conformance level_zero.validation PROPERTIES
                      FAIL_REGULAR_EXPRESSION "SKIPPED . Execution;LEAK;Warning")
 ferry_add_ze_test(plugin $<TARGET_FILE:ferry-ze-plugin-test>)
+
+find_package(Python3 3.11 REQUIRED)
+ferry_add_ze_test(programs env TEST_BUILD=${PROJECT_BINARY_DIR} ${Python3_EXECUTABLE}
+                  ${CMAKE_CURRENT_SOURCE_DIR}/programs_test.py)

@@ -3,6 +3,7 @@
 #include "test/level_zero/driver/Driver.h"
 
 #include "plugins/common/Clock.h"
+#include "test/level_zero/driver/Executor.h"
 
 #include <cstring>
 #include <sstream>
@@ -182,6 +183,9 @@ ze_result_t getTimestamps(ze_device_handle_t, uint64_t *Host, uint64_t *Device) 
 }
 
 ze_result_t createContext(ze_driver_handle_t, const ze_context_desc_t *, ze_context_handle_t *Out) {
+  // Starting the executor is part of starting a device, not of the first build.
+  if (hasExecutor())
+    askExecutor(Request::Greet, {});
   *Out = new _ze_context_handle_t;
   return ZE_RESULT_SUCCESS;
 }

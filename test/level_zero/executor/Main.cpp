@@ -61,6 +61,8 @@ private:
 
   Message answer(cl_command_queue Queue, const Message &Fields) {
     switch (unpack<Request>(Fields[0])) {
+    case Request::Greet:
+      return {};
     case Request::Build:
       return build(Fields[1], Fields[2]);
     case Request::Release:

@@ -29,6 +29,7 @@ inline constexpr int ArenaFile = 4;
 
 /// The first field of a request. The first field of a reply is an error's text, or empty.
 enum class Request : uint8_t {
+  Greet,      ///< Is answered once the runtime has started.
   Build,      ///< SPIR-V, a binary or nothing -> the program, its binary
   Release,    ///< program
   FindGlobal, ///< program, name -> address, size
