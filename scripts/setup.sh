@@ -18,7 +18,7 @@ packages=(
 # Intel's OpenCL runtime for CPUs (600 MB, under Intel's licence) and a recent Level Zero loader.
 # All of a user's checkouts share them; the folder's number changes when the list does.
 executor_packages=(intel-opencl-rt level-zero)
-executor=${XDG_CACHE_HOME:-$HOME/.cache}/ferry-test/executor-1
+executor=${XDG_CACHE_HOME:-~/.cache}/ferry-test/executor-1
 
 fail() {
   echo "setup: $*" >&2
@@ -60,8 +60,11 @@ install_executor() {
   [[ -e $executor/loader ]] && return
   echo "setup: installing ${executor_packages[*]} in $executor"
   rm -rf "$executor"
-  micromamba create -q -y -p "$executor" --override-channels -c conda-forge \
-    "${executor_packages[@]}"
+  if ! micromamba create -q -y -p "$executor" --override-channels -c conda-forge \
+    "${executor_packages[@]}"; then
+    echo "setup: the executor was not installed, so tests that run SPIR-V will be skipped" >&2
+    return
+  fi
   mkdir "$executor/loader.new"
   ln -s "$executor"/lib/{libze_*.so.1,libstdc++.so.6} "$executor/loader.new"
   mv "$executor/loader.new" "$executor/loader"
