@@ -36,6 +36,7 @@ struct FileHeader {
 };
 
 enum class RecordType : uint32_t {
+  Unknown = 0,
   Text = 1, ///< Bytes, and at least one zero after them.
   Run = 2,
   Process = 3,
@@ -105,6 +106,7 @@ struct DeviceRecord {
 };
 
 enum class Activity : uint64_t {
+  Unknown = 0,
   Discovery = 1,
   DeviceStart = 2,
   ImageLoad = 3,
@@ -133,7 +135,7 @@ inline bool isStartup(Activity What) {
 /// All events of one activity, device, source line and name.
 struct TotalRecord {
   static constexpr RecordType Type = RecordType::Total;
-  Activity What{};
+  Activity What = Activity::Unknown;
   uint64_t Device = NoNumber;
   Ref File = 0;
   Ref Function = 0;
@@ -163,6 +165,7 @@ struct KernelRecord {
 inline constexpr double OccupancyScale = 1e6;
 
 enum class Symptom : uint64_t {
+  Unknown = 0,
   SentAgain = 1,         ///< An upload of what the previous one held.
   FetchedAgain = 2,      ///< The same for a download.
   CameBackUnchanged = 3, ///< A download of what was uploaded.
@@ -180,13 +183,14 @@ enum class Symptom : uint64_t {
 struct SymptomRecord {
   static constexpr RecordType Type = RecordType::Symptom;
   Ref Total = 0;
-  Symptom What{};
+  Symptom What = Symptom::Unknown;
   uint64_t Count = 0;
   uint64_t Bytes = 0;
   Nanoseconds Time = 0;
 };
 
 enum class Lane : uint64_t {
+  Unknown = 0,
   // Of a host thread.
   Construct = 1,
   Startup = 2,
@@ -201,7 +205,7 @@ enum class Lane : uint64_t {
 struct SpanRecord {
   static constexpr RecordType Type = RecordType::Span;
   Ref Total = 0; ///< None if the events differ.
-  Lane Where{};
+  Lane Where = Lane::Unknown;
   uint64_t Owner = 0; ///< The number of the thread or device.
   Nanoseconds Begin = 0;
   Nanoseconds End = 0;

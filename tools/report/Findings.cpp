@@ -4,19 +4,26 @@
 
 namespace ferry::report {
 
+/// Of a rank's processes together. Never 0.
+static Nanoseconds longestLifetime(const Profile &Whole) {
+  std::map<uint64_t, Nanoseconds> OfRank;
+  Nanoseconds Longest = 1;
+  for (const Process &Each : Whole.Processes)
+    Longest = std::max(Longest, OfRank[Each.Facts.Rank] += Each.Facts.Elapsed);
+  return Longest;
+}
+
 std::vector<Problem> findProblems(const Profile &Whole) {
   std::vector<Finding> Found;
   findAtLines(Whole, Found);
   findInRun(Whole, Found);
 
-  double Lifetimes = 1;
-  for (const Process &Each : Whole.Processes)
-    Lifetimes += Each.Facts.Elapsed;
+  const double Lifetime = longestLifetime(Whole);
   const std::optional<Balance> Ranks = balanceOf(Whole);
   for (Finding &Each : Found)
     if (Each.AtStake) {
-      Each.Share = std::min(1.0, *Each.AtStake / Lifetimes);
       *Each.AtStake /= Ranks ? Ranks->BusyOfRank.size() : 1;
+      Each.Share = std::min(1.0, *Each.AtStake / Lifetime);
     }
   // Only work that missed the device is unmeasured, and nothing matters more.
   std::ranges::stable_sort(Found, std::greater(),

@@ -6,7 +6,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/xxhash.h"
 
-#include <cstring>
+#include <algorithm>
 #include <unordered_map>
 
 namespace ferry::report {
@@ -18,7 +18,7 @@ using llvm::StringRef;
 /// Fields that an older writer left out are 0, and those that a newer one added are skipped.
 template <typename Record> Record decode(StringRef Bytes) {
   std::array<char, sizeof(Record)> Padded{};
-  std::memcpy(Padded.data(), Bytes.data(), std::min(Bytes.size(), Padded.size()));
+  std::ranges::copy(Bytes.take_front(Padded.size()), Padded.begin());
   return std::bit_cast<Record>(Padded);
 }
 
@@ -49,7 +49,7 @@ public:
     for (Ref At = sizeof(FileHeader); At < Bytes.size();) {
       const auto Header = decode<RecordHeader>(Bytes.substr(At));
       const Ref Next = At + sizeof Header + Header.Size;
-      if (Header.Type != RecordType{} && Header.Size % sizeof(uint64_t) == 0 &&
+      if (Header.Type != RecordType::Unknown && Header.Size % sizeof(uint64_t) == 0 &&
           Next <= Bytes.size())
         take(Header.Type, At, Bytes.substr(At + sizeof Header, Header.Size));
       else
@@ -88,6 +88,8 @@ private:
       return take(decode<SymptomRecord>(Bytes));
     case RecordType::Span:
       return take(decode<SpanRecord>(Bytes));
+    default:
+      return; // Of a later Ferry.
     }
   }
 

@@ -60,7 +60,7 @@ void findCompilation(const Profile &Whole, std::vector<Finding> &Found) {
                    .Title = "Device code is compiled while the program runs",
                    .Detail = "Loading " + counted(Compiled.Count, "image") +
                              " without machine code for the device took " +
-                             formatTime(Compiled.HostTime) + ".",
+                             formatTime(Compiled.HostTime) + ", with any help from the cache.",
                    .Advice = "Build for this device with the flags that 'ferry info' shows, or "
                              "keep the cache of compiled code between runs.",
                    .Count = Compiled.Count,
@@ -165,6 +165,7 @@ void findSharedGpus(const Machines &All, std::vector<Finding> &Found) {
       if (Each.BusyOfRank.size() < 2)
         continue;
       std::vector<std::string> Ranks;
+      Ranks.reserve(Each.BusyOfRank.size());
       for (const auto &[Rank, Busy] : Each.BusyOfRank)
         Ranks.push_back(std::to_string(Rank));
       // The time that the work of other ranks takes, for one of them.

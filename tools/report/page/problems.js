@@ -37,7 +37,8 @@ function explanationOf(finding) {
 function problemCard([worst, ...others], timeline) {
   const place = placeOf(worst);
   const heading = element("div", "heading",
-    element("h3", "", `${worst.problem}. ${worst.title}`), element("span", "place soft", place),
+    element("h3", "", `${worst.problem}. ${worst.title}`),
+    Object.assign(element("span", "place soft", shortened(place)), { title: place }),
     timeline.has(place) && button("Show in the timeline", "link", () => timeline.show(place)));
   const also = others.map(finding => element("details", "",
     element("summary", "", finding.title,

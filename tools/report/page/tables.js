@@ -10,7 +10,7 @@ const figure = (title, value, format) => ({ title, value, show: row => {
 const words = (title, value, classes = "") =>
   ({ title, value, show: row => value(row) || "–", classes: `words ${classes}` });
 
-const PLACE = words("Source", row => placeOf(row) || (row.name ?? ""), "place");
+const PLACE = words("Source", row => shortened(placeOf(row)) || (row.name ?? ""), "place");
 const VARIABLE = words("Variable", row => row.name ?? "", "place");
 const BYTES = figure("Bytes", row => row.bytes, formatBytes);
 const countColumn = title => figure(title, row => row.count, grouped);
@@ -77,7 +77,7 @@ function sortableTable(rows, allColumns) {
     const sorted = [...rows].sort((a, b) => direction * compare(order.value(a), order.value(b)));
     body.replaceChildren(...sorted.slice(0, shown).map(row => Object.assign(
       element("tr", "", columns.map(column => element("td", column.classes, column.show(row)))),
-      { title: row.name ?? "" })));
+      { title: `${placeOf(row)}\n${row.name ?? ""}` })));
     headers.forEach((header, index) => {
       header.ariaSort = columns[index] !== order ? null : direction < 0 ? "descending" : "ascending";
     });

@@ -132,7 +132,7 @@ class Painter {
         load[column] += 1e-6 + density * (Math.min(right, column + 1) - Math.max(left, column));
     }
     load.forEach((share, column) => {
-      const filled = Math.max(3, height * Math.min(1, share));
+      const filled = Math.max(5, height * Math.min(1, share));
       if (share) this.box(colour, column, top + 2 + height - filled, 1, filled);
     });
   }
@@ -303,7 +303,7 @@ class Timeline {
       body.box(body.colour("link"), from, 0, to - from, height);
     }
     this.range.textContent = `${formatTime(this.width)} of ${formatTime(this.length)}` +
-      (this.chosenPlace ? `, marking ${this.chosenPlace}` : "");
+      (this.chosenPlace ? `, marking ${shortened(this.chosenPlace)}` : "");
   }
 }
 

@@ -57,6 +57,9 @@ function formatShare(share) {
   return `${(100 * share).toFixed(share > 0 && share < 0.0995 ? 1 : 0)}%`;
 }
 
+/** With at most one folder, for display. */
+const shortened = place => place.replace(/^.*?\/.*\/(?=[^/]+\/[^/]+:\d+( in |$))/, "…/");
+
 /** Spelled as the timeline's labels spell it. */
 function placeOf(row) {
   if (!row.file) return row.line ? `${row.function ?? ""}, line ${row.line}` : row.function ?? "";
