@@ -38,7 +38,7 @@ protected:
 };
 
 TEST(BusyTime, IsTheUnionOfIntervalsInAnyOrder) {
-  std::mt19937 Random(1);
+  std::mt19937 Random(1); // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   std::vector<bool> Covered(4000);
   profile::BusyTime Busy;
   for (int Round = 0; Round < 250; ++Round) {

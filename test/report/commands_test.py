@@ -42,7 +42,7 @@ class Recording(ProfileTest):
         self.assertRegex(run.stderr, r"(?s)\Aferry: profile of cases known\n.*ferry report out\n\Z")
         summary = self.shell("ferry report out").stdout
         for text in run.stderr, summary:
-            self.assertRegex(text, r"5 launches.*\n.*10 transfers, 80(.0)? KiB.*\n.*5 transfers, 40")
+            self.assertRegex(text, r"5 launches.*\n.*10 transfers, 80 KiB.*\n.*5 transfers, 40 KiB")
         self.assertTrue(summary.endswith("Report: out/report.html\n"))
 
     @needs_cuda
@@ -57,6 +57,15 @@ class Recording(ProfileTest):
         self.assertEqual(counts(report)["downloads"], (10000, 10000 * ARRAY_BYTES))
         self.assertTrue(report["thinned"])
         self.assertIn("thinned", self.summary)
+
+    def test_threads_and_chains_are_counted_and_waste_nothing(self):
+        report = self.profile("cases concurrent", options="--deep")
+        self.assertEqual(counts(report), {"kernels": (80, 0), "uploads": (1, ARRAY_BYTES),
+                                          "downloads": (1, ARRAY_BYTES),
+                                          "allocations": (1, ARRAY_BYTES)})
+        self.assertEqual([each["kind"] for each in report["findings"] if each["bytes"]], [])
+        [process] = report["processes"]
+        self.assertTrue(0 < process["devices"][0]["busy_ns"] <= process["elapsed_ns"])
 
     def test_each_process_has_its_own_part(self):
         for command in "cases forks", "sh -c 'cases known; cd /; cases known'":

@@ -104,6 +104,11 @@ class WholeRun(FindingTest):
         self.assertGreaterEqual(self.found("start-up", "slow-table")["at_stake_ns"], 140_000_000)
         self.assertAbsent("start-up", "quick-table")
 
+    @needs_cuda
+    def test_code_compiled_at_run_time(self):
+        self.assertEqual(self.found("jit", "gpus parallel", FAKE_CUDA_DEVICES="sm_100")["count"], 1)
+        self.assertAbsent("jit", "gpus parallel", FAKE_CUDA_DEVICES="sm_90")
+
     def test_device_waits_between_kernels(self):
         self.assertGreaterEqual(self.twins("idle-device", "hostBetween")["at_stake_ns"], 490e6)
 

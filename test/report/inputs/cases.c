@@ -194,6 +194,18 @@ static void manyLaunches(void) {
   printf("%g\n", Out[0]);
 }
 
+static void concurrent(void) {
+#pragma omp target data map(tofrom : Out)
+#pragma omp parallel num_threads(4)
+  {
+    const int Own = omp_get_thread_num();
+    for (int Step = 0; Step < 20; ++Step) {
+#pragma omp target nowait depend(inout : Out[Own])
+      Out[Own] += 1;
+    }
+  }
+}
+
 static void byRank(void) {
   const int Rank = atoi(getenv("OMPI_COMM_WORLD_RANK"));
   for (int Step = 0; Step <= Rank; ++Step)
@@ -222,7 +234,7 @@ int main(int Arguments, char **Values) {
                CASE(tinyKernels), CASE(hostBetween), CASE(hostBefore),     CASE(killed),
                CASE(crashed),     CASE(busError),    CASE(failed),         CASE(exitsWithSeven),
                CASE(waits),       CASE(forks),       CASE(forksLate),      CASE(manyLaunches),
-               CASE(byRank),      CASE(unevenRanks), CASE(oddNames)};
+               CASE(concurrent),  CASE(byRank),      CASE(unevenRanks),    CASE(oddNames)};
   Mended = Arguments > 2;
   for (size_t Index = 0; Arguments > 1 && Index < sizeof Cases / sizeof *Cases; ++Index)
     if (!strcmp(Cases[Index].Name, Values[1])) {
