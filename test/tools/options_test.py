@@ -181,7 +181,8 @@ class GpuOptions(ShellTest):
 class Messages(ShellTest):
     def test_site_flags_are_split_as_by_a_shell_and_go_first(self):
         self.assertEqual(self.quietly(
-            """echo A B | FERRY_FLAGS='-DA="x y" -DB=site' ferry-cc -UB -DB=own -E -P -xc -"""
+            """echo A B | FERRY_FLAGS='-DA="x y" -DB=site -gpu=cc90' """
+            "ferry-cc -UB -DB=own -E -P -xc -"
         ).strip(), "x y own")
 
     def test_options_are_harmless_where_nothing_offloads(self):

@@ -12,6 +12,23 @@ from shell import CLANG, CPU, FAKE_DRIVER, GPU, HERE, VERSION, ShellTest, needs_
 TARGETS = f"{CPU} {GPU}" if FAKE_DRIVER else CPU
 PLAIN_CLANG = f"CC={CLANG} CXX=clang++-{VERSION}"
 WRAPPERS = "CC=ferry-cc CXX=ferry-c++"
+# Each rank prints how many ranks ran on a device.
+MPI_PROGRAM = r"""
+#include <mpi.h>
+#include <omp.h>
+#include <stdio.h>
+
+int main(int Count, char **Words) {
+  MPI_Init(&Count, &Words);
+  int OnDevice = 0;
+#pragma omp target map(OnDevice)
+  OnDevice = !omp_is_initial_device();
+  int Total = 0;
+  MPI_Allreduce(&OnDevice, &Total, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  printf("%d\n", Total);
+  return MPI_Finalize();
+}
+"""
 
 
 class ProjectTest(ShellTest):
@@ -43,6 +60,7 @@ class BuildSystems(ProjectTest):
                                        "-DONLY_OPENMP=ON"))
 
     def test_mpi_wrapper(self):
+        (self.folder / "ranks.c").write_text(MPI_PROGRAM)
         self.assertEqual(self.quietly(
             f"OMPI_CC=ferry-cc mpicc {CPU} ranks.c;"
             "mpirun --allow-run-as-root --oversubscribe --mca btl self,vader -n 2 ./a.out"

@@ -87,10 +87,10 @@ int buildAndReport(const std::string &Program, const Invocation &Plan) {
 }
 
 bool offloads(const Request &Build, const Flags &Arguments, bool IsPlainClang) {
-  if (!Build.HasInput || Build.OpenMPRefused || Build.KernelLanguage)
+  if (!Build.HasInput || Build.OpenMPRefused)
     return false;
-  return !IsPlainClang ||
-         (Build.OpenMP && (Build.NamesTarget || llvm::any_of(Arguments, isNvidiaTargetOption)));
+  return !IsPlainClang || (Build.OpenMP && !Build.KernelLanguage &&
+                           (Build.NamesTarget || llvm::any_of(Arguments, isNvidiaTargetOption)));
 }
 
 int runClang(const Toolchain &Tools, Flags Arguments, bool IsPlainClang) {
@@ -114,7 +114,7 @@ int runClang(const Toolchain &Tools, Flags Arguments, bool IsPlainClang) {
 
   // A Makefile gives its flags to every command, also to those that have no use for them.
   Options Unused;
-  if (!IsPlainClang && !Build.KernelLanguage)
+  if (!IsPlainClang)
     if (llvm::Error Err = takeOptions(Flags(Arguments), Unused).moveInto(Arguments))
       return exitStatus(std::move(Err));
   Flags All = IsPlainClang && !Build.OpenMP ? Flags() : hostFlags(Tools);

@@ -130,7 +130,8 @@ void startBackEnd(const LinkCommand &Link) {
   // Clang's tools have checked these, and know some that the back end does not.
   for (StringRef Option : Link.LlvmOptions)
     if (cl::getRegisteredOptions().count(Option.ltrim('-').split('=').first)) {
-      std::array Arguments{"ferry", Option.data()};
+      std::string Text = Option.str();
+      std::array Arguments{"ferry", Text.c_str()};
       cl::ParseCommandLineOptions(Arguments.size(), Arguments.data());
     }
 }

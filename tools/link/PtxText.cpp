@@ -31,9 +31,11 @@ Statement takeStatement(StringRef &Rest) {
       Begin = At;
     else if (Next == '=' && Depth == 0)
       HasInitializer = true;
-    else if (Next == '{' && !HasInitializer && Depth++ == 0)
-      Body = At;
-    else if ((Next == ';' && Depth == 0) || (Next == '}' && !HasInitializer && --Depth == 0))
+    else if (!HasInitializer && (Next == '{' || Next == '}'))
+      Depth += Next == '{' ? 1 : -1;
+    if (Depth > 0)
+      Body = std::min(Body, At);
+    else if (Next == ';' || Body != Size)
       break;
   }
   Statement Found{Rest.slice(Begin, std::min(Body, At + 1)), Rest.slice(Begin, At + 1)};

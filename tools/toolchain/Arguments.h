@@ -27,7 +27,7 @@ struct Request {
   Flags Inputs;
   std::string Output; ///< Empty without -o.
 
-  bool usesFerrysLink() const { return Links && !LtoRefused; }
+  bool usesFerrysLink() const { return Links && !LtoRefused && !KernelLanguage; }
 };
 
 /// Arguments excludes the program's name. Response files are read; one that cannot be read is left

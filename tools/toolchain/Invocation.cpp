@@ -39,12 +39,14 @@ llvm::Error readArguments(llvm::ArrayRef<std::string> Arguments, Invocation &Pla
   return llvm::Error::success();
 }
 
-void chooseDefaultTargets(Invocation &Plan) {
+void settleTargets(Invocation &Plan) {
   Options &Chosen = Plan.Chosen;
   bool LacksGpus = Chosen.WantsGpu && Chosen.Architectures.empty() &&
                    !namesArchitectureThroughClang(Plan.Arguments);
   // With a target, Clang's preprocessor reads its input several times, which a pipe cannot serve.
   // Build systems probe a compiler that way, and the output is the host's in any case.
+  if (Plan.Build.OnlyPreprocesses && llvm::is_contained(Plan.Build.Inputs, "-"))
+    Chosen.Triples = Chosen.Architectures = {};
   if (Plan.Build.OnlyPreprocesses || (Chosen.namesTarget() && !LacksGpus))
     return;
   Plan.Notice = "no target was named; the default is " + addDefaultTargets(Plan.Tools, Chosen);
@@ -96,7 +98,7 @@ llvm::Expected<Invocation> planInvocation(const Toolchain &Tools,
   Invocation Plan{Tools};
   if (llvm::Error Err = readArguments(Arguments, Plan))
     return Err;
-  chooseDefaultTargets(Plan);
+  settleTargets(Plan);
   if (llvm::Error Err = targetFlags(Tools, Plan.Chosen).moveInto(Plan.Targets))
     return Err;
   Plan.Build.NamesGpu = classifyArguments(Plan.Targets).NamesGpu;
