@@ -3,6 +3,8 @@
 #include "common/DeviceInterface.h"
 #include "passes/Calls.h"
 
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
 using namespace llvm;
 
 namespace ferry {
@@ -16,10 +18,36 @@ bool hasPointFor(Function &F, abi::Cancellable Kind) {
           }).empty();
 }
 
+/// Whether Barrier lies on the way out that Clang gives a thread which has seen the cancellation.
+bool followsCancellation(const CallInst &Barrier) {
+  const BasicBlock *Before = Barrier.getParent()->getSinglePredecessor();
+  const auto *Branch = Before ? dyn_cast<BranchInst>(Before->getTerminator()) : nullptr;
+  return Branch && Branch->getSuccessor(0) == Barrier.getParent() &&
+         any_of(*Before, [](const Instruction &I) {
+           return isa<CallInst>(I) && calleeName(cast<CallInst>(I)).starts_with("__kmpc_cancel");
+         });
+}
+
+/// A barrier is a cancellation point, but Clang makes none of it for a GPU. As it gives no way out
+/// from there, a thread that leaves does not destroy the region's locals.
+void leaveAtBarriers(Function &Region, const Runtime &Library) {
+  CallList Barriers = callsIn(Region, "__kmpc_barrier");
+  erase_if(Barriers, [](const CallInst *Barrier) { return followsCancellation(*Barrier); });
+  for (CallInst *Barrier : Barriers) {
+    IRBuilder<> Builder(Barrier);
+    Value *Cancelled = Builder.CreateIsNotNull(
+        Library.call(Builder, "__kmpc_cancel_barrier", SmallVector<Value *>(Barrier->args())));
+    Instruction *End = SplitBlockAndInsertIfThen(Cancelled, Barrier, /*Unreachable=*/true);
+    ReplaceInstWithInst(End, ReturnInst::Create(Region.getContext()));
+    Barrier->eraseFromParent();
+  }
+}
+
 } // namespace
 
 void prepareCancellation(Function &F, const Runtime &Library) {
   if (hasPointFor(F, abi::Cancellable::Parallel)) {
+    leaveAtBarriers(F, Library);
     IRBuilder<> Builder(startOfCode(F));
     Library.call(Builder, "__ferry_enter_cancellable_region");
     Library.callOnReturn(F, "__ferry_leave_cancellable_region", {});
