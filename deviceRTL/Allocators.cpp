@@ -1,10 +1,13 @@
 /// \file
 /// OpenMP's memory allocators. All draw on the device heap, which every thread can reach.
+#include "common/KernelAbi.h"
 #include "deviceRTL/Atomic.h"
 #include "deviceRTL/Context.h"
 #include "deviceRTL/Malloc.h"
 
 using namespace ferry;
+
+extern "C" abi::HeapRange __ferry_heap;
 
 using Handle = uintptr_t;
 
@@ -35,8 +38,18 @@ struct alignas(16) Header {
 // which stand for default memory.
 constexpr Handle OwnMark = Handle{0xfe} << 56, MarkBits = Handle{0xff} << 56;
 
+Handle topOfHeapAddresses() {
+  return arch::HasHighAddresses ? reinterpret_cast<Handle>(__ferry_heap.Begin) & MarkBits : 0;
+}
+
 Allocator *allocatorOf(Handle Name) {
-  return (Name & MarkBits) == OwnMark ? reinterpret_cast<Allocator *>(Name & ~MarkBits) : nullptr;
+  return (Name & MarkBits) == OwnMark
+             ? reinterpret_cast<Allocator *>((Name & ~MarkBits) | topOfHeapAddresses())
+             : nullptr;
+}
+
+Handle handleOf(Allocator *Own) {
+  return (reinterpret_cast<Handle>(Own) ^ topOfHeapAddresses()) | OwnMark;
 }
 
 Header &headerOf(void *Address) { return static_cast<Header *>(Address)[-1]; }
@@ -79,7 +92,7 @@ Handle omp_init_allocator(uintptr_t, int Count, const Trait *Traits) {
     else if (Each->Key == Trait::FallbackData)
       New->Other = Each->Value;
   }
-  return reinterpret_cast<Handle>(New) | OwnMark;
+  return handleOf(New);
 }
 
 void omp_destroy_allocator(Handle Name) { __ferry_free(allocatorOf(Name)); }
@@ -125,7 +138,7 @@ void *omp_calloc(size_t Count, size_t Bytes, Handle Name) {
 
 void *omp_realloc(void *Old, size_t Bytes, Handle Name, Handle) {
   if (Old && !Name && headerOf(Old).Owner)
-    Name = reinterpret_cast<Handle>(headerOf(Old).Owner) | OwnMark;
+    Name = handleOf(headerOf(Old).Owner);
   void *New = omp_alloc(Bytes, Name);
   if (Old && New)
     __builtin_memcpy(New, Old, Bytes < headerOf(Old).Bytes ? Bytes : headerOf(Old).Bytes);

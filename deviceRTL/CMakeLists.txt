@@ -38,7 +38,7 @@ foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
   ferry_add_bitcode(${Runtime} ${Version} SOURCES ${Sources} FLAGS ${Nvptx} --cuda-feature=+ptx70)
   if(Version GREATER_EQUAL 22)
     ferry_add_bitcode(${Folder}/ferry-spirv.bc ${Version}
-                      SOURCES ${Sources} arch/SpirvMath FLAGS ${Spirv})
+                      SOURCES ${Sources} arch/SpirvComplex arch/SpirvMath FLAGS ${Spirv})
     ferry_add_bitcode(${Folder}/ferry-spirv-support.bc ${Version}
                       SOURCES arch/SpirvSupport FLAGS ${Spirv})
     list(APPEND Runtime ${Folder}/ferry-spirv.bc ${Folder}/ferry-spirv-support.bc)

@@ -20,6 +20,8 @@ namespace ferry::arch {
 inline constexpr uint32_t WarpSize = 32;
 inline constexpr uint32_t AllLanes = ~0U;
 inline constexpr uint32_t MaxBlockSize = 1024;
+/// Whether the top byte of a global address may be other than 0.
+inline constexpr bool HasHighAddresses = false;
 
 inline uint32_t threadInBlock() { return __nvvm_read_ptx_sreg_tid_x(); }
 inline uint32_t blockSize() { return __nvvm_read_ptx_sreg_ntid_x(); }

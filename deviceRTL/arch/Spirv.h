@@ -37,6 +37,7 @@ namespace ferry::arch {
 inline constexpr uint32_t WarpSize = 1;
 inline constexpr uint32_t AllLanes = 1;
 inline constexpr uint32_t MaxBlockSize = abi::MaxSpirvThreads;
+inline constexpr bool HasHighAddresses = true;
 
 enum Scope { DeviceScope = 1, BlockScope = 2 };
 /// The ordered ones cover both shared and global memory.
