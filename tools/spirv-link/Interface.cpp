@@ -10,8 +10,8 @@ using namespace llvm;
 namespace ferry {
 namespace {
 
-constexpr StringLiteral VariablesThatTheHostSets[] = {abi::DeviceEnvironmentName, abi::HeapName,
-                                                    abi::FunctionTableName, abi::FaultAddressName};
+constexpr StringLiteral VariablesThatTheHostSets[] = {
+    abi::DeviceEnvironmentName, abi::HeapName, abi::FunctionTableName, abi::FaultAddressName};
 
 /// Returns with its one instruction, a return.
 Function &createKernel(Module &M, ArrayRef<Type *> Parameters, const Twine &Name) {
@@ -90,7 +90,8 @@ bool isExported(const GlobalObject &Object) {
     return isSpirvKernel(*F);
   StringRef Name = Object.getName();
   if (Name.starts_with("__ferry_"))
-    return Name.starts_with(abi::VirtualHolderPrefix) || is_contained(VariablesThatTheHostSets, Name);
+    return Name.starts_with(abi::VirtualHolderPrefix) ||
+           is_contained(VariablesThatTheHostSets, Name);
   if (Name.starts_with("_ZT")) // Virtual tables and type information.
     return false;
   return !Object.hasLocalLinkage() && Object.getAddressSpace() != SharedAddressSpace;
@@ -119,7 +120,7 @@ Function &constructorKernel(Module &M) {
 }
 
 Symbols defineInterface(Module &M) {
-  for (StringRef Name : {"llvm.used", "llvm.compiler.used"})
+  for (StringRef Name : {"llvm.used", "llvm.compiler.used", "llvm.global.annotations"})
     if (GlobalVariable *List = M.getNamedGlobal(Name))
       List->eraseFromParent();
   for (Function *F : to_vector(make_pointer_range(M))) {
@@ -140,13 +141,13 @@ void listSymbols(Module &M, Symbols &Into) {
     if (!Variable)
       continue;
     Variable->removeDeadConstantUsers();
-    if (Variable->use_empty()) { // A heap, for one, is costly to have.
-      Variable->eraseFromParent();
-      continue;
-    }
     Variable->setLinkage(GlobalValue::ExternalLinkage);
-    Into.try_emplace(Name.str());
+    if (Variable->use_empty()) // A heap, for one, is costly to have.
+      Variable->eraseFromParent();
   }
+  for (const GlobalVariable &Variable : M.globals())
+    if (!Variable.hasLocalLinkage())
+      Into.try_emplace(Variable.getName().str());
   for (const char *Name : {abi::ConstructorKernelName, abi::DestructorKernelName})
     if (M.getFunction(Name))
       Into.try_emplace(Name);

@@ -1,5 +1,5 @@
 /// \file
-/// spirv-link FILE... -o IMAGE [--ocloc=OPTIONS] [--save-spirv=FILE]
+/// spirv-link FILE... -o IMAGE [--ocloc=OPTIONS]
 ///
 /// Clang's link step runs a program of this name on the device code for Intel GPUs. Ferry's takes
 /// bitcode, and writes the image of common/SpirvImage.h.
@@ -7,6 +7,7 @@
 #include "tools/spirv-link/Ocloc.h"
 #include "tools/spirv-link/Pipeline.h"
 #include "tools/toolchain/Diagnostics.h"
+#include "tools/toolchain/Files.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -20,7 +21,6 @@ struct Options {
   std::vector<std::string> Inputs;
   std::string Output;
   std::optional<std::string> Ocloc;
-  std::string SpirvCopy;
 };
 
 Expected<Options> readOptions(ArrayRef<const char *> Arguments) {
@@ -31,8 +31,6 @@ Expected<Options> readOptions(ArrayRef<const char *> Arguments) {
       Found.Output = Arguments[++I];
     else if (Word.consume_front("--ocloc="))
       Found.Ocloc = Found.Ocloc.value_or("") + " " + Word.str();
-    else if (Word.consume_front("--save-spirv="))
-      Found.SpirvCopy = Word;
     else if (!Word.starts_with("-"))
       Found.Inputs.push_back(Word.str());
     else if (!Word.starts_with("-L") && !Word.starts_with("-l")) // Clang has searched these.
@@ -41,13 +39,6 @@ Expected<Options> readOptions(ArrayRef<const char *> Arguments) {
   if (Found.Output.empty())
     return createStringError("spirv-link is a step of ferry-cc and ferry-c++; run one of those");
   return Found;
-}
-
-Error writeFile(StringRef Path, StringRef Content) {
-  return writeToOutput(Path, [&](raw_ostream &Out) {
-    Out << Content;
-    return Error::success();
-  });
 }
 
 std::string imageOf(const LinkedProgram &Program, ArrayRef<NativeCode> Natives) {
@@ -68,15 +59,12 @@ Error run(ArrayRef<const char *> Arguments) {
       linkProgram(Chosen->Inputs, (sys::path::parent_path(Self) + "/ferry-spirv-support.bc").str());
   if (!Program)
     return Program.takeError();
-  if (!Chosen->SpirvCopy.empty())
-    if (Error Failure = writeFile(Chosen->SpirvCopy, Program->Spirv))
-      return Failure;
 
   std::vector<NativeCode> Natives;
   if (const std::optional<std::string> &Ocloc = Chosen->Ocloc)
     if (Error Failure = compileAheadOfTime(Program->Spirv, *Ocloc).moveInto(Natives))
       return Failure;
-  return writeFile(Chosen->Output, imageOf(*Program, Natives));
+  return writeWholeFile(Chosen->Output, imageOf(*Program, Natives));
 }
 
 } // namespace

@@ -1,13 +1,10 @@
 #include "tools/spirv-link/Ocloc.h"
 
 #include "common/SpirvImage.h"
+#include "tools/toolchain/Files.h"
 
-#include "llvm/ADT/ScopeExit.h"
-#include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/StringSaver.h"
 
@@ -46,8 +43,7 @@ OclocOptions readOptions(StringRef Text) {
 }
 
 std::string contentOf(const Twine &Path) {
-  auto File = MemoryBuffer::getFile(Path);
-  return File ? (*File)->getBuffer().str() : "";
+  return expectedToOptional(readWholeFile(Path)).value_or("");
 }
 
 Expected<std::string> runOcloc(StringRef Ocloc, const std::string &Folder,
@@ -80,23 +76,20 @@ Expected<std::vector<NativeCode>> compileAheadOfTime(StringRef Spirv, StringRef 
     return createStringError("spir64_gen needs Intel's ocloc in PATH; install it, or use "
                              "-fopenmp-targets=spir64 to compile when the program runs");
 
-  SmallString<128> Folder;
-  if (std::error_code Failure = sys::fs::createUniqueDirectory("ferry-ocloc", Folder))
-    return createFileError(Folder, Failure);
-  scope_exit Remove([&] { sys::fs::remove_directories(Folder); });
-  if (Error Failure = writeToOutput((Folder + "/module.spv").str(), [&](raw_ostream &Out) {
-        Out << Spirv;
-        return Error::success();
-      }))
-    return Failure;
-
   std::vector<NativeCode> Results;
-  for (const std::string &Device : Options.Devices) {
-    Expected<std::string> Code = runOcloc(*Ocloc, std::string(Folder), Device, Options);
-    if (!Code)
-      return Code.takeError();
-    Results.push_back({Device, std::move(*Code)});
-  }
+  auto CompileIn = [&](const std::string &Folder) -> Error {
+    if (Error Failure = writeWholeFile(Folder + "/module.spv", Spirv))
+      return Failure;
+    for (const std::string &Device : Options.Devices) {
+      Expected<std::string> Code = runOcloc(*Ocloc, Folder, Device, Options);
+      if (!Code)
+        return Code.takeError();
+      Results.push_back({Device, std::move(*Code)});
+    }
+    return Error::success();
+  };
+  if (Error Failure = withScratchFolder(CompileIn))
+    return Failure;
   return Results;
 }
 

@@ -25,6 +25,35 @@ void copyByValueParameters(Function &F) {
   }
 }
 
+Value *overflows(IRBuilderBase &Builder, WithOverflowInst &Call, Value *Result) {
+  Value *A = Call.getLHS(), *B = Call.getRHS();
+  if (Call.getBinaryOp() == Instruction::Mul) {
+    unsigned Bits = A->getType()->getIntegerBitWidth();
+    char Mangled = "csil"[Log2_32(Bits / 8)];
+    Value *High = callSupport(Builder, A->getType(),
+                              Twine("_Z20__spirv_ocl_") + (Call.isSigned() ? "s" : "u") +
+                                  "_mul_hi" + Twine(Mangled) + Twine(Mangled),
+                              {A, B});
+    return Call.isSigned() ? Builder.CreateICmpNE(High, Builder.CreateAShr(Result, Bits - 1))
+                           : Builder.CreateIsNotNull(High);
+  }
+  // A - B = Result overflows when Result + B = A does.
+  if (Call.getBinaryOp() == Instruction::Sub)
+    std::swap(A, Result);
+  if (!Call.isSigned())
+    return Builder.CreateICmpULT(Result, A);
+  Value *Shrank = Builder.CreateICmpSLT(Result, A);
+  return Builder.CreateXor(Shrank, Builder.CreateIsNeg(B));
+}
+
+/// SPIR-V's instructions for these return pairs, which not all drivers take.
+void expandOverflowCheck(WithOverflowInst &Call) {
+  IRBuilder<> Builder(&Call);
+  Value *Result = Builder.CreateBinOp(Call.getBinaryOp(), Call.getLHS(), Call.getRHS());
+  Value *Pair = Builder.CreateInsertValue(PoisonValue::get(Call.getType()), Result, 0);
+  Call.replaceAllUsesWith(Builder.CreateInsertValue(Pair, overflows(Builder, Call, Result), 1));
+}
+
 /// Returns whether Call is no longer needed.
 bool expand(IntrinsicInst &Call) {
   TargetTransformInfo Target(Call.getDataLayout());
@@ -32,6 +61,8 @@ bool expand(IntrinsicInst &Call) {
     expandMemSetAsLoop(Fill);
   else if (auto *Move = dyn_cast<MemMoveInst>(&Call))
     expandMemMoveAsLoop(Move, Target);
+  else if (auto *Checked = dyn_cast<WithOverflowInst>(&Call))
+    expandOverflowCheck(*Checked);
   else
     return Call.isAssumeLikeIntrinsic() && Call.use_empty();
   return true;
@@ -80,6 +111,10 @@ void simplify(Instruction &I) {
     ToInteger(I.getOperandUse(0));
   } else if (isa<ICmpInst>(I) && I.getOperand(0)->getType()->isPointerTy()) {
     for_each(I.operands(), ToInteger);
+  } else if (isa<SelectInst>(I) && I.getType()->isPointerTy()) {
+    for_each(drop_begin(I.operands()), ToInteger);
+    Value *Chosen = Builder.CreateSelect(I.getOperand(0), I.getOperand(1), I.getOperand(2));
+    replace(I, convert(Builder, Chosen, I.getType()));
   } else if (isa<FreezeInst>(I)) {
     replace(I, I.getOperand(0));
   }

@@ -12,7 +12,7 @@ namespace ferry {
 void simplifyCalls(llvm::Module &M);
 
 /// For code with its final address spaces. SPIR-V's pointers have types, which the back end must
-/// guess, so all address bytes, and are integers in memory and in comparisons.
+/// guess, so all address bytes, and are integers in memory, comparisons and selections.
 void simplifyPointers(llvm::Function &F);
 
 } // namespace ferry
