@@ -48,19 +48,13 @@ public:
   }
 
   Reservation reserve(uint32_t Class, uint32_t Count) {
-    uint32_t Start = atomic::load(Top.Hints[Class]), Capacity = capacity(Class);
+    uint32_t Start = atomic::load(Top.Hints[Class]);
     for (uint32_t Step = 0, Page = Start; Step < PageCount; ++Step) {
-      uint32_t &State = Top.Pages[Page].State;
-      uint32_t Seen = settle(Page, Class);
-      if (tagOf(Seen) == Class && countOf(Seen) + Count <= Capacity) {
-        Seen = atomic::add(State, Count);
-        if (tagOf(Seen) == Class && countOf(Seen) + Count <= Capacity) {
-          if (Page != Start)
-            atomic::store(Top.Hints[Class], Page);
-          Fence();
-          return {Page, countOf(Seen)};
-        }
-        atomic::subtract(State, Count);
+      if (uint32_t Guess = reserveIn(Page, Class, Count); Guess != NoRoom) {
+        if (Page != Start)
+          atomic::store(Top.Hints[Class], Page);
+        Fence();
+        return {Page, Guess};
       }
       Page = Page + 1 == PageCount ? 0 : Page + 1;
     }
@@ -166,24 +160,38 @@ private:
 
   static constexpr bool isVacant(uint32_t State) { return !countOf(State) && tagOf(State) < Large; }
 
-  /// Gives Page to Class if it is vacant, and returns its state once nobody is preparing it.
-  uint32_t settle(uint32_t Page, uint32_t Class) {
+  static constexpr uint32_t NoRoom = ~0U;
+
+  /// Returns the Guess of a reservation in Page, which it gives to Class if it is vacant.
+  uint32_t reserveIn(uint32_t Page, uint32_t Class, uint32_t Count) {
     uint32_t &State = Top.Pages[Page].State;
-    for (;;) {
-      uint32_t Seen = atomic::load(State);
-      if (tagOf(Seen) == Preparing)
-        continue;
-      if (tagOf(Seen) == Class || !isVacant(Seen))
-        return Seen;
-      if (!atomic::replace(State, Seen, Preparing << TagShift))
-        continue;
-      Fence();
-      uint32_t *Bitmap = bitmap(Class, Page);
-      for (uint32_t Word = 0; Word * 32 < capacity(Class); ++Word)
-        atomic::store(Bitmap[Word], 0U);
-      Fence();
-      atomic::subtract(State, (Preparing - Class) << TagShift);
-    }
+    uint32_t Seen = atomic::load(State);
+    for (; tagOf(Seen) == Preparing || (tagOf(Seen) != Class && isVacant(Seen));
+         Seen = atomic::load(State))
+      // The places come with the page. Otherwise two lanes in step could take every page from each
+      // other before either had reserved in it.
+      if (tagOf(Seen) != Preparing && atomic::replace(State, Seen, Preparing << TagShift | Count)) {
+        prepare(Page, Class);
+        return 0;
+      }
+    auto HasRoom = [&](uint32_t Now) {
+      return tagOf(Now) == Class && countOf(Now) + Count <= capacity(Class);
+    };
+    if (!HasRoom(Seen))
+      return NoRoom;
+    if (Seen = atomic::add(State, Count); HasRoom(Seen))
+      return countOf(Seen);
+    atomic::subtract(State, Count);
+    return NoRoom;
+  }
+
+  void prepare(uint32_t Page, uint32_t Class) {
+    Fence();
+    uint32_t *Bitmap = bitmap(Class, Page);
+    for (uint32_t Word = 0; Word * 32 < capacity(Class); ++Word)
+      atomic::store(Bitmap[Word], 0U);
+    Fence();
+    atomic::subtract(Top.Pages[Page].State, (Preparing - Class) << TagShift);
   }
 
   /// Takes all of the pages or none, and returns how many were vacant in a row.
