@@ -1,5 +1,6 @@
 #include "libomptarget/api/ConstructTracer.h"
 
+#include "libomptarget/device/KernelClock.h"
 #include "libomptarget/mapping/Journal.h"
 #include "libomptarget/trace/Catalogue.h"
 
@@ -128,15 +129,18 @@ void ConstructTracer::startClock(const ferry_launch &Shape) {
     Block->IsTimed = true;
     Stamps = reinterpret_cast<abi::TimedSignal *>(Block->Signal);
     Stamps->End = 0; // A kernel that faults has no time.
-  } else {
-    Clock = Through->timeNext();
+    return;
   }
+  if (mayTimeItself(*Code))
+    Clock = Through->kernelClock().time(*Block, Shape.Teams[0]);
+  if (!Clock)
+    Clock = Through->timeNext();
 }
 
 void ConstructTracer::didLaunch() {
   if (!IsDeferred) {
     Wait = trace::makeEvent(trace::Kind::Wait, Whole.Device);
-    Wait->Queue = Launch->Queue;
+    Wait->Queue = Through->number();
     trace::begin(*Wait);
   }
   // The device is busy now, so earlier events are recorded for free.

@@ -21,7 +21,8 @@ std::string nameOf(OffloadDevice &Target) {
   return "device " + std::to_string(Target.hardware().number());
 }
 
-LaunchRequest requestFrom(const clang::KernelArguments &Arguments, const Settings &Options) {
+[[gnu::always_inline]] inline LaunchRequest requestFrom(const clang::KernelArguments &Arguments,
+                                                        const Settings &Options) {
   auto LeastShared = static_cast<uint32_t>(Options.SharedBytes.value_or(0));
   LaunchRequest Request{.HasTeams = Arguments.Teams[0] != -1,
                         .TripCount = Arguments.TripCount,

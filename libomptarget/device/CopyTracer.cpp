@@ -68,7 +68,8 @@ private:
     auto Beyond = std::find_if(First, ByDevice.end(), [&](size_t Index) {
       return Moves[Index].Device >= Done.Device + Done.Size;
     });
-    trace::Divider Shares(Time, std::transform_reduce(First, Beyond, size_t{0}, std::plus(), BytesOf));
+    trace::Divider Shares(Time,
+                          std::transform_reduce(First, Beyond, size_t{0}, std::plus(), BytesOf));
     for (size_t Index : std::span(First, Beyond))
       append(Times[Index], Shares.next(BytesOf(Index)));
   }

@@ -2,6 +2,7 @@
 
 #include "common/KernelAbi.h"
 #include "libomptarget/device/Device.h"
+#include "libomptarget/device/KernelClock.h"
 #include "libomptarget/device/StagingArea.h"
 #include "libomptarget/device/Transfers.h"
 
@@ -30,10 +31,11 @@ const std::byte *bytes(const void *Address) { return static_cast<const std::byte
 
 /// What a queue that only launches never needs.
 struct Queue::Parts {
-  explicit Parts(Queue &Owner) : Staging(Owner), Copies(Owner) {}
+  explicit Parts(Queue &Owner) : Staging(Owner), Copies(Owner), Clock(Owner) {}
 
   StagingArea Staging;
   Transfers Copies;
+  KernelClock Clock;
   std::vector<std::pair<void *, size_t>> Releases;
 };
 
@@ -64,6 +66,8 @@ QueueObserver *Queue::observe(QueueObserver *Next) {
 }
 
 trace::Timer Queue::timeNext() { return trace::timeNext(Driver.table(), Owner.handle(), Handle); }
+
+KernelClock &Queue::kernelClock() { return parts().Clock; }
 
 llvm::Error Queue::launchObserved(ferry_kernel *Kernel, const ferry_launch &Launch) {
   Observer->willLaunch(Launch);

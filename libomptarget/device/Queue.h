@@ -14,6 +14,7 @@ namespace ferry {
 
 class Device;
 class Event;
+class KernelClock;
 
 /// Hears of a queue's work, for tracing. Each call comes on the thread that uses the queue.
 class QueueObserver {
@@ -50,6 +51,7 @@ public:
   QueueObserver *observe(QueueObserver *Next);
   /// Times the next copy, fill or launch, if a sink needs that.
   trace::Timer timeNext();
+  KernelClock &kernelClock();
 
   /// Copies from any host memory. Keep Source valid and unchanged until the work is done. Source
   /// may be read at any time from this call on, so only this queue's own earlier downloads are sure

@@ -19,7 +19,8 @@ public:
 
 private:
   uint64_t pointAt(uint64_t Weight) const {
-    return Whole.Begin + (Total ? static_cast<uint64_t>(__uint128_t{Whole.length()} * Weight / Total) : 0);
+    return Whole.Begin +
+           (Total ? static_cast<uint64_t>(__uint128_t{Whole.length()} * Weight / Total) : 0);
   }
 
   const Interval Whole;

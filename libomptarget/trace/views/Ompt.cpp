@@ -6,6 +6,7 @@
 #include "libomptarget/trace/views/Views.h"
 #include "libomptarget/trace/views/Wording.h"
 
+#include <algorithm>
 #include <shared_mutex>
 #include <vector>
 
@@ -38,35 +39,29 @@ ompt_target_t targetKindOf(const Event &Construct) {
 }
 
 /// OpenMP 5.2 has no type for a fill. A copy between devices goes as LLVM reports it.
+constexpr std::pair<Kind, ompt_target_data_op_t> DataOperations[] = {
+    {Kind::Allocate, ompt_target_data_alloc},
+    {Kind::Free, ompt_target_data_delete},
+    {Kind::Upload, ompt_target_data_transfer_to_device},
+    {Kind::Download, ompt_target_data_transfer_from_device},
+    {Kind::DeviceCopy, ompt_target_data_transfer_from_device},
+    {Kind::Associate, ompt_target_data_associate},
+    {Kind::Disassociate, ompt_target_data_disassociate}};
+
 std::optional<ompt_record_target_data_op_t> dataOperationOf(const Event &Work) {
-  if (Work.What < Kind::Allocate || Work.What > Kind::Disassociate || Work.What == Kind::Fill)
+  const auto *Found =
+      std::ranges::find_if(DataOperations, [&](auto Each) { return Each.first == Work.What; });
+  if (Found == std::end(DataOperations))
     return std::nullopt;
-  ompt_record_target_data_op_t Op{.src_addr = pointerTo(Work.HostAddress),
-                                  .src_device_num = __tgt_get_num_devices(),
+  ompt_record_target_data_op_t Op{.optype = Found->second,
+                                  .src_addr = pointerTo(Work.HostAddress),
+                                  .src_device_num =
+                                      Work.Peer ? Work.Peer->Number : __tgt_get_num_devices(),
                                   .dest_addr = pointerTo(Work.DeviceAddress),
                                   .dest_device_num = Work.Device->Number,
                                   .bytes = Work.Bytes,
                                   .codeptr_ra = Work.CodeAddress};
-  switch (Work.What) {
-  case Kind::Allocate:
-    Op.optype = ompt_target_data_alloc;
-    break;
-  case Kind::Upload:
-    Op.optype = ompt_target_data_transfer_to_device;
-    break;
-  case Kind::Associate:
-    Op.optype = ompt_target_data_associate;
-    break;
-  case Kind::Disassociate:
-    Op.optype = ompt_target_data_disassociate;
-    break;
-  case Kind::DeviceCopy:
-    Op.optype = ompt_target_data_transfer_from_device;
-    Op.src_device_num = Work.Peer->Number;
-    break;
-  default:
-    Op.optype =
-        Work.What == Kind::Free ? ompt_target_data_delete : ompt_target_data_transfer_from_device;
+  if (Work.What == Kind::Free || Work.What == Kind::Download) {
     std::swap(Op.src_addr, Op.dest_addr);
     std::swap(Op.src_device_num, Op.dest_device_num);
   }
@@ -246,27 +241,25 @@ private:
 
   /// With the ids that the tool has seen or set, and no times yet.
   std::optional<ompt_record_ompt_t> recordOf(const Event &Work) const {
-    ompt_record_ompt_t Record{.thread_id = Work.Thread, .target_id = TargetData.value};
+    auto RecordOf = [&](ompt_callbacks_t Type, decltype(ompt_record_ompt_t::record) Body) {
+      return ompt_record_ompt_t{Type, ompt_time_none, Work.Thread, TargetData.value, Body};
+    };
     if (isConstruct(Work.What)) {
       const ompt_data_t *Task = GetTaskData();
-      Record.type = ompt_callback_target;
-      Record.record.target = {.kind = targetKindOf(Work),
-                              .device_num = Work.Device->Number,
-                              .task_id = Task ? Task->value : ompt_id_none,
-                              .target_id = TargetData.value,
-                              .codeptr_ra = Work.CodeAddress};
-    } else if (Work.What == Kind::Launch) {
-      Record.type = ompt_callback_target_submit;
-      Record.record.target_kernel = {OperationId, Work.Launch.RequestedTeams,
-                                     static_cast<unsigned>(product(Work.Launch.Teams))};
-    } else if (std::optional<ompt_record_target_data_op_t> Op = dataOperationOf(Work)) {
-      Record.type = ompt_callback_target_data_op;
-      Op->host_op_id = OperationId;
-      Record.record.target_data_op = *Op;
-    } else {
-      return std::nullopt;
+      return RecordOf(
+          ompt_callback_target,
+          {.target = {targetKindOf(Work), ompt_scope_begin, Work.Device->Number,
+                      Task ? Task->value : ompt_id_none, TargetData.value, Work.CodeAddress}});
     }
-    return Record;
+    if (Work.What == Kind::Launch)
+      return RecordOf(ompt_callback_target_submit,
+                      {.target_kernel = {OperationId, Work.Launch.RequestedTeams,
+                                         static_cast<unsigned>(product(Work.Launch.Teams))}});
+    std::optional<ompt_record_target_data_op_t> Op = dataOperationOf(Work);
+    if (!Op)
+      return std::nullopt;
+    Op->host_op_id = OperationId;
+    return RecordOf(ompt_callback_target_data_op, {.target_data_op = *Op});
   }
 
   const ompt_get_callback_t GetCallback;

@@ -174,7 +174,6 @@ void OmptDevice::complete(const Event &Done) {
   } else if (Plain == ompt_callback_target_submit) {
     Record.record.target_kernel.end_time = Time.End;
   } else {
-    Record.record.target.endpoint = ompt_scope_begin;
     append(Record);
     Record.record.target.endpoint = ompt_scope_end;
     Record.time = Time.End;
