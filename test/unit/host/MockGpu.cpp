@@ -228,6 +228,17 @@ ferry_plugin makeTable() {
       .recordEvent = [](ferry_queue *Queue, ferry_event *) { return wait(Queue); },
       .queueAfter = Ignore,
       .waitEvent = Ignore,
+      .createTimer =
+          [](ferry_device *, ferry_timer **Timer) {
+            ++Gpu->Timers;
+            return *Timer = reinterpret_cast<ferry_timer *>(Gpu), FERRY_OK;
+          },
+      .destroyTimer = Ignore,
+      .timeNext = Ignore,
+      .readTimer =
+          [](ferry_timer *, uint64_t *Begin, uint64_t *End) {
+            return *Begin = 1, *End = 1 + MockGpu::TimerNanoseconds, FERRY_OK;
+          },
   };
 }
 

@@ -32,6 +32,9 @@ using KernelBody = std::function<void(const KernelCall &)>;
 
 /// At most one exists at a time. Set its fields before the threads of a test start.
 struct MockGpu {
+  /// How long every operation takes, by its timer.
+  static constexpr uint64_t TimerNanoseconds = 1000;
+
   MockGpu();
   ~MockGpu();
   static const ferry_plugin &table();
@@ -53,6 +56,7 @@ struct MockGpu {
   std::function<void(ferry_direction)> BeforeCopy;
 
   std::atomic<int> Discoveries = 0, Starts = 0, Modules = 0, Uploads = 0, Downloads = 0, Waits = 0;
+  std::atomic<int> Timers = 0;
 
   std::mutex Mutex;
   std::map<uintptr_t, std::pair<size_t, ferry_memory_kind>> Allocations;

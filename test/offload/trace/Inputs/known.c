@@ -20,7 +20,7 @@ static void regions(void) {
   double Sum = 0;
   for (int Round = 0; Round < 3; ++Round) {
 #pragma omp target teams distribute parallel for num_teams(4) reduction(+ : Sum) // @sum
-    for (int I = 0; I < Long; ++I)
+    for (int I = 0; I < Short; ++I)
       Sum += Large[I];
   }
 #pragma omp target map(to : First, Second) map(from : Result) // @packed
@@ -114,17 +114,24 @@ static void unmapped(void) {
     __builtin_trap();
 }
 
+static void odd(void);
+
 int main(int Count, char **Arguments) {
   const struct {
     const char *Name;
     void (*Run)(void);
   } Scenes[] = {{"everything", everything}, {"threads", threads}, {"switching", switching},
                 {"failing", failing},       {"forking", forking}, {"late", late},
-                {"unmapped", unmapped}};
+                {"unmapped", unmapped},     {"odd", odd}};
   for (size_t Index = 0; Index < sizeof Scenes / sizeof *Scenes; ++Index)
     if (strcmp(Scenes[Index].Name, Count > 1 ? Arguments[1] : "everything") == 0) {
       Scenes[Index].Run();
       return 0;
     }
   return 2;
+}
+
+#line 1 "<\"é\">.c"
+static void odd(void) {
+#pragma omp target enter data map(to : First[0 : sizeof "\t<ü>"])
 }

@@ -276,6 +276,12 @@ class ChromeTrace(unittest.TestCase):
                          2 * [(f"host fallback known.c:{LINE['touch']}",
                                "OMP_TARGET_OFFLOAD is 'disabled'")])
 
+    def test_odd_names_stay_text(self):
+        run("odd", LIBOMPTARGET_PROFILE="trace.json")
+        upload = next(e["args"] for e in self.events("X") if e["cat"] == "upload")
+        self.assertEqual(Path(upload["file"]).name, '<"é">.c')
+        self.assertIn('"\\t<', upload["variable"])
+
     def test_each_rank_has_a_file(self):
         run("late", LIBOMPTARGET_PROFILE="trace.json", OMPI_COMM_WORLD_RANK="3",
             OMPI_COMM_WORLD_LOCAL_RANK="3", OMPI_COMM_WORLD_SIZE="4")
