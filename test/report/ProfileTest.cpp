@@ -164,9 +164,24 @@ TEST_F(Recorded, GapsMatterOnlyOnADeviceThatIsMostlyIdle) {
 
 TEST_F(Recorded, StartUpIsNoProblemInALongRun) {
   Run.step({.What = Kind::DeviceStart}, 300 * Millisecond);
+  Run.launch(Run.line(1), 10'000 * Millisecond);
+  Run.finish();
+  EXPECT_EQ(findings(), "");
+}
+
+TEST_F(Recorded, StartUpIsJudgedOnlyOnceTheRunHasEnded) {
+  Run.step({.What = Kind::DeviceStart}, 300 * Millisecond);
   Run.launch(Run.line(1), 1000 * Millisecond);
+  EXPECT_EQ(findings(), "");
+  Run.finish();
   EXPECT_EQ(findings(), "start-up 0 300 ms; ");
-  Run.launch(Run.line(1), 9000 * Millisecond);
+}
+
+TEST_F(Recorded, TimeInsideConstructsIsNotBlamedOnHostCode) {
+  for (int Round = 0; Round < 3; ++Round) {
+    Run.step({.What = Kind::Update, .Where = Run.line(1)}, 400 * Millisecond);
+    Run.launch(Run.line(2), Millisecond);
+  }
   EXPECT_EQ(findings(), "");
 }
 

@@ -112,6 +112,14 @@ class Endings(ProfileTest):
             with self.subTest(case):
                 self.assertPartial(self.profile(f"cases {case}", "ulimit -c 0;", status=status))
 
+    @needs_cuda
+    def test_a_gpu_that_fails_to_start_is_not_called_unused(self):
+        report = self.profile("gpus parallel", status=1, FAKE_CUDA_DEVICES="sm_90",
+                              FAKE_CUDA_FAIL="cuDevicePrimaryCtxRetain")
+        self.assertEqual(report["findings"], [])
+        self.assertRegex(self.summary,
+                         r"profile of .*\n  PARTIAL .*stopped by an error.*\n.*exit status 1\n")
+
     def test_signals_to_ferry_run_reach_the_program(self):
         for number, status in (signal.SIGTERM, 143), (signal.SIGKILL, -9):
             shutil.rmtree(self.folder / "out", ignore_errors=True)

@@ -130,17 +130,6 @@ Value describe(const std::optional<Balance> &Ranks) {
                 {"ranks", std::move(Each)}};
 }
 
-/// As a shell gives it, of the first rank that failed.
-Value exitStatusOf(const Profile &Whole) {
-  for (const Run &Each : Whole.Runs) {
-    if (Each.Facts.End == Ending::Unknown)
-      return nullptr;
-    if (Each.Facts.Status != 0)
-      return Each.Facts.Status + (Each.Facts.End == Ending::Signal ? 128 : 0);
-  }
-  return Whole.Runs.empty() ? Value(nullptr) : Value(0);
-}
-
 /// Adds lists to an object, and notes under "omitted" how many rows each has lost.
 class Lists {
 public:

@@ -158,6 +158,16 @@ Nanoseconds elapsedOf(const Profile &Whole) {
   return Longest;
 }
 
+std::optional<uint64_t> exitStatusOf(const Profile &Whole) {
+  for (const Run &Each : Whole.Runs) {
+    if (Each.Facts.End == Ending::Unknown)
+      return std::nullopt;
+    if (Each.Facts.Status != 0)
+      return Each.Facts.Status + (Each.Facts.End == Ending::Signal ? 128 : 0);
+  }
+  return Whole.Runs.empty() ? std::nullopt : std::optional<uint64_t>(0);
+}
+
 bool isDeep(const Profile &Whole) {
   return llvm::any_of(Whole.Processes, [](const Process &Each) { return Each.Facts.IsDeep; });
 }

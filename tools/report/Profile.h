@@ -35,6 +35,8 @@ std::string commandOf(const Profile &Whole);
 Nanoseconds startOf(const Profile &Whole);
 /// Of the longest rank.
 Nanoseconds elapsedOf(const Profile &Whole);
+/// As a shell gives it, of the first rank that failed. Empty if unknown.
+std::optional<uint64_t> exitStatusOf(const Profile &Whole);
 bool isDeep(const Profile &Whole);
 
 struct Sum {

@@ -213,13 +213,16 @@ void findImbalance(const Profile &Whole, std::vector<Finding> &Found) {
 } // namespace
 
 void findInRun(const Profile &Whole, std::vector<Finding> &Found) {
-  findSlowStartup(Whole, Found);
-  findCompilation(Whole, Found);
-  findHostPhases(Whole, Found);
   const Machines All = gatherGpus(Whole);
+  findCompilation(Whole, Found);
   findSharedGpus(All, Found);
-  findUnusedGpus(All, Found);
   findImbalance(Whole, Found);
+  // The rest blame a run for doing too little, which one that was cut short cannot help.
+  if (!whyPartial(Whole).empty())
+    return;
+  findSlowStartup(Whole, Found);
+  findHostPhases(Whole, Found);
+  findUnusedGpus(All, Found);
 }
 
 } // namespace ferry::report

@@ -124,7 +124,8 @@ void printProblems(const Profile &Whole, raw_ostream &Out) {
     printProblem(Problems[Index], Index + 1, Code, Out);
   Out << '\n';
   if (Problems.empty())
-    Out << "  No problems were found.\n";
+    Out << "  No problems were found" << (whyPartial(Whole).empty() ? "" : " in this part")
+        << ".\n";
   if (Problems.size() > ProblemsShown)
     Out << "  The page has " << counted(Problems.size() - ProblemsShown, "smaller problem")
         << ".\n";
@@ -138,7 +139,10 @@ void printSummary(const Profile &Whole, raw_ostream &Out) {
   Out << "profile of " << printable(commandOf(Whole)) << '\n';
   for (const std::string &Reason : whyPartial(Whole))
     printField(Out, "PARTIAL", Reason);
-  printField(Out, "Elapsed", formatTime(elapsedOf(Whole)));
+  const uint64_t Status = exitStatusOf(Whole).value_or(0);
+  printField(Out, "Elapsed",
+             formatTime(elapsedOf(Whole)) +
+                 (Status ? ", exit status " + std::to_string(Status) : ""));
   if (Whole.Processes.empty()) {
     printField(Out, "Devices",
                "nothing was offloaded through Ferry. Was the program built with ferry-cc, and did "

@@ -13,7 +13,7 @@ enum { Count = 1024, Steps = 5 };
 static double In[Count], Out[Count];
 static int Mended;
 
-#pragma omp declare target
+#pragma omp begin declare target
 static void spin(double Seconds) {
   for (double Start = omp_get_wtime(); omp_get_wtime() - Start < Seconds;)
     ;

@@ -1,7 +1,7 @@
 // Fills a table on the device: slowly as it starts, or with MENDED not at all.
 #include <omp.h>
 
-#pragma omp declare target
+#pragma omp begin declare target
 struct Table {
   int Value = 1;
   Table() {

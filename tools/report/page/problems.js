@@ -62,7 +62,8 @@ function problemsSection(data, timeline) {
     !data.all_data_followed && "There were too many pieces of data to follow them all.",
   ].filter(Boolean);
   return section("problems", "What to fix first",
-    cards.length ? cards : element("div", "card healthy", element("h3", "", "No problems were found")),
+    cards.length ? cards : element("div", data.partial ? "card" : "card healthy",
+      element("h3", "", "No problems were found", data.partial && " in this part")),
     smaller.length && element("details", "more",
       element("summary", "", counted(smaller.length, "smaller problem")), smaller),
     notes.length && element("p", "note", notes.join(" ")));
