@@ -88,6 +88,8 @@ ferry_status launch(ferry_queue *Queue, ferry_kernel *Kernel, const ferry_launch
   }
   Queue->MayHavePrinted |= Kernel->Module->Prints;
   Queue->Work.addKernel(Kernel);
+  if (Queue->NextTimer)
+    Queue->NextTimer->IsLaunch = true;
   const uint32_t *Teams = Launch->Teams;
   const uint32_t *Threads = Launch->Threads;
   CUresult Result = submit(Queue, [&] {

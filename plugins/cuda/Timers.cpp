@@ -2,6 +2,7 @@
 
 #include "plugins/cuda/Objects.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace ferry::plugins::cuda {
@@ -44,8 +45,18 @@ ferry_status createTimer(ferry_device *Device, ferry_timer **Out) {
 
 ferry_status timeNext(ferry_queue *Queue, ferry_timer *Timer) {
   Timer->Progress.store(Stage::Waiting, std::memory_order_relaxed);
+  Timer->IsLaunch = false;
   Queue->NextTimer = Timer;
   return FERRY_OK;
+}
+
+/// An idle GPU passes the first event at once, and then has nothing to do until the driver has
+/// queued the kernel. The limits are for calls that are held up, or that wait for their kernel.
+uint64_t timeBeforeKernel(const ferry_timer &Timer) {
+  constexpr uint64_t IdleWithin = OldestAnchor / DriftDivisor, LongestCall = 6'000;
+  if (!Timer.IsLaunch || Timer.Begin - Timer.QueuedAt > IdleWithin)
+    return 0;
+  return std::min({Timer.CallTime, LongestCall, (Timer.End - Timer.Begin) / 2});
 }
 
 CUresult measure(ferry_timer &Timer) {
@@ -62,6 +73,7 @@ ferry_status readTimer(ferry_timer *Timer, uint64_t *Begin, uint64_t *End) {
   if (Progress == Stage::Queued) {
     if (CUresult Result = Timer->Device->Primary.run([&] { return measure(*Timer); }))
       return Result == CUDA_ERROR_NOT_READY ? FERRY_PENDING : explain(Result, "read a timer");
+    Timer->Begin += timeBeforeKernel(*Timer);
     Timer->Progress.store(Stage::Read, std::memory_order_release);
   }
   *Begin = Timer->Begin;

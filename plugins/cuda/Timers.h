@@ -17,7 +17,9 @@ struct ferry_timer {
   CUevent After = nullptr;
   std::atomic<Stage> Progress = Stage::Waiting;
   uint64_t QueuedAt = 0; ///< By the host's clock. The operation cannot have begun earlier.
-  uint64_t Begin = 0;    ///< Valid once read, like End.
+  uint64_t CallTime = 0; ///< How long the driver took to queue the operation.
+  bool IsLaunch = false;
+  uint64_t Begin = 0; ///< Valid once read, like End.
   uint64_t End = 0;
 
   /// Queues the events around what Call queues. The device's context must be current.
@@ -25,8 +27,10 @@ struct ferry_timer {
     using ferry::plugins::cuda::Driver;
     QueuedAt = ferry::plugins::monotonicNanoseconds();
     CUresult Result = Driver.cuEventRecord(Before, Stream);
+    const uint64_t CalledAt = ferry::plugins::monotonicNanoseconds();
     if (Result == CUDA_SUCCESS)
       Result = Call();
+    CallTime = ferry::plugins::monotonicNanoseconds() - CalledAt;
     if (Result == CUDA_SUCCESS)
       Result = Driver.cuEventRecord(After, Stream);
     if (Result == CUDA_SUCCESS)
