@@ -2,6 +2,7 @@
 
 #include "passes/Calls.h"
 #include "passes/spirv/AddressSpaces.h"
+#include "passes/spirv/MathCalls.h"
 
 using namespace llvm;
 
@@ -34,8 +35,10 @@ Error lowerForSpirv(Module &M, function_ref<Error()> Lower) {
   DataLayout Clangs = M.getDataLayout();
   flattenAddressSpaces(M);
   bypassAliases(M);
-  for (Function &F : M)
+  for (Function &F : M) {
     markProgramCalls(F);
+    callMathLibrary(F);
+  }
 
   Error Result = Lower();
 
