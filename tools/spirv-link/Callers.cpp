@@ -3,6 +3,7 @@
 #include "tools/spirv-link/Support.h"
 
 #include "llvm/ADT/SCCIterator.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/CallGraph.h"
 
 using namespace llvm;
@@ -11,16 +12,15 @@ namespace ferry {
 
 FunctionSet functionsThatNeed(Module &M, StringRef Name) {
   FunctionSet Found;
-  SmallVector<User *> Pending;
+  SetVector<User *> Reached;
   if (GlobalValue *Needed = M.getNamedValue(Name))
-    Pending.push_back(Needed);
-  while (!Pending.empty())
-    for (User *U : Pending.pop_back_val()->users()) {
+    Reached.insert(Needed);
+  for (size_t Next = 0; Next < Reached.size(); ++Next)
+    for (User *U : Reached[Next]->users()) {
       auto *I = dyn_cast<Instruction>(U);
-      if (!I)
-        Pending.push_back(U);
-      else if (Found.insert(I->getFunction()).second)
-        Pending.push_back(I->getFunction());
+      Reached.insert(I ? I->getFunction() : U);
+      if (I)
+        Found.insert(I->getFunction());
     }
   return Found;
 }

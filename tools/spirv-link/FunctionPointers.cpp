@@ -1,6 +1,7 @@
 #include "tools/spirv-link/FunctionPointers.h"
 
 #include "passes/spirv/Handover.h"
+#include "tools/spirv-link/Callers.h"
 #include "tools/spirv-link/Support.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -10,7 +11,7 @@ using namespace llvm;
 namespace ferry {
 namespace {
 
-using Numbering = MapVector<Function *, ConstantInt *>;
+using Numbering = MapVector<Function *, uint64_t>;
 
 /// A pointer to a member function is odd only if the function is virtual.
 constexpr uint64_t Spacing = 4;
@@ -24,20 +25,22 @@ Numbering numberFunctions(Module &M) {
   Numbering Numbers;
   for (Function &F : M) {
     F.removeDeadConstantUsers();
-    if (all_of(F.uses(), isCallee))
-      continue;
-    ConstantInt *Number =
-        ConstantInt::get(Type::getInt64Ty(M.getContext()), Spacing * (Numbers.size() + 1));
-    Numbers[&F] = Number;
-    F.replaceUsesWithIf(ConstantExpr::getIntToPtr(Number, F.getType()),
-                        [](const Use &U) { return !isCallee(U); });
+    if (!all_of(F.uses(), isCallee))
+      Numbers.try_emplace(&F, Numbers.size() + 1);
   }
   return Numbers;
 }
 
-bool mayCall(const CallInst &Call, const Function &F) {
-  return F.getFunctionType() == Call.getFunctionType() &&
-         !(isHelper(F) && Call.hasFnAttr(ProgramCallAttribute));
+bool isProgramCall(const CallBase &Call) { return Call.hasFnAttr(ProgramCallAttribute); }
+
+bool mayCall(CallInst &Call, Function &F) {
+  if (F.getFunctionType() != Call.getFunctionType())
+    return false;
+  if (isProgramCall(Call))
+    return !isHelper(F);
+  // The runtime calls only what this kernel has handed to it, and each choice will be inlined.
+  return !isSpirvKernel(*Call.getFunction()) ||
+         functionsThatNeed(*F.getParent(), F.getName()).contains(Call.getFunction());
 }
 
 void chooseCallee(CallInst &Call, const Numbering &Numbers) {
@@ -47,8 +50,10 @@ void chooseCallee(CallInst &Call, const Numbering &Numbers) {
   };
   Before->getTerminator()->eraseFromParent();
   IRBuilder<> Builder(Before);
-  SwitchInst *Choice = Builder.CreateSwitch(
-      Builder.CreatePtrToInt(Call.getCalledOperand(), Builder.getInt64Ty()), CreateBlock());
+  // Left to itself, LLVM would divide by a rotation, which Intel's compiler can crash on.
+  Value *Address = Builder.CreatePtrToInt(Call.getCalledOperand(), Builder.getInt64Ty());
+  SwitchInst *Choice =
+      Builder.CreateSwitch(Builder.CreateUDiv(Address, Builder.getInt64(Spacing)), CreateBlock());
   Builder.SetInsertPoint(Choice->getDefaultDest());
   Builder.CreateIntrinsic(Intrinsic::trap, {});
   Builder.CreateUnreachable();
@@ -59,7 +64,7 @@ void chooseCallee(CallInst &Call, const Numbering &Numbers) {
     if (!mayCall(Call, *F))
       continue;
     Builder.SetInsertPoint(CreateBlock());
-    Choice->addCase(Number, Builder.GetInsertBlock());
+    Choice->addCase(Builder.getInt64(Number), Builder.GetInsertBlock());
     auto *Direct = cast<CallInst>(Builder.Insert(Call.clone()));
     Direct->setCalledFunction(F);
     Builder.CreateBr(After);
@@ -75,11 +80,17 @@ void chooseCallee(CallInst &Call, const Numbering &Numbers) {
 
 void lowerFunctionPointers(Module &M) {
   Numbering Numbers = numberFunctions(M);
-  for (Function &F : M)
-    for (CallInst *Call : callsIn(F, [](const CallBase &Each) {
-           return !Each.isInlineAsm() && !isa<Function>(Each.getCalledOperand());
-         }))
-      chooseCallee(*Call, Numbers);
+  for (bool OfProgram : {true, false})
+    for (Function &F : M)
+      for (CallInst *Call : instructionsOf<CallInst>(F))
+        if (!Call->isInlineAsm() && !isa<Function>(Call->getCalledOperand()) &&
+            isProgramCall(*Call) == OfProgram)
+          chooseCallee(*Call, Numbers);
+  for (auto [F, Number] : Numbers) {
+    Constant *Address = ConstantInt::get(Type::getInt64Ty(M.getContext()), Number * Spacing);
+    F->replaceUsesWithIf(ConstantExpr::getIntToPtr(Address, F->getType()),
+                         [](const Use &U) { return !isCallee(U); });
+  }
 }
 
 } // namespace ferry

@@ -47,15 +47,15 @@ std::string contentOf(const Twine &Path) {
 }
 
 Expected<std::string> runOcloc(StringRef Ocloc, const std::string &Folder,
-                               const std::string &Device, const OclocOptions &Options) {
-  std::string Input = Folder + "/module.spv", Log = Folder + "/log", Output = Folder + "/native";
+                               const OclocOptions &Options, size_t Number) {
+  const std::string &Device = Options.Devices[Number];
+  std::string Input = Folder + "/module.spv", Name = "native" + std::to_string(Number);
+  std::string Output = Folder + "/" + Name, Log = Output + ".log";
   SmallVector<StringRef> Command{Ocloc,         "compile",          "-spirv_input", "-file",
                                  Input,         "-device",          Device,         "-options",
                                  Options.Build, "-out_dir",         Folder,         "-output",
-                                 "native",      "-output_no_suffix"};
+                                 Name,          "-output_no_suffix"};
   append_range(Command, Options.Others);
-  sys::fs::remove(Log);
-  sys::fs::remove(Output);
   int Status = sys::ExecuteAndWait(Ocloc, Command, std::nullopt, {"", Log, Log});
   // Newer releases add a suffix all the same.
   std::string Code = contentOf(sys::fs::exists(Output) ? Output : Output + ".bin");
@@ -81,7 +81,7 @@ Expected<std::vector<NativeCode>> compileAheadOfTime(StringRef Spirv, StringRef 
     if (Error Failure = writeWholeFile(Folder + "/module.spv", Spirv))
       return Failure;
     for (const std::string &Device : Options.Devices) {
-      Expected<std::string> Code = runOcloc(*Ocloc, Folder, Device, Options);
+      Expected<std::string> Code = runOcloc(*Ocloc, Folder, Options, Results.size());
       if (!Code)
         return Code.takeError();
       Results.push_back({Device, std::move(*Code)});

@@ -64,7 +64,7 @@ private:
     Variable.setConstant(false);
     Builder.SetInsertPoint(startOfCode(constructorKernel(*Variable.getParent())));
     Builder.CreateAlignedStore(Address, Builder.CreatePtrAdd(&Variable, Builder.getInt64(Offset)),
-                               commonAlignment(*Variable.getAlign(), Offset));
+                               commonAlignment(Variable.getAlign().valueOrOne(), Offset));
   }
 
   GlobalVariable &Variable;
