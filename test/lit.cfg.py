@@ -17,6 +17,7 @@ lit_config: Any = globals()["lit_config"]
 sources = Path(__file__).parent / "offload"
 site.addsitedir(str(sources / "support"))
 import ferry_lit  # noqa: E402
+import spirv_lit  # noqa: E402
 
 
 def local_gpu() -> str | None:
@@ -41,6 +42,8 @@ config.excludes = ["Inputs", "support"]
 config.available_features |= {device, compiler, level}
 config.phase = lit_config.params.get("phase", "all")
 config.also_without_tricks = level == "O3"
+config.exclusions = {}
+config.checks_after_build = lambda folder: []
 config.seconds = 60 if config.phase == "run" else 600
 
 gpu = local_gpu() if device == "gpu" and config.phase == "all" else None
@@ -48,6 +51,9 @@ config.lacks_gpu = device == "gpu" and config.phase == "all" and not gpu
 arch = lit_config.params.get("arch", gpu or "sm_90")
 if config.phase != "run":
     toolchain = [root / "bin/ferry-cc", root / "lib/ferry" / clang / "ferry-passes.so"]
+    toolchain.append(root / "lib/ferry" / clang / "link/clang-nvlink-wrapper")
+    if device == "spirv":
+        toolchain += (root / "lib/ferry" / clang).glob("*spirv*")
     config.toolchain_digest = ferry_lit.digest(toolchain)
 
 for name in ("HOME", "CUDA_VISIBLE_DEVICES", "CUDA_HOME", "CUDA_PATH"):
@@ -67,15 +73,20 @@ config.environment.update(
 target = {
     "cpu": "-fopenmp-targets=x86_64-pc-linux-gnu",
     "gpu": f"--offload-arch={arch} -DTEST_GPU",
+    "spirv": "-fopenmp-targets=spirv64-intel -DTEST_GPU -DTEST_SPIRV",
 }[device]
 flags = f"-{level} -Wno-pass-failed -I{quoted(sources / 'support')}"
 first_gpu = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
+one_gpu = f"CUDA_VISIBLE_DEVICES={shlex.quote(first_gpu)}"
+if device == "spirv":
+    spirv_lit.configure(config)
+    one_gpu = "ZE_AFFINITY_MASK=0"
 config.substitutions += [
     ("%cc", f"ferry-cc {flags} {target}"),
     ("%cxx", f"ferry-c++ {flags} {target}"),
     ("%flags", flags),
     ("%cpu-devices", "2" if device == "cpu" else "0"),
-    ("%one-gpu", f"CUDA_VISIBLE_DEVICES={shlex.quote(first_gpu)}"),
+    ("%one-gpu", one_gpu),
     ("%arch", arch),
     ("%root", quoted(root)),
     ("%fake-driver", f"LD_LIBRARY_PATH={quoted(root / 'test/fake-cuda')}"),

@@ -110,7 +110,7 @@ CASE(PrivatesOfCombinedLoop) {
   CHECK_EACH(N, Out[I], I % 5 ? 2 * I + I % 3 + 1 : -1);
 }
 
-#ifdef TEST_GPU
+#if defined(TEST_GPU) && !defined(TEST_SPIRV) // Too long for the CPU that stands in for Intel GPUs.
 /// Bounds and strides must not wrap round at the top of the index type.
 #define HUGE_LOOP(Name, Type, Count, ...)                                                          \
   CASE(Name) {                                                                                     \

@@ -161,6 +161,7 @@ CASE(ParallelThroughFunctionPointer) {
   CHECK_EACH(Size, Hits[I], 1);
 }
 
+#ifndef TEST_SPIRV // A link error there: see errors/spirv-limits.c.
 CASE(Recursion) {
   int Sum = 0, Leaves = 0;
   const int Depth = atRunTime(2);
@@ -172,6 +173,7 @@ CASE(Recursion) {
   CHECK_EQ(Sum, 12);
   CHECK_EQ(Leaves, 9);
 }
+#endif
 
 CASE(GlobalAndKernelOfOtherUnit) {
   int Hits[1] = {0};

@@ -7,7 +7,11 @@ enum { N = 1000 };
 
 CASE(UidsLeadBackToTheirDevices) {
   CHECK_EACH(HOST + 1, omp_get_device_from_uid(omp_get_uid_from_device(I)), I);
+#ifdef TEST_SPIRV
+  CHECK(!strncmp(omp_get_uid_from_device(0), "ZE-", 3));
+#else
   CHECK(!strncmp(omp_get_uid_from_device(0), OnGpu ? "GPU-" : "CPU-", 4));
+#endif
   CHECK(!strcmp(omp_get_uid_from_device(-1), omp_get_uid_from_device(HOST)));
   CHECK(!omp_get_uid_from_device(HOST + 1) && !omp_get_uid_from_device(omp_invalid_device));
   CHECK_EQ(omp_get_device_from_uid("none such"), omp_invalid_device);

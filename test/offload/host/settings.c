@@ -26,7 +26,7 @@ int main(void) {
 // RUN: %one-gpu OMP_DEFAULT_DEVICE=1 %t 2>&1 | FileCheck %s --check-prefix=HOST
 // HOST: devices=1 device=99
 
-// RUN: export CUDA_VISIBLE_DEVICES= FERRY_CPU_DEVICES=0; \
+// RUN: export CUDA_VISIBLE_DEVICES= ONEAPI_DEVICE_SELECTOR='!*:*' FERRY_CPU_DEVICES=0; \
 // RUN:   OMP_TARGET_OFFLOAD=default %t 2>&1 | FileCheck %s --check-prefix=DISABLED; \
 // RUN:   %stops %t | FileCheck %s --check-prefix=MANDATORY
 // MANDATORY: ferry: {{.*(mandatory|MANDATORY)}}

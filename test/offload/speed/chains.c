@@ -234,7 +234,11 @@ CASE(AThreadLimitEndsWithItsRegion) {
 }
 
 CASE(ALongChainOverManySections) {
+#ifdef TEST_SPIRV // Each launch of the test driver is a message to another process.
+  enum { Length = 1500 };
+#else
   enum { Length = 40000 };
+#endif
   static long Cells[Length];
 #pragma omp target data map(Cells)
   {

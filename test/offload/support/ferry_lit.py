@@ -86,6 +86,7 @@ def build(test: lit.Test.Test, commands: list[str], shell: Shell) -> None:
     shutil.rmtree(shell.folder, ignore_errors=True)
     shell.folder.mkdir(parents=True)
     shell.run(commands, seconds=600)
+    shell.run(test.config.checks_after_build(shell.folder), seconds=600)
     stamp.write_text(fingerprint)
 
 
@@ -105,6 +106,8 @@ class BuildAndRun(lit.formats.FileBasedTest):
             return run_lines
 
         config = test.config
+        if reason := config.exclusions.get("/".join(test.path_in_suite)):
+            return lit.Test.Result(lit.Test.UNSUPPORTED, reason)
         source, folder = Path(test.getSourcePath()), Path(test.getExecPath() + ".d")
         paths = {"%s": source, "%S": source.parent, "%t": folder / "t"}
         values = {name: shlex.quote(str(path)) for name, path in paths.items()}
