@@ -50,7 +50,6 @@ void chooseCallee(CallInst &Call, const Numbering &Numbers) {
   };
   Before->getTerminator()->eraseFromParent();
   IRBuilder<> Builder(Before);
-  // Left to itself, LLVM would divide by a rotation, which Intel's compiler can crash on.
   Value *Address = Builder.CreatePtrToInt(Call.getCalledOperand(), Builder.getInt64Ty());
   SwitchInst *Choice =
       Builder.CreateSwitch(Builder.CreateUDiv(Address, Builder.getInt64(Spacing)), CreateBlock());

@@ -104,6 +104,7 @@ Error lower(Module &M, StringRef Support) {
     return Failure;
   simplifyCalls(M);
   runPasses(M, "globaldce");
+  simplifyRecursion(M);
   return checkDefinitions(M);
 }
 

@@ -1,6 +1,6 @@
 #include "tools/spirv-link/Simplify.h"
 
-#include "passes/spirv/AddressSpaces.h"
+#include "tools/spirv-link/Callers.h"
 #include "tools/spirv-link/Support.h"
 
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -80,6 +80,27 @@ Value *convert(IRBuilderBase &Builder, Value *V, Type *To) {
                                                           : Builder.CreateBitOrPointerCast(V, To);
 }
 
+/// Intel's compiler crashes on a recursive function that takes a generic pointer.
+void passPointersAsIntegers(Function &Old) {
+  SmallVector<Type *> Parameters(map_range(Old.getFunctionType()->params(), storedType));
+  Function *New = Function::Create(FunctionType::get(Old.getReturnType(), Parameters, false),
+                                   Old.getLinkage(), "", Old.getParent());
+  New->takeName(&Old);
+  New->splice(New->end(), &Old);
+  IRBuilder<> Builder(startOfCode(*New));
+  for (auto [From, To] : zip(Old.args(), New->args()))
+    From.replaceAllUsesWith(convert(Builder, &To, From.getType()));
+  while (!Old.use_empty()) {
+    auto &Call = *cast<CallInst>(Old.user_back());
+    Builder.SetInsertPoint(&Call);
+    SmallVector<Value *> Arguments;
+    for (auto [Argument, Parameter] : zip(Call.args(), Parameters))
+      Arguments.push_back(convert(Builder, Argument, Parameter));
+    replace(Call, Builder.CreateCall(New, Arguments));
+  }
+  Old.eraseFromParent();
+}
+
 void simplify(AllocaInst &Local) {
   Type *Content = Local.getAllocatedType();
   if (!Content->isAggregateType() && !Local.isArrayAllocation())
@@ -139,6 +160,13 @@ void simplifyCalls(Module &M) {
         Call->eraseFromParent();
     }
   }
+}
+
+void simplifyRecursion(Module &M) {
+  FunctionSet Recursive = recursiveFunctions(M);
+  for (Function *F : to_vector(make_pointer_range(M)))
+    if (Recursive.contains(F))
+      passPointersAsIntegers(*F);
 }
 
 void simplifyPointers(Function &F) {

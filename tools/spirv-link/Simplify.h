@@ -11,6 +11,9 @@ namespace ferry {
 /// that have no instruction.
 void simplifyCalls(llvm::Module &M);
 
+/// After that, gives recursive functions integers in place of their pointer parameters.
+void simplifyRecursion(llvm::Module &M);
+
 /// For code with its final address spaces. SPIR-V's pointers have types, which the back end must
 /// guess, so all address bytes, and are integers in memory, comparisons and selections.
 void simplifyPointers(llvm::Function &F);
