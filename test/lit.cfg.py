@@ -43,7 +43,7 @@ config.available_features |= {device, compiler, level}
 config.phase = lit_config.params.get("phase", "all")
 config.also_without_tricks = level == "O3"
 config.exclusions = {}
-config.checks_after_build = lambda folder: []
+config.checks_after_build = None
 config.seconds = 60 if config.phase == "run" else 600
 
 gpu = local_gpu() if device == "gpu" and config.phase == "all" else None

@@ -86,7 +86,8 @@ def build(test: lit.Test.Test, commands: list[str], shell: Shell) -> None:
     shutil.rmtree(shell.folder, ignore_errors=True)
     shell.folder.mkdir(parents=True)
     shell.run(commands, seconds=600)
-    shell.run(test.config.checks_after_build(shell.folder), seconds=600)
+    if test.config.checks_after_build:
+        shell.run(test.config.checks_after_build(shell.folder), seconds=600)
     stamp.write_text(fingerprint)
 
 
