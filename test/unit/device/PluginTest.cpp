@@ -28,9 +28,9 @@ TEST(PluginLoader, MissingPluginIsNotFound) {
 }
 
 TEST(PluginLoader, FileThatIsNoLibraryIsNamed) {
-  llvm::Error Err = Plugin::loadFile(FERRY_SETTINGS_MANUAL).takeError();
+  llvm::Error Err = Plugin::loadFile(FERRY_TEXT_FILE).takeError();
   EXPECT_TRUE(hasKind(Err, ErrorKind::Failed));
-  expectMessageWith(std::move(Err), FERRY_SETTINGS_MANUAL);
+  expectMessageWith(std::move(Err), FERRY_TEXT_FILE);
 }
 
 TEST(PluginLoader, AbsentHardwareIsNoErrorButAnOldDriverIs) {
