@@ -265,10 +265,21 @@ ferry_status ferry_queue::finish(ze_result_t Result) {
   return checkWait(Device, Result);
 }
 
+/// Applies Reach to the last step, and first to each that prints, so that their text is in order.
+template <typename Function> ze_result_t ferry_queue::reachEnd(Function Reach) {
+  for (const Step &Each : Steps)
+    if (Each.Prints || &Each == &Steps.back())
+      if (ze_result_t Result = Reach(Each.Done))
+        return Result;
+  return ZE_RESULT_SUCCESS;
+}
+
 ferry_status ferry_queue::wait() {
   if (ferry_status Status = coverForeignWork())
     return Status;
-  return Steps.empty() ? FERRY_OK : finish(await(Device, Steps.back().Done));
+  if (Steps.empty())
+    return FERRY_OK;
+  return finish(reachEnd([&](const Mark &Done) { return await(Device, Done); }));
 }
 
 ferry_status ferry_queue::poll() {
@@ -278,7 +289,7 @@ ferry_status ferry_queue::poll() {
       return Status;
   if (Steps.empty())
     return FERRY_OK;
-  ze_result_t Result = query(Steps.back().Done);
+  ze_result_t Result = reachEnd(query);
   if (Result != ZE_RESULT_NOT_READY)
     return finish(Result);
   if (Device.hasFaulted())

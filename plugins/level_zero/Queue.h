@@ -82,6 +82,7 @@ private:
   template <typename Function>
   ferry_status operate(const char *Action, bool Prints, Function Command);
   ferry_status coverForeignWork();
+  template <typename Function> ze_result_t reachEnd(Function Reach);
   void retire(size_t Count);
   void retireOldSteps();
   ferry_status finish(ze_result_t Result);
