@@ -1,7 +1,8 @@
 // Virtual calls on objects that the host constructed and mapped.
-// BUILD: %cxx -Wno-openmp-mapping %s -o %t
 // RUN: %t
 #include "check.h"
+
+#pragma clang diagnostic ignored "-Wopenmp-mapping"
 
 #pragma omp begin declare target
 struct Shape {

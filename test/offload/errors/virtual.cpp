@@ -1,10 +1,11 @@
 // A virtual function without device code stops the kernel with the remedy.
 // REQUIRES: gpu
-// BUILD: %cxx -Wno-openmp-mapping %s -o %t
 // RUN: (%t TheFunctionIsForTheHostAlone || echo stopped) 2>&1 | FileCheck %s
 // CHECK: has no device code; put the function in 'declare target'
 // CHECK: stopped
 #include "check.h"
+
+#pragma clang diagnostic ignored "-Wopenmp-mapping"
 
 struct Object {
   virtual int onBoth() const { return 1; }
