@@ -1,4 +1,5 @@
 // Virtual calls on objects that the host constructed and mapped.
+// BUILD: %cxx %s -o %t
 // RUN: %t
 #include "check.h"
 

@@ -1,5 +1,6 @@
 // A virtual function without device code stops the kernel with the remedy.
 // REQUIRES: gpu
+// BUILD: %cxx %s -o %t
 // RUN: (%t TheFunctionIsForTheHostAlone || echo stopped) 2>&1 | FileCheck %s
 // CHECK: has no device code; put the function in 'declare target'
 // CHECK: stopped
