@@ -11,7 +11,7 @@ packages=(
   cmake g++ ninja-build libffi-dev libzstd-dev zlib1g-dev
   libbenchmark-dev libgmock-dev libgtest-dev llvm-22-tools python3
   intel-opencl-icd libze-dev ocl-icd-opencl-dev spirv-tools
-  chromium dpkg-dev file libopenmpi-dev make openmpi-bin pkgconf
+  chromium dpkg-dev file libopenmpi-dev make openmpi-bin pkgconf valgrind
   clang-format-22 clang-tidy-22 flake8 git mypy shellcheck
 )
 
