@@ -1,5 +1,6 @@
 #include "libomptarget/launch/Jit.h"
 
+#include "common/Files.h"
 #include "libomptarget/jit/Request.h"
 #include "libomptarget/plugin/Plugin.h"
 #include "libomptarget/support/Settings.h"
@@ -9,7 +10,6 @@
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
 
 #include <array>
@@ -22,20 +22,13 @@ using Arguments = std::array<std::string, jit::ArgumentCount>;
 /// Changes whenever ferry-jit would answer the same request differently.
 constexpr std::string_view CacheTag = "bitcode to PTX, 1";
 
-llvm::Expected<std::string> readFile(const llvm::Twine &Path) {
-  auto File = llvm::MemoryBuffer::getFile(Path);
-  if (!File)
-    return llvm::createFileError(Path, File.getError());
-  return (*File)->getBuffer().str();
-}
-
 /// Empty if the setting names no file.
 llvm::Expected<std::string> readFileNamedBy(llvm::StringRef Setting) {
   std::string Path = textSetting(Setting);
   std::string Contents;
   if (Path.empty())
     return Contents;
-  if (llvm::Error Err = readFile(Path).moveInto(Contents))
+  if (llvm::Error Err = readWholeFile(Path).moveInto(Contents))
     return withContext(std::move(Err), "cannot read the file in " + Setting);
   if (Contents.empty())
     return makeError("the file in " + Setting + " is empty");
@@ -59,8 +52,8 @@ llvm::Expected<std::string> runCompiler(const Arguments &Call, const std::string
   llvm::sys::ExecuteAndWait(Call[jit::Program], llvm::to_vector_of<llvm::StringRef>(Call),
                             std::nullopt, {"", Log, Log}, 0, 0, &Why);
   if (llvm::sys::fs::exists(Call[jit::Output]))
-    return readFile(Call[jit::Output]);
-  std::string Said = llvm::expectedToOptional(readFile(Log)).value_or("");
+    return readWholeFile(Call[jit::Output]);
+  std::string Said = llvm::expectedToOptional(readWholeFile(Log)).value_or("");
   return makeError(Said.empty() ? Why : llvm::StringRef(Said).split('\n').first);
 }
 
@@ -88,10 +81,7 @@ llvm::Expected<std::string> compile(llvm::StringRef Ir, Arguments Call) {
   llvm::scope_exit Remove([&] { std::ignore = llvm::sys::fs::remove_directories(Folder); });
   Call[jit::Input] = (Folder + "/image.bc").str();
   Call[jit::Output] = (Folder + "/image.ptx").str();
-  if (llvm::Error Err = llvm::writeToOutput(Call[jit::Input], [&](llvm::raw_ostream &Out) {
-        Out << Ir;
-        return llvm::Error::success();
-      }))
+  if (llvm::Error Err = writeWholeFile(Call[jit::Input], Ir))
     return withContext(std::move(Err), NoRoom);
   return tryEachCompiler(Call, Folder);
 }

@@ -2,8 +2,8 @@
 
 #include "libomptarget/support/Messages.h"
 #include "libomptarget/trace/Stream.h"
+#include "plugins/common/Clock.h"
 
-#include <ctime>
 #include <pthread.h>
 #include <utility>
 
@@ -33,11 +33,7 @@ void silenceChild() {
 
 } // namespace
 
-uint64_t now() {
-  timespec Time;
-  clock_gettime(CLOCK_MONOTONIC, &Time);
-  return uint64_t{1'000'000'000} * Time.tv_sec + Time.tv_nsec;
-}
+uint64_t now() { return plugins::monotonicNanoseconds(); }
 
 uint64_t loadTime() { return LoadTime; }
 

@@ -3,9 +3,9 @@
 /// that it is called by decides how:
 ///   ferry-cc, ferry-c++   always build for offload, with default targets if need be
 ///   clang, clang++-19...  reached through `ferry env`; change only builds that ask for OpenMP
+#include "common/Files.h"
 #include "common/RegionReport.h"
 #include "tools/toolchain/Diagnostics.h"
-#include "tools/toolchain/Files.h"
 #include "tools/toolchain/Flags.h"
 #include "tools/toolchain/IntelTargets.h"
 #include "tools/toolchain/Invocation.h"

@@ -4,13 +4,13 @@
 /// parallel, has ptxas assemble them as a whole program, and writes an image of
 /// common/ImageBundle.h. Code that is not a whole program goes to nvlink, as it would without
 /// Ferry.
+#include "common/Files.h"
 #include "common/ImageBundle.h"
 #include "common/RegionReport.h"
 #include "tools/link/DeviceCode.h"
 #include "tools/link/KernelReport.h"
 #include "tools/link/Programs.h"
 #include "tools/toolchain/Diagnostics.h"
-#include "tools/toolchain/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"

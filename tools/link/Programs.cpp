@@ -1,6 +1,6 @@
 #include "tools/link/Programs.h"
 
-#include "tools/toolchain/Files.h"
+#include "common/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"

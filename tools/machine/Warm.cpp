@@ -10,13 +10,11 @@
 #include <chrono>
 #include <csignal>
 #include <future>
-#include <sys/wait.h>
 
 namespace ferry {
 namespace {
 
 constexpr unsigned DefaultRuns = 5;
-constexpr int SignalStatusBase = 128;
 
 struct Request {
   std::optional<unsigned> Runs; ///< Set for a measurement.
@@ -60,7 +58,7 @@ llvm::Expected<int> runCommand(CommandArguments Command) {
   llvm::Expected<int> Status = report::runChild(Command);
   if (!Status)
     return Status;
-  return WIFSIGNALED(*Status) ? SignalStatusBase + WTERMSIG(*Status) : WEXITSTATUS(*Status);
+  return report::shellStatus(*Status);
 }
 
 /// Starts the GPUs that a program would see, for the rest of the process's life, and counts them.

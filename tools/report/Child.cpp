@@ -54,4 +54,10 @@ llvm::Expected<int> runChild(CommandArguments Command) {
   execute(Command);
 }
 
+int shellStatus(int WaitStatus) {
+  constexpr int SignalStatusBase = 128;
+  return WIFSIGNALED(WaitStatus) ? SignalStatusBase + WTERMSIG(WaitStatus)
+                                 : WEXITSTATUS(WaitStatus);
+}
+
 } // namespace ferry::report

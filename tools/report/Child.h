@@ -15,6 +15,9 @@ inline constexpr int NotExecutableStatus = 126, NotFoundStatus = 127;
 /// the command.
 llvm::Expected<int> runChild(CommandArguments Command);
 
+/// The status that a shell would give for what runChild returned.
+int shellStatus(int WaitStatus);
+
 } // namespace ferry::report
 
 #endif // FERRY_TOOLS_REPORT_CHILD_H

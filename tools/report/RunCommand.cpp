@@ -14,7 +14,6 @@
 
 #include <chrono>
 #include <csignal>
-#include <sys/wait.h>
 
 namespace ferry {
 namespace {
@@ -122,7 +121,7 @@ llvm::Error runRun(CommandArguments Arguments) {
     (*Folder)->finish(*Status, Elapsed.count());
     summarise(**Folder);
   }
-  std::_Exit(WIFSIGNALED(*Status) ? 128 + WTERMSIG(*Status) : WEXITSTATUS(*Status));
+  std::_Exit(report::shellStatus(*Status));
 }
 
 } // namespace ferry

@@ -3,11 +3,11 @@
 ///
 /// Clang's link step runs a program of this name on the device code for Intel GPUs. Ferry's takes
 /// bitcode, and writes the image of common/SpirvImage.h.
+#include "common/Files.h"
 #include "common/SpirvImage.h"
 #include "tools/spirv-link/Ocloc.h"
 #include "tools/spirv-link/Pipeline.h"
 #include "tools/toolchain/Diagnostics.h"
-#include "tools/toolchain/Files.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

@@ -1,7 +1,7 @@
 #include "tools/spirv-link/Ocloc.h"
 
+#include "common/Files.h"
 #include "common/SpirvImage.h"
-#include "tools/toolchain/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"

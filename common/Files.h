@@ -1,8 +1,8 @@
 /// \file
 /// Whole files, and a folder for passing them to other programs. All is inline, because its users
 /// link different versions of LLVM.
-#ifndef FERRY_TOOLS_TOOLCHAIN_FILES_H
-#define FERRY_TOOLS_TOOLCHAIN_FILES_H
+#ifndef FERRY_COMMON_FILES_H
+#define FERRY_COMMON_FILES_H
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Error.h"
@@ -40,4 +40,4 @@ inline llvm::Error withScratchFolder(llvm::function_ref<llvm::Error(const std::s
 
 } // namespace ferry
 
-#endif // FERRY_TOOLS_TOOLCHAIN_FILES_H
+#endif // FERRY_COMMON_FILES_H
