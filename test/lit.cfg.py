@@ -1,7 +1,8 @@
 """Configures one variant of the compile-and-run suite, such as gpu-clang22-O3.
 
 A lit.site.cfg.py sets config.test_exec_root, whose name is the variant, config.ferry_root and
-config.llvm_bin. Parameters: phase (all, build or run) and arch (such as sm_90).
+config.llvm_bin. Parameters: phase (all, build or run), arch (such as sm_90) and patience (a
+factor on the time limits of the run phase).
 """
 
 import os
@@ -44,7 +45,8 @@ config.phase = lit_config.params.get("phase", "all")
 config.also_without_tricks = level == "O3"
 config.exclusions = {}
 config.checks_after_build = None
-config.seconds = 60 if config.phase == "run" else 600
+patience = int(lit_config.params.get("patience", 1))
+config.seconds = 60 * patience if config.phase == "run" else 600
 
 gpu = local_gpu() if device == "gpu" and config.phase == "all" else None
 config.lacks_gpu = device == "gpu" and config.phase == "all" and not gpu
@@ -67,7 +69,7 @@ config.environment.update(
     OMP_WAIT_POLICY="passive",
     # libomp warns when the CPU device gives a smaller league than the tests' largest.
     KMP_WARNINGS="false",
-    CHECK_CASE_SECONDS="10" if config.phase == "run" else "200",
+    CHECK_CASE_SECONDS=str(10 * patience) if config.phase == "run" else "200",
 )
 
 target = {
