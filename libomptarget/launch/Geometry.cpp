@@ -40,6 +40,10 @@ uint64_t iterationsPerThread(const abi::KernelTraits &Traits, uint64_t Teams) {
   return Teams > ManyTeams ? 2 : 1;
 }
 
+/// For a loop whose bounds are crossed, such as 1 to N - 1 with N = 1, Clang reports a negative
+/// count as an unsigned one, of 32 bits or 64. The loop is empty, and a grid of that size is slow.
+bool mayHaveWrapped(uint64_t TripCount) { return TripCount >> 28 == 0xf || TripCount >> 40 != 0; }
+
 } // namespace
 
 Grid chooseGrid(const abi::KernelTraits &Traits, const GridLimits &Limits,
@@ -58,9 +62,13 @@ Grid chooseGrid(const abi::KernelTraits &Traits, const GridLimits &Limits,
     Teams = divideUp(Teams, iterationsPerThread(Traits, Teams));
   if (Traits.Shape == abi::KernelShape::Serial) // omp_get_num_teams returns an int.
     Most = std::min<uint64_t>(Most, INT32_MAX / Threads);
-  if (Traits.Flags & abi::PrefersResidentGrid) {
+  if ((Traits.Flags & abi::PrefersResidentGrid) || mayHaveWrapped(Request.TripCount)) {
     uint32_t TeamSize = std::max(Threads, Traits.DefaultThreads);
-    Most = std::clamp<uint64_t>(Limits.ResidentThreads / TeamSize, 1, Most);
+    // It is measured only for kernels that prefer such a grid.
+    constexpr uint32_t ThreadsPerMultiprocessor = 2048;
+    uint32_t Resident = Limits.ResidentThreads ? Limits.ResidentThreads
+                                               : Limits.Multiprocessors * ThreadsPerMultiprocessor;
+    Most = std::clamp<uint64_t>(Resident / TeamSize, 1, Most);
   }
   return {static_cast<uint32_t>(std::min(Teams, Most)), Threads};
 }

@@ -25,7 +25,16 @@ TEST(Geometry, StreamingLoopsGetAThreadForEachIterationOrTwo) {
   EXPECT_EQ(gridFor(KernelShape::ThreadLoop, {.TripCount = 1 << 20}), Size(1 << 12, 256));
   EXPECT_EQ(gridFor(KernelShape::ThreadLoop, {.TripCount = (1 << 27) + 1}),
             Size((1 << 18) + 1, 256));
-  EXPECT_EQ(gridFor(KernelShape::ThreadLoop, {.TripCount = UINT64_MAX}), Size(INT32_MAX, 256));
+  EXPECT_EQ(gridFor(KernelShape::TeamLoop, {.TripCount = 1ULL << 33}), Size(INT32_MAX, 256));
+}
+
+TEST(Geometry, NegativeCountsOfEmptyLoopsGetNoHugeGrid) {
+  EXPECT_EQ(gridFor(KernelShape::ThreadLoop, {.TripCount = UINT64_MAX}), Size(800, 256));
+  EXPECT_EQ(gridFor(KernelShape::ThreadLoop, {.TripCount = UINT64_MAX / 3}), Size(800, 256));
+  EXPECT_EQ(gridFor(KernelShape::TeamLoop, {.TripCount = UINT32_MAX - 1}), Size(800, 256));
+  // Such a count may be real, so the grid fills the device also where its size was not measured.
+  const ferry::abi::KernelTraits Traits{.MaxThreads = 1024, .DefaultThreads = 256};
+  EXPECT_EQ(chooseGrid(Traits, {1024, INT32_MAX, 100, 0}, {.TripCount = UINT32_MAX}).Teams, 800U);
 }
 
 TEST(Geometry, ShortLoopsSpreadInWholeWarps) {
