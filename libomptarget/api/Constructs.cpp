@@ -1,15 +1,19 @@
 /// \file
 /// The calls that Clang emits for registration and for target constructs.
+#include "libomptarget/api/Constructs.h"
+
 #include "libomptarget/api/ConstructTracer.h"
 #include "libomptarget/api/Exports.h"
 #include "libomptarget/api/Flight.h"
-#include "libomptarget/api/ItemReader.h"
 #include "libomptarget/api/Process.h"
+#include "libomptarget/mapping/SiteText.h"
+#include "libomptarget/runtime/ProcessExit.h"
 #include "libomptarget/runtime/UnifiedMemory.h"
 #include "libomptarget/support/Messages.h"
 #include "libomptarget/trace/Catalogue.h"
 
 #include <algorithm>
+#include <dlfcn.h>
 
 using namespace ferry;
 
@@ -91,6 +95,7 @@ template <typename Tracer>
 Outcome offloadRegion(const Caller &From, OffloadDevice &Target, const void *RegionId,
                       const clang::KernelArguments &Arguments, Flight *Ahead) {
   Workspace::Lease Space = Workspace::take();
+  Space->Work.At = {From.Where, From.CodeAddress};
   Tracer Watcher(trace::Kind::Region, From, Target, Space->Work, RegionId);
   llvm::Expected<Outcome> Result = runRegion(Target, RegionId, Arguments, *Space, Ahead, Watcher);
   if (Result) [[likely]]
@@ -99,7 +104,7 @@ Outcome offloadRegion(const Caller &From, OffloadDevice &Target, const void *Reg
   fail(From.Where,
        (Ahead ? Ahead->describe(RegionId) : runtime().describeRegion(RegionId)) + ", failed on " +
            nameOf(Target),
-       Result.takeError());
+       Target.data().explain(Result.takeError()));
 }
 
 /// Target is null if the region has no device.
@@ -152,6 +157,7 @@ template <typename Tracer>
 void offloadData(Phase When, const Caller &From, OffloadDevice &Target, int32_t Count,
                  const clang::MapArrays &Maps) {
   Workspace::Lease Space = Workspace::take();
+  Space->Work.At = {From.Where, From.CodeAddress};
   Tracer Watcher(kindOf(When), From, Target, Space->Work);
   llvm::Error Err = ItemReader(Space->Work.Items, When).read(Count, Maps);
   if (!Err) {
@@ -161,11 +167,26 @@ void offloadData(Phase When, const Caller &From, OffloadDevice &Target, int32_t 
   if (!Err)
     return;
   Watcher.didFail();
-  fail(From.Where, nameOf(Target), std::move(Err));
+  const std::string Line = lineOf(Space->Work.At);
+  fail(nullptr, Line + (Line.empty() ? "" : ": ") + nameOf(Target),
+       Target.data().explain(std::move(Err)));
 }
 
-void runDataConstruct(Phase When, const Caller &From, int64_t Number, int32_t Count,
-                      const clang::MapArrays &Maps) {
+/// What a library has mapped may stay after it, and messages still name it.
+void keepNamesIn(const clang::Descriptor &Source) {
+  dl_find_object Object;
+  if (staysUntilExit(&Source) ||
+      _dl_find_object(const_cast<clang::Descriptor *>(&Source), &Object) != 0)
+    return;
+  for (const std::unique_ptr<OffloadDevice> &Each : runtime().knownDevices())
+    Each->data().outlive({reinterpret_cast<uintptr_t>(Object.dlfo_map_start),
+                          reinterpret_cast<uintptr_t>(Object.dlfo_map_end)});
+}
+
+} // namespace
+
+void ferry::runDataConstruct(Phase When, const Caller &From, int64_t Number, int32_t Count,
+                             const clang::MapArrays &Maps) {
   OffloadDevice *Target = deviceForConstruct(From.Where, Number);
   if (Target && trace::isOn())
     offloadData<ConstructTracer>(When, From, *Target, Count, Maps);
@@ -173,13 +194,12 @@ void runDataConstruct(Phase When, const Caller &From, int64_t Number, int32_t Co
     offloadData<NoTracer>(When, From, *Target, Count, Maps);
 }
 
-} // namespace
-
 void __tgt_register_lib(const clang::Descriptor *Source) { runtime().registerLibrary(*Source); }
 
 void __tgt_unregister_lib(const clang::Descriptor *Source) {
   Flight::forgetCode();
   orFatal(runtime().unregisterLibrary(*Source));
+  keepNamesIn(*Source);
   trace::forgetKeys();
 }
 
@@ -194,7 +214,8 @@ int __tgt_target_kernel(const clang::Location *Where, int64_t Device, int32_t, i
     Result = offloadTraced({Where, __builtin_return_address(0), Arguments->hasNowait()}, Target,
                            Device, RegionId, *Arguments, Ahead);
   else if (Target)
-    Result = offloadRegion<NoTracer>({Where}, *Target, RegionId, *Arguments, Ahead);
+    Result = offloadRegion<NoTracer>({Where, __builtin_return_address(0)}, *Target, RegionId,
+                                     *Arguments, Ahead);
   if (Ahead && Result != Outcome::LeftInFlight)
     Ahead->land();
   return Result == Outcome::RunOnHost;

@@ -1,7 +1,11 @@
 #include "libomptarget/mapping/DataEnvironment.h"
 
 #include "libomptarget/device/Device.h"
+#include "libomptarget/image/SourceText.h"
 #include "libomptarget/mapping/PlanningSteps.h"
+#include "libomptarget/mapping/SiteText.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 namespace ferry {
 namespace {
@@ -98,10 +102,14 @@ bool DataEnvironment::holdsAnyOf(const Construct &Work) const {
   });
 }
 
-bool DataEnvironment::addPermanent(const Mapping &Value) {
+bool DataEnvironment::addPermanent(const Mapping &Value) { return add(Value, std::nullopt); }
+
+bool DataEnvironment::add(Mapping Value, const std::optional<Site> &At) {
   MappingTable::Writer Held(Table.Lock);
   if (Table.find(Value.Begin, Value.size()))
     return false;
+  if (At)
+    Value.Storage = &Table.createBlock({Value.Device, 0, 1, *At});
   Table.insert(Value);
   return true;
 }
@@ -116,6 +124,59 @@ bool DataEnvironment::removePermanent(uintptr_t Begin, Mapping::Origin From) {
     return false;
   Table.erase(*Found);
   return true;
+}
+
+llvm::Error DataEnvironment::associate(HostRange Host, uintptr_t OnDevice, const Site &At) {
+  if (add({.Begin = Host.Begin,
+           .End = Host.End,
+           .Base = Host.Begin,
+           .Device = OnDevice,
+           .From = Mapping::Origin::Associated},
+          At))
+    return llvm::Error::success();
+  return makeError("cannot map " + describeItem(nullptr, Host.Begin, Host.size()) +
+                   ": some of them are present already, in " + describeOverlap(Host) +
+                   "; remove that mapping first");
+}
+
+llvm::Error DataEnvironment::disassociate(uintptr_t Begin) {
+  if (removePermanent(Begin, Mapping::Origin::Associated))
+    return llvm::Error::success();
+  const std::string Other = describeOverlap({Begin, Begin + 1});
+  return makeError("cannot unmap 0x" + llvm::utohexstr(Begin, true) + ": " +
+                   (Other.empty() ? "it is not mapped"
+                                  : "it is not the start of an association that no construct "
+                                    "uses, but lies in " +
+                                        Other));
+}
+
+std::string DataEnvironment::describeOverlap(HostRange Host) const {
+  const MappingTable::Writer Held(Table.Lock);
+  const Mapping *Found = Table.find(Host.Begin, std::max<size_t>(Host.size(), 1));
+  return Found ? describe(*Found) : "";
+}
+
+llvm::Error DataEnvironment::explain(llvm::Error Failure) const {
+  if (!hasKind(Failure, ErrorKind::OutOfMemory))
+    return Failure;
+  const MappingTable::Writer Held(Table.Lock);
+  return makeError(ErrorKind::OutOfMemory, llvm::toString(std::move(Failure)) + listLargest(Table));
+}
+
+void DataEnvironment::outlive(HostRange Code) {
+  auto IsLeaving = [&](const void *Address) { return Code.overlaps(HostRange::of(Address, 1)); };
+  const MappingTable::Writer Held(Table.Lock);
+  Table.forEach([&](Mapping &Entry) {
+    if (IsLeaving(Entry.Name))
+      Entry.Name = lastingCopy(Entry.Name);
+    if (!Entry.Storage)
+      return;
+    Site &At = Entry.Storage->MadeAt;
+    if (IsLeaving(At.Where))
+      At.Where = lastingCopy(At.Where);
+    if (IsLeaving(At.ReturnAddress))
+      At.ReturnAddress = nullptr;
+  });
 }
 
 } // namespace ferry

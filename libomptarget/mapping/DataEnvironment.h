@@ -3,6 +3,7 @@
 #ifndef FERRY_MAPPING_DATAENVIRONMENT_H
 #define FERRY_MAPPING_DATAENVIRONMENT_H
 
+#include "libomptarget/device/HostRange.h"
 #include "libomptarget/mapping/Planning.h"
 
 namespace ferry {
@@ -35,7 +36,19 @@ public:
   /// Returns false unless a mapping of this origin starts at Begin and nothing holds it.
   bool removePermanent(uintptr_t Begin, Mapping::Origin From);
 
+  /// As those two, for a range and memory of the program's. The error names what is in the way.
+  llvm::Error associate(HostRange Host, uintptr_t OnDevice, const Site &At);
+  llvm::Error disassociate(uintptr_t Begin);
+
+  /// Words for the lowest mapping that overlaps the range, or nothing.
+  std::string describeOverlap(HostRange Host) const;
+  /// Adds the largest live mappings to ErrorKind::OutOfMemory, and passes other errors on.
+  llvm::Error explain(llvm::Error Failure) const;
+  /// Copies the names and locations that mappings have in Code, which is about to be unloaded.
+  void outlive(HostRange Code);
+
 private:
+  bool add(Mapping Value, const std::optional<Site> &At);
   llvm::Error depart(Plan &Steps, Queue &Through, const Mirror &Arrived);
 
   Device &Target;

@@ -11,7 +11,7 @@ namespace {
 class EntryPlanner {
 public:
   EntryPlanner(MappingTable &Table, Construct &Work, EntryKind Kind)
-      : Table(Table), Items(Work.Items), Steps(Work.Steps), Kind(Kind) {}
+      : Table(Table), Work(Work), Items(Work.Items), Steps(Work.Steps), Kind(Kind) {}
 
   /// Ranges come first, since a pointer may lead into any range of the same construct.
   llvm::Error resolve() {
@@ -19,19 +19,20 @@ public:
       for (MapItem &Item : Items) {
         bool IsRange = Item.Size > 0 && !Item.has(MapPointerHolder);
         if (IsRange == Ranges && !Item.has(MapLiteral) && !resolve(Item)) [[unlikely]]
-          return Item.Entry ? overlapError("map", Item, *Item.Entry) : absentError("map", Item);
+          return Item.Entry ? overlapError("map", Work, Item, *Item.Entry)
+                            : absentError("map", Work, Item, Table);
       }
     return llvm::Error::success();
   }
 
   llvm::Error allocate(Device &Target) {
     if (Kind == EntryKind::RegionWithParcel) {
-      llvm::Expected<Block *> Placed = placeAsParcel(Table, Target, Steps.Uses);
+      llvm::Expected<Block *> Placed = placeAsParcel(Table, Target, Work);
       if (!Placed)
         return Placed.takeError();
       ParcelBlock = *Placed;
     }
-    return ParcelBlock ? llvm::Error::success() : place(Table, Target, Steps.Uses);
+    return ParcelBlock ? llvm::Error::success() : place(Table, Target, Work);
   }
 
   void planCopies() {
@@ -80,6 +81,14 @@ public:
       }
   }
 
+  /// Until the program has ended, other threads must wait for what is half made, and not use it.
+  llvm::Error abandon(llvm::Error Cause) {
+    for (const Use &Used : Steps.Uses)
+      if (Used.IsNew)
+        Table.beginTransit(*Used.Entry);
+    return Cause;
+  }
+
 private:
   /// On failure, Item.Entry is the mapping that is in the way, if any.
   bool resolve(MapItem &Item) {
@@ -101,7 +110,7 @@ private:
     Item.Entry = &Table.insert({.Begin = Item.Begin,
                                 .End = Item.Begin + Item.Size,
                                 .Base = Item.Base,
-                                .Name = Item.Name,
+                                .Name = nameOf(Items, Item),
                                 .From = From});
     Steps.useOf(*Item.Entry).IsNew = true;
   }
@@ -157,6 +166,7 @@ private:
   }
 
   MappingTable &Table;
+  const Construct &Work;
   std::span<MapItem> Items;
   Plan &Steps;
   const EntryKind Kind;
@@ -172,9 +182,9 @@ llvm::Error planEntry(MappingTable &Table, Device &Target, Construct &Work, Entr
     awaitItems(Table, Held, Work.Items);
     EntryPlanner Planner(Table, Work, Kind);
     if (llvm::Error Err = Planner.resolve())
-      return Err;
+      return Planner.abandon(std::move(Err));
     if (llvm::Error Err = Planner.allocate(Target))
-      return Err;
+      return Planner.abandon(std::move(Err));
     Planner.planCopies();
     Planner.planParcel();
     Planner.markTransit();

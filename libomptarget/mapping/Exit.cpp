@@ -18,20 +18,20 @@ void dropReference(Use &Used, const MapItem &Item) {
   Used.CountsReference = true;
 }
 
-llvm::Error release(MappingTable &Table, Plan &Steps, MapItem &Item) {
+llvm::Error release(MappingTable &Table, Construct &Work, MapItem &Item) {
   Mapping *Found = Table.find(Item.Begin, Item.Size);
   if (!Found)
-    return Item.has(MapPresent) ? absentError("unmap", Item) : llvm::Error::success();
+    return Item.has(MapPresent) ? absentError("unmap", Work, Item, Table) : llvm::Error::success();
   // The members of a span may have been mapped one by one, and then release themselves.
   if (!satisfies(*Found, Item))
-    return Item.has(MapSpan) ? llvm::Error::success() : overlapError("unmap", Item, *Found);
+    return Item.has(MapSpan) ? llvm::Error::success() : overlapError("unmap", Work, Item, *Found);
   if (Item.has(MapPointerHolder) && Found->From != Mapping::Origin::Pointer)
     return llvm::Error::success();
   Item.Entry = Found;
   if (Item.has(MapHold))
-    dropHold(Steps.useOf(*Found));
+    dropHold(Work.Steps.useOf(*Found));
   else
-    dropReference(Steps.useOf(*Found), Item);
+    dropReference(Work.Steps.useOf(*Found), Item);
   return llvm::Error::success();
 }
 
@@ -90,7 +90,7 @@ llvm::Error planExit(MappingTable &Table, Construct &Work) {
     recallLoans(Table);
     for (MapItem &Item : Work.Items)
       if (Item.isCounted())
-        if (llvm::Error Err = release(Table, Work.Steps, Item))
+        if (llvm::Error Err = release(Table, Work, Item))
           return Err;
     if (trace::isOn())
       noteItems(Work);

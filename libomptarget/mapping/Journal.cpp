@@ -14,7 +14,7 @@ namespace {
 /// Ferry's own items, which no clause names.
 constexpr uint64_t HelperFlags = MapPointerHolder | MapCapture | MapAttach;
 
-trace::Item describe(const MapItem &Item) {
+trace::Item itemFor(const MapItem &Item) {
   return {.Name = labelOf(Item.Name),
           .HostAddress = Item.Begin,
           .Bytes = Item.Size,
@@ -33,7 +33,7 @@ void addState(trace::Item &Into, const Mapping &Entry) {
   Into.Holds = Entry.Holds;
 }
 
-trace::Item describe(const Mapping &Entry) {
+trace::Item itemFor(const Mapping &Entry) {
   trace::Item Result{.Name = labelOf(Entry.Name),
                      .HostAddress = Entry.Begin,
                      .Bytes = Entry.size(),
@@ -49,7 +49,7 @@ bool isNew(const Plan &Steps, const Mapping &Entry) {
 
 void noteEntry(Plan &Steps, const Mapping &Entry) {
   if (Entry.From != Mapping::Origin::Pointer)
-    Steps.Notes.Entries.push_back(describe(Entry));
+    Steps.Notes.Entries.push_back(itemFor(Entry));
 }
 
 } // namespace
@@ -80,14 +80,10 @@ void noteMove(Transfer &Into, const Use &Used, const MapItem &Item) {
 }
 
 void noteNewEntries(Construct &Work) {
-  // A struct's span has no name, and takes its first member's. The label's text also outlasts the
-  // library that mapped the entry.
+  // An entry that has no name takes that of the first item in it that has.
   for (const MapItem &Item : Work.Items)
-    if (Item.Entry && isNew(Work.Steps, *Item.Entry)) {
-      const trace::Label *Own = labelOf(Item.Entry->Name);
-      const trace::Label *Name = Own ? Own : labelOf(Item.Name);
-      Item.Entry->Name = Name ? Name->Text.c_str() : nullptr;
-    }
+    if (Item.Entry && isNew(Work.Steps, *Item.Entry) && !labelOf(Item.Entry->Name))
+      Item.Entry->Name = Item.Name;
   for (const Use &Used : Work.Steps.Uses)
     if (Used.IsNew)
       noteEntry(Work.Steps, *Used.Entry);
@@ -105,7 +101,7 @@ void noteItems(Construct &Work) {
   for (const MapItem &Item : Work.Items) {
     if (Item.has(MapLiteral | HelperFlags))
       continue;
-    trace::Item &Noted = Work.Steps.Notes.Items.emplace_back(describe(Item));
+    trace::Item &Noted = Work.Steps.Notes.Items.emplace_back(itemFor(Item));
     if (!Item.Entry)
       continue;
     addState(Noted, *Item.Entry);
@@ -122,7 +118,7 @@ void reportArguments(Construct &Work) {
   std::vector<trace::Item> Listed;
   for (const MapItem &Item : Work.Items)
     if (!Item.has(HelperFlags))
-      Listed.push_back(describe(Item));
+      Listed.push_back(itemFor(Item));
   trace::list(trace::Listing::Arguments, Listed);
 }
 
@@ -142,9 +138,7 @@ void reportTable(const MappingTable &Table, ReaderSlot &Slot) {
   std::vector<trace::Item> Listed;
   {
     BigReaderLock::Reader Held(Table.Lock, Slot);
-    for (uintptr_t Next = 0; const Mapping *Entry = Table.find(Next, UINTPTR_MAX - Next);
-         Next = Entry->End)
-      Listed.push_back(describe(*Entry));
+    Table.forEach([&](const Mapping &Entry) { Listed.push_back(itemFor(Entry)); });
   }
   trace::list(trace::Listing::Table, Listed);
 }

@@ -4,6 +4,7 @@
 #define FERRY_MAPPING_MAPPING_H
 
 #include "common/SectionAbi.h"
+#include "libomptarget/mapping/Site.h"
 
 #include <cstddef>
 #include <cstdint>
@@ -23,6 +24,7 @@ struct Block {
   uintptr_t Address;
   size_t Size;
   size_t Tenants;
+  Site MadeAt; ///< That of all tenants. It is kept here so that a Mapping fits a cache line.
 };
 
 /// A host range and its copy on the device.
@@ -39,7 +41,7 @@ struct Mapping {
   uintptr_t End;
   uintptr_t Base; ///< The array or struct that the range is a part of.
   uintptr_t Device = 0;
-  Block *Storage = nullptr; ///< Null if the memory is not Ferry's to free.
+  Block *Storage = nullptr; ///< Null for a declared variable; of size 0 for an association.
   const char *Name = nullptr;
   uint32_t References = 0; ///< What `delete` resets.
   uint32_t Holds = 0;      ///< From `ompx_hold` and running regions.

@@ -9,6 +9,7 @@
 #include "libomptarget/mapping/Recycler.h"
 
 #include <algorithm>
+#include <array>
 #include <condition_variable>
 #include <optional>
 
@@ -38,6 +39,18 @@ public:
     if (Found)
       Recent = Found;
     return Found;
+  }
+
+  /// The last mapping that starts at or below Address, and the first above it. Either may be null.
+  std::array<const Mapping *, 2> neighboursOf(uintptr_t Address) const {
+    AddressTree::Gap At = Ranges.after(Address);
+    return {At.hasBelow() ? Link{At.valueBelow()}.entry() : nullptr,
+            At.hasAbove() ? Link{At.valueAbove()}.entry() : nullptr};
+  }
+  /// Calls Visit(Mapping &) for each, in order.
+  template <typename F> void forEach(F Visit) const {
+    for (AddressTree::Gap At = Ranges.after(0); At.hasAbove(); At.advance())
+      Visit(*Link{At.valueAbove()}.entry());
   }
 
   /// The range must overlap no other, unless the mapping is private.

@@ -37,14 +37,15 @@ public:
   /// The allocator aligns a small block only as far as its size.
   size_t size() const { return std::max(llvm::alignTo(End, abi::ParcelAlignment), Alignment); }
 
-  llvm::Expected<Block *> allocate(MappingTable &Table, Device &Target) const {
+  llvm::Expected<Block *> allocate(MappingTable &Table, Device &Target, const Site &At) const {
     llvm::Expected<void *> Memory = Target.allocate(size());
     if (!Memory) {
-      std::string What = Tenants > 1 ? std::to_string(Tenants) + " small items"
-                                     : describeItem(Last->Name, Last->Begin, Last->size());
+      std::string What = describeItem(Last->Name, Last->Begin, Last->size());
+      if (Tenants > 1)
+        What = std::to_string(Tenants) + " small items, the last being " + What;
       return withContext(Memory.takeError(), "cannot map " + What);
     }
-    return &Table.createBlock({reinterpret_cast<uintptr_t>(*Memory), size(), Tenants});
+    return &Table.createBlock({reinterpret_cast<uintptr_t>(*Memory), size(), Tenants, At});
   }
 
 private:
@@ -67,13 +68,13 @@ void moveIn(Mapping &Entry, Block &Storage) {
   Entry.Device += Storage.Address;
 }
 
-llvm::Error placeAlone(MappingTable &Table, Device &Target, Mapping &Entry) {
+llvm::Error placeAlone(MappingTable &Table, Device &Target, const Site &At, Mapping &Entry) {
   Layout Alone;
   if (Entry.size() > MaxPackedBytes)
     Alone.addLarge(Entry);
   else
     Alone.add(Entry);
-  llvm::Expected<Block *> Storage = Alone.allocate(Table, Target);
+  llvm::Expected<Block *> Storage = Alone.allocate(Table, Target, At);
   if (!Storage)
     return Storage.takeError();
   moveIn(Entry, **Storage);
@@ -81,13 +82,13 @@ llvm::Error placeAlone(MappingTable &Table, Device &Target, Mapping &Entry) {
 }
 
 /// Allocates the slab for the new mappings that have no block yet.
-llvm::Expected<Block *> fillSlab(MappingTable &Table, Device &Target, std::span<const Use> Uses,
+llvm::Expected<Block *> fillSlab(MappingTable &Table, Device &Target, const Construct &Work,
                                  const Layout &Slab) {
   if (Slab.empty())
     return nullptr;
-  llvm::Expected<Block *> Storage = Slab.allocate(Table, Target);
+  llvm::Expected<Block *> Storage = Slab.allocate(Table, Target, Work.At);
   if (Storage)
-    for (const Use &Used : Uses)
+    for (const Use &Used : Work.Steps.Uses)
       if (Used.IsNew && !Used.Entry->Storage)
         moveIn(*Used.Entry, **Storage);
   return Storage;
@@ -95,34 +96,33 @@ llvm::Expected<Block *> fillSlab(MappingTable &Table, Device &Target, std::span<
 
 } // namespace
 
-llvm::Error place(MappingTable &Table, Device &Target, std::span<const Use> Uses) {
+llvm::Error place(MappingTable &Table, Device &Target, const Construct &Work) {
   size_t PackedLimit = Target.options().uses(Trick::Packing) ? MaxPackedBytes : 0;
   Layout Slab;
-  for (const Use &Used : Uses) {
+  for (const Use &Used : Work.Steps.Uses) {
     if (!Used.IsNew)
       continue;
     if (Used.Entry->size() <= PackedLimit)
       Slab.add(*Used.Entry);
-    else if (llvm::Error Err = placeAlone(Table, Target, *Used.Entry))
+    else if (llvm::Error Err = placeAlone(Table, Target, Work.At, *Used.Entry))
       return Err;
   }
-  return fillSlab(Table, Target, Uses, Slab).takeError();
+  return fillSlab(Table, Target, Work, Slab).takeError();
 }
 
-llvm::Expected<Block *> placeAsParcel(MappingTable &Table, Device &Target,
-                                      std::span<const Use> Uses) {
+llvm::Expected<Block *> placeAsParcel(MappingTable &Table, Device &Target, const Construct &Work) {
   constexpr std::pair<bool, bool> SentAndReturned[] = {
       {true, false}, {true, true}, {false, true}, {false, false}};
   Layout Slab;
   for (auto [IsSent, IsReturned] : SentAndReturned)
-    for (const Use &Used : Uses) {
+    for (const Use &Used : Work.Steps.Uses) {
       if (!Used.IsNew || Used.IsSent != IsSent || Used.IsReturned != IsReturned)
         continue;
       Slab.add(*Used.Entry);
       if (Slab.size() > abi::MaxParcelBytes)
         return nullptr;
     }
-  return fillSlab(Table, Target, Uses, Slab);
+  return fillSlab(Table, Target, Work, Slab);
 }
 
 } // namespace ferry

@@ -73,6 +73,7 @@ private:
 
 /// One construct in progress. Reusing the object keeps the heap out of the steady state.
 struct Construct {
+  Site At;
   std::vector<MapItem> Items;
   Plan Steps;
   ReaderSlot::Lease Slot = ReaderSlot::take();

@@ -1,8 +1,5 @@
 #include "libomptarget/mapping/PlanningSteps.h"
 
-#include "libomptarget/image/SourceText.h"
-#include "libomptarget/support/Error.h"
-
 namespace ferry {
 namespace {
 
@@ -34,22 +31,6 @@ void awaitItems(MappingTable &Table, MappingTable::Writer &Held, std::span<const
   while (Table.hasTransit() &&
          std::ranges::any_of(Items, [&](const MapItem &Item) { return namesTransit(Table, Item); }))
     Table.awaitTransit(Held);
-}
-
-llvm::Error overlapError(const char *Action, const MapItem &Item, const Mapping &Found) {
-  return makeError(llvm::Twine("cannot ") + Action + " " +
-                   describeItem(Item.Name, Item.Begin, Item.Size) +
-                   ": it partly overlaps a range that is already mapped, " +
-                   describeItem(Found.Name, Found.Begin, Found.size()) +
-                   "; map the whole range first, or remove the smaller mapping with 'target exit "
-                   "data'");
-}
-
-llvm::Error absentError(const char *Action, const MapItem &Item) {
-  return makeError(llvm::Twine("cannot ") + Action + " " +
-                   describeItem(Item.Name, Item.Begin, Item.Size) +
-                   ": it has the 'present' modifier but is not present on the device; map it "
-                   "first with 'target data' or 'target enter data'");
 }
 
 void keepDevicePointers(MappingTable &Table, Transfer &Inbound) {

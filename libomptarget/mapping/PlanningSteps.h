@@ -3,6 +3,7 @@
 #ifndef FERRY_MAPPING_PLANNINGSTEPS_H
 #define FERRY_MAPPING_PLANNINGSTEPS_H
 
+#include "libomptarget/mapping/Explanations.h"
 #include "libomptarget/mapping/Journal.h"
 #include "libomptarget/trace/Stream.h"
 
@@ -22,10 +23,6 @@ void recallLoans(MappingTable &Table);
 inline bool satisfies(const Mapping &Found, const MapItem &Item) {
   return Item.Size == 0 || Found.contains(Item.Begin, Item.Size) || Item.has(MapImplicit);
 }
-
-/// Action is a verb: "map", "unmap" or "update".
-llvm::Error overlapError(const char *Action, const MapItem &Item, const Mapping &Found);
-llvm::Error absentError(const char *Action, const MapItem &Item);
 
 /// Adds the part of a host range that lies in the used mapping, extending its last piece if it can.
 inline void addPiece(Transfer &Into, Use &Used, uintptr_t Begin, size_t Size, bool HasFreeMargins) {

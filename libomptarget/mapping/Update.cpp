@@ -3,12 +3,12 @@
 namespace ferry {
 namespace {
 
-llvm::Error resolve(MappingTable &Table, MapItem &Item) {
+llvm::Error resolve(MappingTable &Table, const Construct &Work, MapItem &Item) {
   Item.Entry = Table.find(Item.Begin, Item.Size);
   if (!Item.Entry)
-    return Item.has(MapPresent) ? absentError("update", Item) : llvm::Error::success();
+    return Item.has(MapPresent) ? absentError("update", Work, Item, Table) : llvm::Error::success();
   if (!satisfies(*Item.Entry, Item))
-    return overlapError("update", Item, *Item.Entry);
+    return overlapError("update", Work, Item, *Item.Entry);
   return llvm::Error::success();
 }
 
@@ -29,7 +29,7 @@ llvm::Error planUpdate(MappingTable &Table, Construct &Work) {
     awaitItems(Table, Held, Work.Items);
     for (MapItem &Item : Work.Items)
       if (Item.has(MapTo | MapFrom) && !Item.has(MapLiteral))
-        if (llvm::Error Err = resolve(Table, Item))
+        if (llvm::Error Err = resolve(Table, Work, Item))
           return Err;
     if (trace::isOn())
       noteItems(Work);

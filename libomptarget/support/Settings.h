@@ -39,6 +39,7 @@ struct Settings {
   std::optional<uint64_t> PinsAtOnce;       ///< LIBOMPTARGET_LOCK_MAPPED_HOST_BUFFERS
   std::optional<uint64_t> PoolThreshold;    ///< LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD
   std::optional<uint64_t> DisabledTricks;   ///< FERRY_DISABLE, a bit for each Trick.
+  std::optional<uint64_t> Checks;           ///< FERRY_CHECK
 
   bool uses(Trick Which) const { return (DisabledTricks.value_or(0) & bitOf(Which)) == 0; }
   void disable(Trick Which) { DisabledTricks = DisabledTricks.value_or(0) | bitOf(Which); }

@@ -4,15 +4,28 @@
 
 static int Samples[100];
 
-// RUN: %stops %t PartialOverlap | FileCheck %s --check-prefix=OVERLAP
-// RUN: %stops %t OverlapInManyThreads | FileCheck %s --check-prefix=OVERLAP
-// OVERLAP: ferry: {{.*Samples.*(overlap|present)}}
+// RUN: %stops %t PartialOverlap | FileCheck %s --check-prefix=BOTH
+// BOTH: ferry: {{.*}}.c:[[#@LINE+5]]: {{.*}} cannot map 'Samples[40:20]' (80 bytes at 0x{{.*}}): it
+// BOTH-SAME: partly overlaps 'Samples[0:50]' (200 bytes at 0x{{.*}}), mapped at
+// BOTH-SAME: bad-input.c:[[#@LINE+2]];
 CASE(PartialOverlap) {
 #pragma omp target data map(Samples[0 : 50])
 #pragma omp target map(Samples[40 : 20])
   Samples[45] = 1;
 }
 
+// RUN: %stops %t OverlapWithMembers | FileCheck %s --check-prefix=MEMBERS
+// MEMBERS: ferry: {{.*}} cannot update 'Record' {{.*}} 'Record' (8 bytes {{.*}}.c:[[#@LINE+5]];
+CASE(OverlapWithMembers) {
+  struct {
+    int A, B, C;
+  } Record = {0};
+#pragma omp target enter data map(to : Record.A, Record.B)
+#pragma omp target update to(Record)
+}
+
+// RUN: %stops %t OverlapInManyThreads | FileCheck %s --check-prefix=OVERLAP
+// OVERLAP: ferry: {{.*Samples.*overlap}}
 CASE(OverlapInManyThreads) {
 #pragma omp target data map(Samples[40 : 20])
 #pragma omp parallel num_threads(8)
@@ -36,6 +49,13 @@ CASE(AbsentInDeferredUpdate) {
 #pragma omp taskwait
 }
 
+// RUN: %stops %t AbsentBesideAnother | FileCheck %s --check-prefix=BESIDE
+// BESIDE: ferry: {{.*}}'Samples[60:5]'{{.*}}unlike 'Samples[0:50]' {{.*}}.c:[[#@LINE+2]];
+CASE(AbsentBesideAnother) {
+#pragma omp target enter data map(to : Samples[0 : 50])
+#pragma omp target update from(present : Samples[60 : 5])
+}
+
 // RUN: %stops %t DeviceTooHigh | FileCheck %s --check-prefix=DEVICE
 // RUN: OMP_DEFAULT_DEVICE=77 %stops %t AbsentOnEntry | FileCheck %s --check-prefix=DEVICE
 // RUN: %stops %t DeviceNegative | FileCheck %s --check-prefix=DEVICE
@@ -50,8 +70,16 @@ CASE(DeviceNegative) {
 }
 
 // RUN: %stops %t NoMemory | FileCheck %s --check-prefix=MEMORY
-// MEMORY: ferry: {{.*out of memory}}
+// MEMORY: ferry: {{.*}}cannot map 'Huge[0:1L << 45]' {{.*}}out of memory
+// MEMORY-NEXT: 3 MiB is mapped on this device
+// MEMORY-NEXT: 'Row[0:1 << 20]' (3 MiB in 3 mappings), mapped at {{.*}}.c:[[#@LINE+6]]
+// MEMORY-NEXT: 'Samples' (400 bytes), mapped at {{.*}}.c:[[#@LINE+2]]
 CASE(NoMemory) {
+#pragma omp target enter data map(alloc : Samples)
+  for (int Index = 0; Index < 3; ++Index) {
+    char *Row = malloc(1 << 20);
+#pragma omp target enter data map(alloc : Row[0 : 1 << 20])
+  }
   char *Huge = (char *)(1L << 45);
 #pragma omp target enter data map(alloc : Huge[0 : 1L << 45])
 }

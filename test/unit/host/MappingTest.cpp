@@ -213,7 +213,7 @@ TEST_F(BadInput, PartialOverlapIsRejectedByName) {
   int Array[8] = {};
   Maps{{Array, Array, 16, MapTo, nullptr, ";a[0:4];app.c;1;1;;"}}.enter();
   Maps Wider{{Array, Array + 2, 16, MapTo, nullptr, ";a[2:4];app.c;1;1;;"}};
-  EXPECT_STOPS(Wider.enter(), "device 0: cannot map 'a.2:4.*partly overlaps.*'a.0:4");
+  EXPECT_STOPS(Wider.enter(), ".*device 0: cannot map 'a.2:4.*partly overlaps.*'a.0:4");
   EXPECT_STOPS(Wider.update(), ".*cannot update.*partly overlaps");
   EXPECT_STOPS(Wider.exit(), ".*cannot unmap.*partly overlaps");
 }

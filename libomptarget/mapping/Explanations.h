@@ -1,0 +1,36 @@
+/// \file
+/// The words for mappings, and for all that can go wrong with them. What takes a mapping or the
+/// table needs the table's lock, as a reader at least.
+#ifndef FERRY_MAPPING_EXPLANATIONS_H
+#define FERRY_MAPPING_EXPLANATIONS_H
+
+#include "libomptarget/mapping/MappingTable.h"
+#include "libomptarget/mapping/Plan.h"
+
+namespace ferry {
+
+/// The name of one of Items. A struct's span has none, and takes its first member's.
+inline const char *nameOf(std::span<const MapItem> Items, const MapItem &Item) {
+  const bool MayBeSpan = !Item.has(MapTo | MapFrom | MapMemberOf) && &Item != &Items.back();
+  const MapItem *Next = &Item + 1;
+  if (MayBeSpan && Next->has(MapMemberOf) && Item.Name &&
+      std::string_view(Item.Name).starts_with(";unknown;"))
+    return Next->Name;
+  return Item.Name;
+}
+
+/// "'a[0:n]' (80 bytes at 0x1000), mapped at app.c:12".
+std::string describe(const Mapping &Entry);
+
+/// Action is a verb: "map", "unmap" or "update". Item is one of Work's.
+llvm::Error overlapError(const char *Action, const Construct &Work, const MapItem &Item,
+                         const Mapping &Found);
+llvm::Error absentError(const char *Action, const Construct &Work, const MapItem &Item,
+                        const MappingTable &Table);
+
+/// Indented lines, each after a line break, on the mappings that take the most device memory.
+std::string listLargest(const MappingTable &Table);
+
+} // namespace ferry
+
+#endif // FERRY_MAPPING_EXPLANATIONS_H
