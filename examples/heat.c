@@ -68,19 +68,21 @@ static int countDisagreements(const double *First, const double *Second, int Cel
 }
 
 static const char *whereRegionsRun(void) {
-  int OnHost = 1, OnGpu = 0;
-#pragma omp target map(tofrom : OnHost, OnGpu)
+  enum { Host, Cpu, Nvidia, Intel };
+  static const char *const Names[] = {"the host, without offload", "the CPU device",
+                                      "an NVIDIA GPU", "an Intel GPU"};
+  int Place = Host;
+#pragma omp target map(from : Place)
   {
-    OnHost = omp_is_initial_device();
 #ifdef __NVPTX__
-    OnGpu = 1;
+    Place = Nvidia;
+#elif defined(__SPIRV__)
+    Place = Intel;
 #else
-    OnGpu = 0;
+    Place = omp_is_initial_device() ? Host : Cpu;
 #endif
   }
-  if (OnHost)
-    return "the host, without offload";
-  return OnGpu ? "an NVIDIA GPU" : "the CPU device";
+  return Names[Place];
 }
 
 static int parseCount(const char *Text, int Least, int Most) {

@@ -1,5 +1,6 @@
 /// \file
-/// A consumer of the stream of events. api/Tracing.cpp lists those that settings switch on.
+/// A consumer of the stream of events. views/Views.cpp and api/Tracing.cpp add those that
+/// settings switch on.
 #ifndef FERRY_TRACE_SINK_H
 #define FERRY_TRACE_SINK_H
 

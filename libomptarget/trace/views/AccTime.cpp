@@ -7,6 +7,7 @@
 #include "libomptarget/trace/views/Wording.h"
 
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Support/NativeFormatting.h"
 
 #include <cmath>
 #include <map>
@@ -39,10 +40,10 @@ using SiteMap = std::map<Key, Totals>;
 
 /// "6,400"
 std::string microseconds(double Nanoseconds) {
-  std::string Digits = std::to_string(std::llround(Nanoseconds / 1000));
-  for (size_t Split = Digits.size(); Split > 3;)
-    Digits.insert(Split -= 3, ",");
-  return Digits;
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  llvm::write_integer(Out, std::llround(Nanoseconds / 1000), 0, llvm::IntegerStyle::Number);
+  return Text;
 }
 
 std::string times(uint64_t Count) {
