@@ -2,7 +2,7 @@
 import re
 import unittest
 
-from shell import CPU, ENV, GPU, ShellTest, needs_cuda
+from shell import CLANG, CPU, ENV, GPU, ShellTest, needs_cuda
 
 BITCODE = b"BC\xc0\xde"
 
@@ -185,6 +185,15 @@ class Messages(ShellTest):
             "ferry-cc -UB -DB=own -E -P -xc -"
         ).strip(), "x y own")
 
+    def test_site_flags_also_reach_a_build_without_openmp(self):
+        for site, own in ("", "-fno-openmp"), ("-fno-openmp", ""):
+            self.assertEqual(self.quietly(
+                f"echo A _OPENMP >words.c; FERRY_FLAGS='-DA=site -gpu=cc90 -lm {site}' "
+                f"ferry-cc {own} -E -P words.c").strip(), "site _OPENMP")
+        self.quietly("FERRY_FLAGS=-fno-openmp ferry-cc host_only.c")
+        self.assertNotIn("libferry.so.1", self.needed())
+        self.quietly("rm a.out; FERRY_FLAGS=-lm ferry-cc -v 2>&1; test ! -e a.out")
+
     def test_options_are_harmless_where_nothing_offloads(self):
         self.quietly("ferry-cc -gpu=cc90,fastmath -Minfo=accel --version;"
                      "ferry-cc -fno-openmp -gpu=cc90 --offload-jobs=2 host_only.c")
@@ -204,6 +213,7 @@ class Messages(ShellTest):
                 ("--ferry-code=sass", "cubin, ptx or both"),
                 ("--offload-jobs=0", "a positive number"),
                 ("-Minfo=vect", "choose accel"),
+                ("-static", "cannot be linked with -static"),
                 ("-acc", "does not compile OpenACC directives"),
                 ("-acc=gpu", "does not compile OpenACC directives"),
                 ("-fopenacc", "does not compile OpenACC directives"),
@@ -238,6 +248,9 @@ class Messages(ShellTest):
 
     def test_the_report_keeps_a_failures_status(self):
         self.assertEqual(self.shell(f"ferry-cc {CPU} -Minfo=accel absent.c").returncode, 1)
+        self.assertRefused(f"printf '#!/bin/sh\\nkill $$' >{CLANG}; chmod +x {CLANG};"
+                           f"FERRY_CLANG=./{CLANG} ferry-cc {CPU} -Minfo axpy.c",
+                           f"{CLANG} failed: Terminated")
 
 
 if __name__ == "__main__":

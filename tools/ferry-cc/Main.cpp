@@ -62,64 +62,73 @@ llvm::Error execute(const std::string &Program, const Flags &Arguments) {
   return llvm::createStringError("cannot run %s: %s", Program.c_str(), std::strerror(errno));
 }
 
-int runAndWait(StringRef Program, const Flags &Arguments,
-               llvm::ArrayRef<std::optional<StringRef>> Streams = {}) {
+llvm::Expected<int> runAndWait(StringRef Program, const Flags &Arguments,
+                               llvm::ArrayRef<std::optional<StringRef>> Streams = {}) {
   std::vector<StringRef> Command{Program};
   llvm::append_range(Command, Arguments);
-  return llvm::sys::ExecuteAndWait(Program, Command, std::nullopt, Streams);
+  std::string Problem;
+  int Status = llvm::sys::ExecuteAndWait(Program, Command, std::nullopt, Streams, 0, 0, &Problem);
+  if (Status < 0)
+    return llvm::createStringError(Program + " failed: " + Problem);
+  return Status;
 }
 
 /// Builds, and keeps or reports what the user asked to know of the code. Returns the exit status.
 int buildAndReport(const std::string &Program, const Invocation &Plan) {
   int Status = 0;
-  llvm::Error Err = withScratchFolder([&](const std::string &Scratch) {
+  llvm::Error Failure = withScratchFolder([&](const std::string &Scratch) -> llvm::Error {
     std::string Path = Scratch + "/regions";
     if (Plan.Chosen.ReportsRegions)
       setenv(abi::RegionReportVariable, Path.c_str(), /*overwrite=*/1);
-    Status = runAndWait(Program, Plan.clangArguments());
+    if (llvm::Error Err = runAndWait(Program, Plan.clangArguments()).moveInto(Status))
+      return Err;
     if (Status == 0)
       for (const Flags &Link : Plan.trialLinks(Scratch + "/trial"))
-        runAndWait(Program, Link, {"", "", ""});
+        llvm::consumeError(runAndWait(Program, Link, {"", "", ""}).takeError());
     llvm::errs() << formatRegionReport(llvm::expectedToOptional(readWholeFile(Path)).value_or(""));
     return llvm::Error::success();
   });
-  return Err ? exitStatus(std::move(Err)) : Status;
+  return Failure ? exitStatus(std::move(Failure)) : Status;
 }
 
-bool offloads(const Request &Build, const Flags &Arguments, bool IsPlainClang) {
-  if (!Build.HasInput || Build.OpenMPRefused)
-    return false;
-  return !IsPlainClang || (Build.OpenMP && !Build.KernelLanguage &&
-                           (Build.NamesTarget || llvm::any_of(Arguments, isNvidiaTargetOption)));
+int buildForOffload(const Toolchain &Tools, const std::string &Program, const Flags &Arguments) {
+  llvm::Expected<Invocation> Plan = planInvocation(Tools, Arguments);
+  if (!Plan)
+    return exitStatus(Plan.takeError());
+  if (Plan->Build.Links && !Plan->Notice.empty())
+    tell(Plan->Notice);
+  return Plan->Chosen.asksAboutCode() ? buildAndReport(Program, *Plan)
+                                      : exitStatus(execute(Program, Plan->clangArguments()));
 }
 
-int runClang(const Toolchain &Tools, Flags Arguments, bool IsPlainClang) {
+int actAsWrapper(const Toolchain &Tools, const std::string &Program, const Flags &Arguments) {
+  Flags Own = respellIntelOptions(Arguments);
+  Flags WithSite = respellIntelOptions(siteFlags());
+  llvm::append_range(WithSite, Own);
+  if (classifyArguments(Own).HasInput && !classifyArguments(WithSite).OpenMPRefused)
+    return buildForOffload(Tools, Program, Arguments);
+  llvm::Expected<Flags> All = argumentsWithoutOffload(Tools, Arguments);
+  return exitStatus(All ? execute(Program, *All) : All.takeError());
+}
+
+int actAsClang(const Toolchain &Tools, const std::string &Program, const Flags &Arguments) {
+  Request Build = classifyArguments(respellIntelOptions(Arguments));
+  if (Build.HasInput && Build.OpenMP && !Build.KernelLanguage &&
+      (Build.NamesTarget || llvm::any_of(Arguments, isNvidiaTargetOption)))
+    return buildForOffload(Tools, Program, Arguments);
+  Flags All = Build.OpenMP ? hostFlags(Tools) : Flags();
+  llvm::append_range(All, Arguments);
+  return exitStatus(execute(Program, All));
+}
+
+int runClang(const Toolchain &Tools, const Flags &Arguments, bool IsPlainClang) {
   // Program may be a launcher such as ccache, whose own search must not lead back here.
   setenv("PATH", pathWithoutClangLinks().c_str(), /*overwrite=*/1);
   std::string Program = FERRY_COMPILES_CXX ? Tools.clangxx() : Tools.clang();
   // -cc1 and its kin bypass Clang's driver, and must stay the first argument.
   if (!Arguments.empty() && Arguments.front().starts_with("-cc1"))
     return exitStatus(execute(Program, Arguments));
-
-  Request Build = classifyArguments(respellIntelOptions(Arguments));
-  if (offloads(Build, Arguments, IsPlainClang)) {
-    llvm::Expected<Invocation> Plan = planInvocation(Tools, Arguments);
-    if (!Plan)
-      return exitStatus(Plan.takeError());
-    if (Plan->Build.Links && !Plan->Notice.empty())
-      tell(Plan->Notice);
-    return Plan->Chosen.asksAboutCode() ? buildAndReport(Program, *Plan)
-                                        : exitStatus(execute(Program, Plan->clangArguments()));
-  }
-
-  // A Makefile gives its flags to every command, also to those that have no use for them.
-  Options Unused;
-  if (!IsPlainClang)
-    if (llvm::Error Err = takeOptions(Flags(Arguments), Unused).moveInto(Arguments))
-      return exitStatus(std::move(Err));
-  Flags All = IsPlainClang && !Build.OpenMP ? Flags() : hostFlags(Tools);
-  llvm::append_range(All, Arguments);
-  return exitStatus(execute(Program, All));
+  return (IsPlainClang ? actAsClang : actAsWrapper)(Tools, Program, Arguments);
 }
 
 } // namespace
@@ -128,7 +137,8 @@ int main(int Count, const char **Values) {
   StringRef Name = llvm::sys::path::filename(Values[0]);
   Flags Arguments(Values + 1, Values + Count);
   bool IsPlainClang = Name.starts_with("clang");
-  if (!IsPlainClang && Arguments == Flags{"--help"}) {
+  if (!IsPlainClang && (Arguments == Flags{"--help"} || Arguments == Flags{"-h"})) {
+    Arguments = {"--help"};
     std::printf(Help, FERRY_COMPILES_CXX ? "ferry-c++" : "ferry-cc",
                 FERRY_COMPILES_CXX ? "cpp" : "c");
     std::fflush(stdout);

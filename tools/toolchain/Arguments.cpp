@@ -119,6 +119,7 @@ private:
       StopsEarly |= stopsBeforeFinalLink(Option);
       Result.OnlyPreprocesses |= is_contained({"-E", "-M", "-MM"}, Option);
       Result.MakesObjects |= Option == "-c";
+      Result.IsStatic |= is_contained({"-static", "--static", "-static-pie"}, Option);
       Queries |= isQuery(Option);
     }
   }

@@ -19,6 +19,7 @@ struct Request {
   bool OnlyPreprocesses = false;
   bool MakesObjects = false; ///< -c
   bool LtoRefused = false;   ///< -fno-offload-lto has the last word.
+  bool IsStatic = false;     ///< -static or -static-pie
   bool OpenMP = false;
   bool OpenMPRefused = false; ///< -fno-openmp has the last word.
   bool NamesTarget = false;

@@ -49,7 +49,7 @@ std::string addDefaultTargets(const Toolchain &Tools, Options &Chosen) {
     llvm::append_range(Chosen.Architectures, CommonArchitectures);
     return "several GPUs (" + Flag() + Cause;
   }
-  Chosen.Triples = {"x86_64-pc-linux-gnu"};
+  Chosen.Triples = {CpuTriple};
   return "the CPU device (-fopenmp-targets=" + Chosen.Triples.front() + Cause;
 }
 

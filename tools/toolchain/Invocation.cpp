@@ -21,12 +21,16 @@ bool loadsOwnPlugin(StringRef Argument) {
          Argument.ends_with("/ferry-compile.cfg");
 }
 
+llvm::Expected<Flags> takeSiteOptions(Options &Chosen) {
+  llvm::Expected<Flags> Rest = takeOptions(siteFlags(), Chosen);
+  if (!Rest)
+    return llvm::createStringError("FERRY_FLAGS: " + llvm::toString(Rest.takeError()));
+  return Rest->empty() ? Flags() : withoutUnusedWarnings(*Rest);
+}
+
 llvm::Error readArguments(llvm::ArrayRef<std::string> Arguments, Invocation &Plan) {
-  llvm::Expected<Flags> Site = takeOptions(siteFlags(), Plan.Chosen);
-  if (!Site)
-    return llvm::createStringError("FERRY_FLAGS: " + llvm::toString(Site.takeError()));
-  if (!Site->empty())
-    Plan.Arguments = withoutUnusedWarnings(*Site);
+  if (llvm::Error Err = takeSiteOptions(Plan.Chosen).moveInto(Plan.Arguments))
+    return Err;
   llvm::Expected<Flags> Own = takeOptions(Arguments, Plan.Chosen);
   if (!Own)
     return Own.takeError();
@@ -98,6 +102,9 @@ llvm::Expected<Invocation> planInvocation(const Toolchain &Tools,
   Invocation Plan{Tools};
   if (llvm::Error Err = readArguments(Arguments, Plan))
     return Err;
+  if (Plan.Build.Links && Plan.Build.IsStatic)
+    return llvm::createStringError("a program that offloads loads its devices' drivers when it "
+                                   "runs, so it cannot be linked with -static; drop it");
   settleTargets(Plan);
   if (llvm::Error Err = targetFlags(Tools, Plan.Chosen).moveInto(Plan.Targets))
     return Err;
@@ -111,6 +118,20 @@ llvm::Expected<Invocation> planInvocation(const Toolchain &Tools,
   if (llvm::Error Err = checkCode(Plan))
     return Err;
   return Plan;
+}
+
+llvm::Expected<Flags> argumentsWithoutOffload(const Toolchain &Tools,
+                                              llvm::ArrayRef<std::string> Arguments) {
+  Invocation Plan{Tools};
+  // A library among the site's flags would turn a query such as -v into a link.
+  llvm::Error Err = classifyArguments(respellIntelOptions(Arguments)).HasInput
+                        ? readArguments(Arguments, Plan)
+                        : takeOptions(Arguments, Plan.Chosen).moveInto(Plan.Arguments);
+  if (Err)
+    return Err;
+  Flags All = hostFlags(Tools);
+  append_range(All, Plan.Arguments);
+  return All;
 }
 
 } // namespace ferry

@@ -28,6 +28,11 @@ struct Invocation {
 llvm::Expected<Invocation> planInvocation(const Toolchain &Tools,
                                           llvm::ArrayRef<std::string> Arguments);
 
+/// Clang's arguments for a wrapper's query, or for its build with -fno-openmp. The wrappers' own
+/// options are checked and dropped: a Makefile gives them also to commands with no use for them.
+llvm::Expected<Flags> argumentsWithoutOffload(const Toolchain &Tools,
+                                              llvm::ArrayRef<std::string> Arguments);
+
 } // namespace ferry
 
 #endif // FERRY_TOOLS_TOOLCHAIN_INVOCATION_H

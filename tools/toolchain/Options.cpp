@@ -81,7 +81,9 @@ Error dropArchitectures(StringRef Value, Options &Chosen) {
 }
 
 Error takeTriples(StringRef Value, Options &Chosen) {
-  append_range(Chosen.Triples, listedWords(Value));
+  // Clang would take a bare x86_64 for a machine without an operating system.
+  for (const std::string &Triple : listedWords(Value))
+    Chosen.Triples.push_back(Triple == "x86_64" ? CpuTriple : Triple);
   return Error::success();
 }
 

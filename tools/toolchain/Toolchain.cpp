@@ -23,11 +23,6 @@ std::string versionChoices() {
   return "clang-" + llvm::join(llvm::ArrayRef(Versions), " or clang-");
 }
 
-std::string findPrefix() {
-  std::string Executable = fs::getMainExecutable(nullptr, nullptr);
-  return path::parent_path(path::parent_path(Executable)).str();
-}
-
 llvm::SmallVector<StringRef> foldersWithoutClangLinks() {
   llvm::SmallVector<StringRef> Folders;
   StringRef(std::getenv("PATH")).split(Folders, ':');
@@ -46,13 +41,39 @@ std::optional<Toolchain> findInFolders(StringRef Version, llvm::ArrayRef<StringR
   return std::nullopt;
 }
 
+/// The version in Name, as "19". A plain clang has that of the clang-N which is the same file.
+std::string versionOf(StringRef Name) {
+  std::string FileName = path::filename(Name).lower();
+  if (FileName != "clang" && FileName != "clang++") {
+    StringRef Version = FileName;
+    if (!Version.consume_front("clang-"))
+      Version.consume_front("clang++-");
+    return Version.str();
+  }
+  llvm::ErrorOr<std::string> Program =
+      llvm::sys::findProgramByName(Name, foldersWithoutClangLinks());
+  for (StringRef Version : Versions)
+    if (Program && fs::equivalent(*Program, path::parent_path(*Program) + "/clang-" + Version))
+      return Version.str();
+  return "";
+}
+
 } // namespace
 
+// LLVM's own bin/ has clang-N and clang++. Only packagers add clang++-N.
+std::string Toolchain::clangxx() const {
+  std::string Versioned = ClangFolder + "/clang++-" + Version;
+  std::string Plain = ClangFolder + "/clang++";
+  return !fs::exists(Versioned) && fs::equivalent(Plain, clang()) ? Plain : Versioned;
+}
+
+std::string findPrefix() {
+  std::string Executable = fs::getMainExecutable(nullptr, nullptr);
+  return path::parent_path(path::parent_path(Executable)).str();
+}
+
 llvm::Expected<Toolchain> findToolchain(StringRef Name) {
-  std::string FileName = path::filename(Name).lower();
-  StringRef Version = FileName;
-  if (!Version.consume_front("clang-"))
-    Version.consume_front("clang++-");
+  std::string Version = versionOf(Name);
   if (!llvm::is_contained(Versions, Version))
     return llvm::createStringError("'" + Name + "' is not a Clang that this Ferry supports; use " +
                                    versionChoices());
