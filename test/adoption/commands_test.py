@@ -107,6 +107,9 @@ class Inspect(Case):
             self.assert_says(run(FERRY, "inspect", file), 1, why)
         self.assert_says(run(FERRY, "inspect"), 1, "needs a program")
 
+    def test_the_program_may_follow_two_dashes(self) -> None:
+        self.assertIn("It can run", self.output(run(FERRY, "inspect", "--", build(SOURCE, CPU))))
+
     def test_damage_is_never_a_crash(self) -> None:
         whole = build(SOURCE, CPU, clang=CLANGS[-1]).read_bytes()
         damaged = SCRATCH / "damaged"

@@ -2,6 +2,7 @@
 import re
 import shutil
 import unittest
+from pathlib import Path
 
 from shell import CLANG, CPU, ENV, FAKE_DRIVER, GPU, PREFIX, VERSION, ShellTest, needs_cuda
 
@@ -62,6 +63,10 @@ class Wrappers(ShellTest):
     def test_openmp_can_be_turned_off(self):
         self.assertEqual(self.quietly("ferry-cc -fno-openmp host_only.c; ./a.out"), "1\n")
         self.assertNotIn("libferry.so.1", self.needed())
+
+    def test_the_cpu_device_has_a_short_name(self):
+        self.assertEqual(self.quietly("ferry-cc -fopenmp-targets=x86_64 which_device.c; ./a.out"),
+                         "device\n")
 
     def test_locations_and_map_names_need_no_g(self):
         self.quietly(f"ferry-cc -O2 {CPU} axpy.c")
@@ -144,6 +149,15 @@ class ChoiceOfClang(ShellTest):
             with self.subTest(name):
                 self.assertIn(f"clang version {VERSION}.",
                               self.quietly(f"FERRY_CLANG='{name}' ferry-cc --version"))
+
+    def test_llvms_own_folder_serves_c_and_cxx(self):
+        folder = Path(shutil.which(CLANG)).resolve().parent
+        for choice in [f"FERRY_CLANG={folder}/clang", f"FERRY_CLANG={folder}/clang++",
+                       f"FERRY_CLANG={folder}/{CLANG}", f"PATH={folder}:$PATH",
+                       f"PATH={folder}:$PATH FERRY_CLANG=clang"]:
+            with self.subTest(choice):
+                self.assertRegex(self.quietly(f"{choice} ferry-c++ {CPU} pi.cpp -### 2>&1"),
+                                 rf'(?s)clang version {VERSION}\..*"-lstdc\+\+"')
 
     def test_the_default_is_the_newest(self):
         newest = max(folder.name for folder in PREFIX.glob("lib/ferry/clang-*"))
@@ -248,9 +262,17 @@ class FerryCommand(ShellTest):
                              rf"(?s)^usage: .*\nExamples?:\n.*{re.escape(command)}")
         self.assertRegex(self.quietly("ferry --version"), r"^ferry \d+\.\d+\.\d+\n$")
 
+    def test_ways_to_ask_for_help(self):
+        for command, usage in [("ferry help", "ferry COMMAND"), ("ferry help run", "ferry run"),
+                               ("ferry info --json -h", "ferry info"), ("ferry-cc -h", "ferry-cc")]:
+            self.assertRegex(self.quietly(command), f"^usage: {usage} ")
+        self.assertEqual(self.quietly("ferry warm printf %s --help 2>/dev/null"), "--help")
+
     def test_mistakes_are_refused(self):
         self.assertRefused("ferry", "no command")
-        self.assertRefused("ferry sail", "'sail' is not a command")
+        self.assertRefused("ferry sail", "'sail' is not a command; choose from env, ")
+        self.assertRefused("ferry help sail", "'sail' is not a command")
+        self.assertRefused("ferry flags >/dev/full", "cannot write to standard output: No space")
         self.assertRefused("ferry env clang-19", "takes no arguments")
         self.assertRefused("ferry flags axpy.c", "takes only options")
 

@@ -4,28 +4,15 @@
 #include "tools/toolchain/Diagnostics.h"
 #include "tools/toolchain/Flags.h"
 #include "tools/toolchain/Invocation.h"
+#include "tools/toolchain/ShellWord.h"
 #include "tools/toolchain/Toolchain.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
-using llvm::StringRef;
-
 namespace ferry {
 namespace {
-
-/// Text as one word of a POSIX shell. Plain words stay bare, so that $(ferry flags) needs no eval.
-std::string shellWord(StringRef Text) {
-  auto IsPlain = [](char C) {
-    return llvm::isAlnum(C) || !llvm::isASCII(C) || StringRef("+,-./:=@_").contains(C);
-  };
-  if (llvm::all_of(Text, IsPlain))
-    return Text.str();
-  llvm::SmallVector<StringRef> Pieces;
-  Text.split(Pieces, '\'');
-  return "'" + llvm::join(Pieces, R"('\'')") + "'";
-}
 
 /// Without arguments there is no target, so that the user's own can follow.
 llvm::Expected<Flags> flagsFor(const Toolchain &Tools, CommandArguments Arguments) {

@@ -7,6 +7,7 @@
 #include "tools/toolchain/Diagnostics.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 
 using namespace ferry;
@@ -45,7 +46,7 @@ constexpr Command Commands[] = {
      runCache, CacheHelp},
 };
 
-bool asksForHelp(StringRef Argument) { return Argument == "--help" || Argument == "-h"; }
+bool isHelpOption(StringRef Argument) { return Argument == "--help" || Argument == "-h"; }
 
 void printHelp() {
   llvm::outs() << "usage: ferry COMMAND [--help]\n       ferry --version\n\nCommands:\n";
@@ -54,27 +55,61 @@ void printHelp() {
   llvm::outs() << "\nFERRY_CLANG chooses the Clang, such as clang-19; the default is the newest.\n";
 }
 
-llvm::Error run(StringRef Name, CommandArguments Arguments) {
+void printHelp(const Command &About) {
+  llvm::outs() << "usage: " << About.Usage << "\n\n" << About.Summary << ".\n\n" << About.Details;
+}
+
+/// Only among the first options: after `ferry run ./app`, --help is the program's.
+bool asksForHelp(CommandArguments Arguments) {
+  return llvm::any_of(
+      Arguments.take_while([](StringRef Word) { return Word.starts_with("-") && Word != "--"; }),
+      isHelpOption);
+}
+
+llvm::Error badCommand(const llvm::Twine &Problem) {
+  auto Names = llvm::map_range(Commands, [](const Command &Each) { return Each.Name; });
+  return llvm::createStringError(Problem + "; choose from " + llvm::join(Names, ", ") +
+                                 ", or see 'ferry --help'");
+}
+
+llvm::Error runCommand(StringRef Name, CommandArguments Arguments) {
   const auto *Found = llvm::find_if(Commands, [&](const Command &C) { return C.Name == Name; });
-  if (asksForHelp(Name) || Name == "help")
-    printHelp();
-  else if (Name == "--version")
-    llvm::outs() << "ferry " FERRY_VERSION "\n";
-  else if (Found == std::end(Commands))
-    return llvm::createStringError("'" + Name + "' is not a command; 'ferry --help' lists them");
-  else if (!Arguments.empty() && asksForHelp(Arguments.front()))
-    llvm::outs() << "usage: " << Found->Usage << "\n\n"
-                 << Found->Summary << ".\n\n"
-                 << Found->Details;
-  else
+  if (Found == std::end(Commands))
+    return badCommand("'" + Name + "' is not a command");
+  if (!asksForHelp(Arguments))
     return Found->Run(Arguments);
+  printHelp(*Found);
+  return llvm::Error::success();
+}
+
+llvm::Error run(CommandArguments Arguments) {
+  if (Arguments.empty())
+    return badCommand("no command was given");
+  StringRef Name = Arguments.consume_front();
+  if (Name == "--version" || Name == "version")
+    llvm::outs() << "ferry " FERRY_VERSION "\n";
+  else if (!isHelpOption(Name) && Name != "help")
+    return runCommand(Name, Arguments);
+  else if (Arguments.empty() || Arguments.front()[0] == '-')
+    printHelp();
+  else
+    return runCommand(Arguments.front(), {"--help"});
+  return llvm::Error::success();
+}
+
+/// LLVM would report a failure itself at exit, in its own name.
+llvm::Error finishOutput() {
+  llvm::outs().flush();
+  std::error_code Failure = llvm::outs().error();
+  llvm::outs().clear_error();
+  if (Failure)
+    return llvm::createStringError("cannot write to standard output: " + Failure.message());
   return llvm::Error::success();
 }
 
 } // namespace
 
 int main(int Count, const char **Values) {
-  if (Count < 2)
-    return exitStatus(llvm::createStringError("no command was given; 'ferry --help' lists them"));
-  return exitStatus(run(Values[1], CommandArguments(Values + 2, Values + Count)));
+  int Status = exitStatus(run(CommandArguments(Values + 1, Values + Count)));
+  return std::max(Status, exitStatus(finishOutput()));
 }

@@ -1,10 +1,11 @@
 #include "tools/ferry/StandIn.h"
 
+#include "common/Files.h"
+#include "tools/toolchain/Toolchain.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
-#include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 
 #include <cstdlib>
@@ -32,8 +33,7 @@ std::string askLoader(StringRef Program) {
   llvm::FileRemover Remove(Answer);
   llvm::sys::ExecuteAndWait(*Ldd, {"ldd", "-r", "--", Program}, std::nullopt,
                             {"", Answer.str(), Answer.str()});
-  auto Text = llvm::MemoryBuffer::getFile(Answer);
-  return Text ? (*Text)->getBuffer().str() : "";
+  return llvm::expectedToOptional(readWholeFile(Answer)).value_or("");
 }
 
 Wants wantsOf(StringRef Program) {
@@ -70,12 +70,6 @@ llvm::Error check(StringRef Program, const Wants &Needed) {
   return llvm::Error::success();
 }
 
-std::string standInFolder() {
-  std::string Self = fs::getMainExecutable(nullptr, nullptr);
-  return (llvm::sys::path::parent_path(llvm::sys::path::parent_path(Self)) + "/lib/ferry/llvm")
-      .str();
-}
-
 /// An empty part of a search path would mean the current folder.
 void setList(const char *Name, StringRef First, StringRef Second) {
   setenv(Name, (First + (First.empty() || Second.empty() ? "" : ":") + Second).str().c_str(), 1);
@@ -85,7 +79,7 @@ void setList(const char *Name, StringRef First, StringRef Second) {
 
 llvm::Error standInForLlvm(StringRef Program) {
   // The search path reaches every program below a script or a launcher, and harms no other.
-  std::string Folder = standInFolder();
+  std::string Folder = findPrefix() + "/lib/ferry/llvm";
   bool FitsInPath = Folder.find_first_of(":;") == std::string::npos;
   if (FitsInPath)
     setList("LD_LIBRARY_PATH", Folder, std::getenv("LD_LIBRARY_PATH"));

@@ -7,6 +7,7 @@
 #include "tools/machine/Commands.h"
 #include "tools/machine/Machine.h"
 #include "tools/machine/ProgramFile.h"
+#include "tools/toolchain/ShellWord.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -49,7 +50,8 @@ void printRuntime(const ProgramFile &Program, StringRef Path, llvm::raw_ostream 
     if (Name.starts_with("libferry.so"))
       Out << "Runtime: Ferry\n";
     else if (Name.starts_with("libomptarget.so"))
-      Out << "Runtime: LLVM's " << Name << "; to try Ferry, use 'ferry run -- " << Path << "'\n";
+      Out << "Runtime: LLVM's " << Name << "; to try Ferry: ferry run -- " << shellWord(Path)
+          << '\n';
 }
 
 void printImages(const ProgramFile &Program, llvm::raw_ostream &Out) {
@@ -110,10 +112,12 @@ void printProspects(const ProgramFile &Program, llvm::raw_ostream &Out) {
   Out << (CanRun ? "It can run on a device here.\n" : "It cannot run on a device here.\n");
 }
 
-/// A name without a slash may be a command's.
+/// A name without a slash is a file's here, or else a command's.
 std::string locate(StringRef Name) {
-  if (llvm::sys::fs::exists(Name) || Name.empty())
+  if (Name.empty() || Name.contains('/'))
     return Name.str();
+  if (llvm::sys::fs::exists(Name))
+    return "./" + Name.str();
   const llvm::ErrorOr<std::string> Found = llvm::sys::findProgramByName(Name);
   return Found ? *Found : Name.str();
 }
@@ -121,6 +125,9 @@ std::string locate(StringRef Name) {
 } // namespace
 
 llvm::Error runInspect(CommandArguments Arguments) {
+  // As `ferry run` and `ferry warm` take their programs.
+  if (!Arguments.empty() && StringRef(Arguments.front()) == "--")
+    Arguments.consume_front();
   if (Arguments.empty())
     return makeError("'ferry inspect' needs a program, as in 'ferry inspect ./app'");
   if (Arguments.size() > 1 || Arguments.front()[0] == '-')

@@ -1,17 +1,13 @@
 #include "tools/machine/Machine.h"
 
 #include "libomptarget/runtime/DeviceChoice.h"
-
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
+#include "tools/toolchain/Toolchain.h"
 
 namespace ferry {
 namespace {
 
 llvm::Expected<Plugin> loadPlugin(llvm::StringRef Name) {
-  const std::string Self = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
-  const llvm::StringRef Prefix = llvm::sys::path::parent_path(llvm::sys::path::parent_path(Self));
-  return Plugin::loadFile((Prefix + "/lib/ferry/libferry-" + Name + ".so").str());
+  return Plugin::loadFile((findPrefix() + "/lib/ferry/libferry-" + Name + ".so").str());
 }
 
 llvm::Expected<int32_t> findDefault(llvm::ArrayRef<DeviceOffer> Devices) {
