@@ -1,6 +1,9 @@
 add_library(ferry_plugin_common STATIC common/CacheFolder.cpp common/DiskCache.cpp
              common/ElfView.cpp common/Failure.cpp common/PtxView.cpp)
-target_link_libraries(ferry_host PUBLIC ferry_plugin_common)
+# Apart, because it needs LLVM's support library and most plugins do not.
+add_library(ferry_selector STATIC common/OneApiSelector.cpp)
+target_link_libraries(ferry_selector PUBLIC Ferry::LLVMSupport)
+target_link_libraries(ferry_host PUBLIC ferry_plugin_common ferry_selector)
 
 function(ferry_add_plugin Name)
   set(Target ferry_plugin_${Name})

@@ -2,7 +2,8 @@
 
 #include "common/SpirvImage.h"
 #include "libomptarget/runtime/DeviceChoice.h"
-#include "libomptarget/support/OneApiSelector.h"
+#include "libomptarget/support/Messages.h"
+#include "plugins/common/OneApiSelector.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -12,6 +13,16 @@
 
 namespace ferry {
 namespace {
+
+/// A bad value gets one warning, and is ignored.
+OneApiSelector readSelector() {
+  const std::string Text = textSetting("ONEAPI_DEVICE_SELECTOR");
+  llvm::Expected<OneApiSelector> Parsed = OneApiSelector::parse(Text);
+  if (Parsed)
+    return std::move(*Parsed);
+  warnOnce("ignoring ONEAPI_DEVICE_SELECTOR='" + Text + "': " + llvm::toString(Parsed.takeError()));
+  return {};
+}
 
 void addOnce(std::vector<std::string> &Texts, std::string Text) {
   if (!llvm::is_contained(Texts, Text))
@@ -197,7 +208,7 @@ private:
   const PluginLoader &Load;
   llvm::ArrayRef<LibraryRef> Libraries;
   const std::string OnlyPlugin = textSetting("LIBOMPTARGET_PLUGIN");
-  const OneApiSelector Selector = OneApiSelector::fromEnvironment();
+  const OneApiSelector Selector = readSelector();
   bool IsSurvey = false;
   Discovery Found;
 };

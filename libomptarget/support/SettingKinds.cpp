@@ -1,6 +1,7 @@
 #include "libomptarget/support/SettingKinds.h"
 
 #include "common/ByteCount.h"
+#include "common/Switch.h"
 #include "libomptarget/support/Error.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -25,13 +26,7 @@ std::optional<uint64_t> parseCount(llvm::StringRef Text) {
 
 std::optional<uint64_t> parseBytes(llvm::StringRef Text) { return parseByteCount(Text); }
 
-std::optional<uint64_t> parseSwitch(llvm::StringRef Word) {
-  if (llvm::is_contained({"1", "t", "true", ".true.", "on", "y", "yes"}, Word))
-    return 1;
-  if (llvm::is_contained({"0", "f", "false", ".false.", "off", "n", "no"}, Word))
-    return 0;
-  return std::nullopt;
-}
+std::optional<uint64_t> parseSwitch(llvm::StringRef Word) { return parseSwitchWord(Word); }
 
 std::optional<uint64_t> parseTrick(llvm::StringRef Word) {
   if (Word == "all" || parseSwitch(Word) == 1)

@@ -2,11 +2,10 @@
 
 #include "common/ByteCount.h"
 #include "plugins/common/CacheFolder.h"
+#include "plugins/common/Environment.h"
 
 #include <atomic>
 #include <cstdio>
-#include <cstdlib>
-#include <cstring>
 
 namespace ferry::plugins {
 namespace {
@@ -41,29 +40,10 @@ void warnOnce(const std::string &Problem) {
                  Problem.c_str());
 }
 
-std::string variable(const char *Name) {
-  const char *Value = secure_getenv(Name);
-  return Value ? Value : "";
-}
-
-/// Without the spaces and quotes around it, as the host library reads settings.
-std::string setting(const char *Name) {
-  std::string Text = variable(Name);
-  auto Trim = [&] {
-    Text.erase(0, Text.find_first_not_of(" \t\r\n"));
-    Text.erase(Text.find_last_not_of(" \t\r\n") + 1);
-  };
-  Trim();
-  if (Text.size() >= 2 && Text.front() == Text.back() && std::strchr("\"'", Text.front()))
-    Text = Text.substr(1, Text.size() - 2);
-  Trim();
-  return Text;
-}
-
 std::filesystem::path chooseFolder() {
   std::filesystem::path Home = variable("HOME");
   std::filesystem::path Caches = variable("XDG_CACHE_HOME");
-  std::string Chosen = setting("FERRY_CACHE_DIR");
+  std::string Chosen = settingText("FERRY_CACHE_DIR");
   if (!Chosen.empty())
     return Chosen.starts_with("~/") ? Home / Chosen.substr(2) : std::filesystem::path(Chosen);
   if (Caches.is_absolute())
@@ -81,7 +61,7 @@ CacheKey::CacheKey(std::initializer_list<std::string_view> Parts) : Bytes(Format
 
 // The host library warns of a size that is not valid.
 DiskCache DiskCache::fromEnvironment() {
-  return {chooseFolder(), parseByteCount(setting("FERRY_CACHE_SIZE")).value_or(DefaultLimit)};
+  return {chooseFolder(), parseByteCount(settingText("FERRY_CACHE_SIZE")).value_or(DefaultLimit)};
 }
 
 std::optional<std::string> DiskCache::find(const CacheKey &Key) const {

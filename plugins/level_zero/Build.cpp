@@ -1,9 +1,9 @@
 #include "plugins/level_zero/Build.h"
 
-#include "libomptarget/support/Messages.h"
-#include "libomptarget/support/Settings.h"
 #include "plugins/common/DiskCache.h"
+#include "plugins/common/Environment.h"
 #include "plugins/common/Failure.h"
+#include "plugins/common/Warning.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -41,9 +41,10 @@ public:
       Names.emplace_back(Native.Name);
     }
     if (!Names.empty())
-      warnOnce("the program's native code, for " + llvm::join(Names, ", ") + ", does not suit " +
-               Target.General.name + " and its driver, so the SPIR-V is compiled instead; link " +
-               "with -Xs \"-device " + Target.architecture() + "\" and that driver's ocloc");
+      printWarningOnce(
+          "the program's native code, for " + llvm::join(Names, ", ") + ", does not suit " +
+          Target.General.name + " and its driver, so the SPIR-V is compiled instead; link " +
+          "with -Xs \"-device " + Target.architecture() + "\" and that driver's ocloc");
     return false;
   }
 
@@ -118,7 +119,7 @@ private:
 
   const ferry_device &Device;
   ModuleHandle &Module;
-  const std::string OwnOptions = textSetting("LIBOMPTARGET_LEVEL_ZERO_COMPILATION_OPTIONS");
+  const std::string OwnOptions = settingText("LIBOMPTARGET_LEVEL_ZERO_COMPILATION_OPTIONS");
   const std::string Options = abi::SpirvBuildOptions + (" " + OwnOptions);
 };
 

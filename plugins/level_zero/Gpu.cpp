@@ -1,6 +1,7 @@
 #include "plugins/level_zero/Gpu.h"
 
-#include "libomptarget/support/Settings.h"
+#include "common/Switch.h"
+#include "plugins/common/Environment.h"
 #include "plugins/common/Failure.h"
 
 #include <algorithm>
@@ -82,7 +83,7 @@ ferry_status chooseEngines(Gpu &Into) {
   if (!Compute)
     return fail(FERRY_UNSUPPORTED, "%s has no engine that runs kernels", Into.General.name);
   Into.ComputeGroup = *Compute;
-  if (numberSetting("LIBOMPTARGET_LEVEL_ZERO_USE_COPY_ENGINE") == 0)
+  if (!parseSwitchWord(settingWord("LIBOMPTARGET_LEVEL_ZERO_USE_COPY_ENGINE")).value_or(true))
     Into.CopyGroup.reset();
   return FERRY_OK;
 }

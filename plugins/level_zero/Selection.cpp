@@ -1,18 +1,30 @@
 #include "plugins/level_zero/Selection.h"
 
-#include "libomptarget/support/Messages.h"
-#include "libomptarget/support/OneApiSelector.h"
-#include "libomptarget/support/Settings.h"
+#include "plugins/common/Environment.h"
 #include "plugins/common/Failure.h"
+#include "plugins/common/OneApiSelector.h"
+#include "plugins/common/Warning.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace ferry::plugins::ze {
 namespace {
 
 constexpr size_t Levels = 3;
 constexpr llvm::StringLiteral Backend = "level_zero";
+
+OneApiSelector readSelector() {
+  return llvm::expectedToOptional(OneApiSelector::parse(settingText("ONEAPI_DEVICE_SELECTOR")))
+      .value_or(OneApiSelector());
+}
+
+/// How many levels below a card the devices lie.
+size_t readLevel() {
+  const std::string Word = settingWord("LIBOMPTARGET_DEVICES");
+  if (Word == "subsubdevice")
+    return 2;
+  return Word == "subdevice" ? 1 : 0;
+}
 
 /// Walks from each GPU down to its sub-devices and theirs. One that has none counts as its own only
 /// sub-device, so asking for tiles gives the same devices whether or not the driver shows cards.
@@ -67,8 +79,8 @@ private:
     return ZE_RESULT_SUCCESS;
   }
 
-  const OneApiSelector Selector = OneApiSelector::fromEnvironment();
-  const size_t Level = numberSetting("LIBOMPTARGET_DEVICES").value_or(0);
+  const OneApiSelector Selector = readSelector();
+  const size_t Level = readLevel();
   std::vector<Gpu> &Chosen;
   std::vector<uint32_t> Path;
   uint32_t Seen = 0;
@@ -76,11 +88,10 @@ private:
 
 /// The driver passes over any other spelling in silence.
 void checkHierarchy() {
-  const char *Typed = std::getenv("ZE_FLAT_DEVICE_HIERARCHY");
-  llvm::StringRef Value = Typed ? Typed : "";
+  const std::string Value = variable("ZE_FLAT_DEVICE_HIERARCHY");
   if (!Value.empty() && Value != "FLAT" && Value != "COMPOSITE" && Value != "COMBINED")
-    warnOnce("the driver ignores ZE_FLAT_DEVICE_HIERARCHY='" + Value +
-             "'; it takes exactly FLAT, COMPOSITE or COMBINED");
+    printWarningOnce("the driver ignores ZE_FLAT_DEVICE_HIERARCHY='" + Value +
+                     "'; it takes exactly FLAT, COMPOSITE or COMBINED");
 }
 
 } // namespace

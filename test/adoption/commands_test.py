@@ -59,6 +59,14 @@ class Info(Case):
         self.assertEqual(survey(OMP_AVAILABLE_DEVICES="vendor(intel)[::4], kind(gpu)[0]"),
                          ("iin", 0))
 
+    @unittest.skipUnless(WITH_INTEL_GPUS.exists(), "Ferry was built without Level Zero")
+    def test_a_bad_setting_that_a_plugin_reads_gets_one_warning(self) -> None:
+        for name in ("LIBOMPTARGET_DEVICES", "ONEAPI_DEVICE_SELECTOR",
+                     "LIBOMPTARGET_LEVEL_ZERO_USE_COPY_ENGINE"):
+            result = run(WITH_INTEL_GPUS, FERRY, "info", ZE_TEST_EXECUTOR="off", **{name: "tile"})
+            self.assert_says(result, 0, f"ignoring {name}='tile'")
+            self.assertIn("The host is number 8.", result.stdout)
+
     @needs_fake_driver
     def test_problems_are_listed(self) -> None:
         self.assertRegex(self.output(run(FERRY, "info", FAKE_CUDA_VERSION="11080", **gpus(1))),

@@ -1,8 +1,4 @@
-#include "libomptarget/support/OneApiSelector.h"
-
-#include "libomptarget/support/Error.h"
-#include "libomptarget/support/Messages.h"
-#include "libomptarget/support/Settings.h"
+#include "plugins/common/OneApiSelector.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -27,8 +23,8 @@ llvm::Error OneApiSelector::addTerms(llvm::StringRef Text) {
   StartsFromAll &= Excludes;
   const auto [Backend, Devices] = Text.split(':');
   if (!llvm::is_contained(Backends, Backend) || Devices.empty())
-    return makeError("expected BACKEND:DEVICES, where BACKEND is one of " +
-                     llvm::join(llvm::ArrayRef(Backends), ", "));
+    return llvm::createStringError("expected BACKEND:DEVICES, where BACKEND is one of " +
+                                   llvm::join(llvm::ArrayRef(Backends), ", "));
   for (const llvm::StringRef Device : llvm::split(Devices, ',')) {
     if (Device == "cpu" || Device == "fpga")
       continue;
@@ -37,7 +33,8 @@ llvm::Error OneApiSelector::addTerms(llvm::StringRef Text) {
       uint32_t Index = 0;
       const bool IsAny = Step == "*" || (Step == "gpu" && Added.Path.empty());
       if ((!IsAny && Step.getAsInteger(10, Index)) || Added.Path.size() == MostLevels)
-        return makeError("'" + Device + "' is not a device; expected *, gpu, cpu, N, N.M or N.*");
+        return llvm::createStringError("'" + Device +
+                                       "' is not a device; expected *, gpu, cpu, N, N.M or N.*");
       Added.Path.push_back(IsAny ? std::nullopt : std::optional(Index));
     }
   }
@@ -53,15 +50,6 @@ llvm::Expected<OneApiSelector> OneApiSelector::parse(llvm::StringRef Text) {
       if (llvm::Error Err = Result.addTerms(Part))
         return Err;
   return Result;
-}
-
-OneApiSelector OneApiSelector::fromEnvironment() {
-  const std::string Text = textSetting("ONEAPI_DEVICE_SELECTOR");
-  llvm::Expected<OneApiSelector> Parsed = parse(Text);
-  if (Parsed)
-    return std::move(*Parsed);
-  warnOnce("ignoring ONEAPI_DEVICE_SELECTOR='" + Text + "': " + llvm::toString(Parsed.takeError()));
-  return {};
 }
 
 bool OneApiSelector::mayUse(llvm::StringRef Backend) const {

@@ -1,7 +1,7 @@
 /// \file
 /// ONEAPI_DEVICE_SELECTOR, as in `level_zero:0.*;cuda:gpu;!cuda:1`.
-#ifndef FERRY_SUPPORT_ONEAPISELECTOR_H
-#define FERRY_SUPPORT_ONEAPISELECTOR_H
+#ifndef FERRY_PLUGINS_COMMON_ONEAPISELECTOR_H
+#define FERRY_PLUGINS_COMMON_ONEAPISELECTOR_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
@@ -15,8 +15,6 @@ namespace ferry {
 class OneApiSelector {
 public:
   static llvm::Expected<OneApiSelector> parse(llvm::StringRef Text);
-  /// A bad value gets one warning, and is ignored.
-  static OneApiSelector fromEnvironment();
 
   /// Whether any device of the back end can be selected, which is known without opening a driver.
   bool mayUse(llvm::StringRef Backend) const;
@@ -43,4 +41,4 @@ private:
 
 } // namespace ferry
 
-#endif // FERRY_SUPPORT_ONEAPISELECTOR_H
+#endif // FERRY_PLUGINS_COMMON_ONEAPISELECTOR_H
