@@ -6,7 +6,9 @@ foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
   target_link_libraries(${Target} PRIVATE ${FERRY_LLVM_${Version}_ROOT}/lib/libLLVM.so)
   set_target_properties(${Target} PROPERTIES OUTPUT_NAME ferry-jit INSTALL_RPATH_USE_LINK_PATH ON)
   ferry_place(${Target} lib/ferry/clang-${Version})
-  add_dependencies(ferry_runtime ${Target})
+  if(NOT FERRY_SANITIZE) # Such a build serves the CPU device, which compiles nothing.
+    add_dependencies(ferry_runtime ${Target})
+  endif()
 endforeach()
 
 list(JOIN FERRY_CLANG_VERSIONS , Versions)
