@@ -30,6 +30,8 @@ enum KernelFlags : uint32_t {
   PrefersLongThreads = 8,
   /// The kernel honours LaunchBlock::IsTimed.
   TimesItself = 16,
+  /// The kernel honours LaunchBlock::StartMark.
+  MarksItsStart = 32,
 };
 
 /// The value of the global `<kernel><TraitsSuffix>`, which the pass plugin emits.
@@ -83,8 +85,11 @@ struct alignas(16) LaunchBlock {
   uint16_t OutBytes;
   /// Not 0 if the parcel is reached only through KernelTraits::LateParameters.
   uint16_t NeededLate;
-  uint16_t IsTimed; ///< Needs Signal and TimesItself.
-  uint32_t Ticket;  ///< Not 0, and different from that of the queue's previous launch.
+  uint8_t IsTimed; ///< Needs Signal and TimesItself.
+  /// Unless it is 0, the kernel's first act is to write this byte to Outbox, which shows the host
+  /// whose a fault is. Needs MarksItsStart, and OutBytes to be 0.
+  uint8_t StartMark;
+  uint32_t Ticket; ///< Not 0, and different from that of the queue's previous launch.
   /// Null, or pinned memory that receives Ticket when the kernel has nothing left to do. The host
   /// sees that sooner than the driver's word. Needs Counters, and at most MaxParcelTeams.
   uint32_t *Signal;
