@@ -202,7 +202,8 @@ typedef struct ferry_plugin {
   /// The four timer functions are all null if the device has no clock.
   ferry_status (*createTimer)(ferry_device *Device, ferry_timer **Timer);
   ferry_status (*destroyTimer)(ferry_timer *Timer);
-  /// Makes Timer time the next copy, fill or launch on Queue. Timer is new, or has been read.
+  /// Makes Timer time the next copy, fill or launch on Queue. Timer is new, or has been read. If
+  /// that operation fails, the queue forgets Timer all the same.
   ferry_status (*timeNext)(ferry_queue *Queue, ferry_timer *Timer);
   /// When the operation began and ended, in nanoseconds. Their difference comes from the device's
   /// clock, and their origin is as near to CLOCK_MONOTONIC's as the plugin can put it.

@@ -2,6 +2,7 @@
 /// OpenACC's data routines, each as the OpenMP construct or routine that does the same. So the
 /// dynamic reference count is OpenMP's own, and every view of a program shows their transfers.
 #include "libomptarget/api/Acc.h"
+#include "libomptarget/api/Copies.h"
 #include "libomptarget/api/Exports.h"
 #include "libomptarget/api/Tracing.h"
 #include "libomptarget/image/SourceText.h"
@@ -83,8 +84,9 @@ public:
   }
 
   void copy(void *To, int ToDevice, void *From, int FromDevice, size_t Bytes) const {
-    const RoutineScope Within({Routine, nullptr});
-    if (omp_target_memcpy(To, From, Bytes, 0, 0, ToDevice, FromDevice) != 0)
+    if (To && From)
+      copyOrStop({Routine, nullptr}, To, ToDevice, From, FromDevice, Bytes);
+    else if (Bytes > 0)
       refuse(Routine, "cannot copy to or from a null pointer");
   }
 

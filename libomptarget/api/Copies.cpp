@@ -1,7 +1,9 @@
 /// \file
 /// OpenMP's routines for copying and filling device memory.
+#include "libomptarget/api/Copies.h"
 #include "libomptarget/api/Exports.h"
 #include "libomptarget/api/Process.h"
+#include "libomptarget/api/RoutineFailure.h"
 #include "libomptarget/api/Tracing.h"
 #include "libomptarget/device/CopyTracer.h"
 
@@ -27,23 +29,19 @@ struct Axis {
 
 /// Work uses the thread's queue on the device, and is waited for. To the stream of events it is one
 /// transfer of the range.
-void transfer(const Routine &Call, trace::Kind What, Device &Target, Device *Peer,
-              const Move &Range, llvm::function_ref<llvm::Error(Queue &)> Work) {
+llvm::Error transfer(const Routine &Call, trace::Kind What, Device &Target, Device *Peer,
+                     const Move &Range, llvm::function_ref<llvm::Error(Queue &)> Work) {
   llvm::Expected<Queue &> Through = Target.queue();
   if (!Through)
-    fail(nullptr, Call.Name, Through.takeError());
-  auto WorkAndWait = [&] {
-    llvm::Error Err = Work(*Through);
-    return Err ? std::move(Err) : Through->wait();
-  };
+    return Through.takeError();
+  // What was queued before a failure must not reach the program's memory after the return.
+  auto WorkAndWait = [&] { return Through->waitAfter(Work(*Through)); };
+  if (!trace::isOn())
+    return WorkAndWait();
   const RoutineScope Within(Call);
-  if (llvm::Error Err = trace::isOn() ? traceCopies(*Through,
-                                                    {.What = What,
-                                                     .Device = Target.facts(),
-                                                     .Peer = Peer ? Peer->facts() : nullptr},
-                                                    {&Range, 1}, WorkAndWait)
-                                      : WorkAndWait())
-    fail(nullptr, Call.Name, std::move(Err));
+  return traceCopies(
+      *Through, {.What = What, .Device = Target.facts(), .Peer = Peer ? Peer->facts() : nullptr},
+      {&Range, 1}, WorkAndWait);
 }
 
 /// Copies between one pair of devices, either of which may be the host.
@@ -53,14 +51,15 @@ public:
       : Call(Call), To(hardwareOf(ToNumber)), From(hardwareOf(FromNumber)) {}
 
   /// Axes are innermost first. The data has arrived on return.
-  void copy(char *Destination, const char *Source, llvm::ArrayRef<Axis> Axes, size_t RowBytes) {
+  llvm::Error copy(char *Destination, const char *Source, llvm::ArrayRef<Axis> Axes,
+                   size_t RowBytes) {
     size_t Size = RowBytes;
     for (const Axis &Each : Axes)
       Size *= Each.Count;
     if (Size == 0)
-      return;
+      return llvm::Error::success();
     if (!To && !From)
-      return llvm::cantFail(copyRows(nullptr, Destination, Source, Axes, RowBytes));
+      return copyRows(nullptr, Destination, Source, Axes, RowBytes);
 
     const trace::Kind What = !To    ? trace::Kind::Download
                              : From ? trace::Kind::DeviceCopy
@@ -69,7 +68,7 @@ public:
                      .Device = addressOf(To ? Destination : Source),
                      .Size = Size,
                      .HasGaps = Size != RowBytes};
-    transfer(Call, What, To ? *To : *From, To ? From : nullptr, Range, [&](Queue &Through) {
+    return transfer(Call, What, To ? *To : *From, To ? From : nullptr, Range, [&](Queue &Through) {
       return copyRows(&Through, Destination, Source, Axes, RowBytes);
     });
   }
@@ -107,16 +106,27 @@ private:
   Device *const From;
 };
 
+int statusOf(const char *RoutineName, llvm::Error Err) {
+  return survive(RoutineName, std::move(Err)) ? Failure : 0;
+}
+
 } // namespace
+
+void ferry::copyOrStop(const Routine &Call, void *To, int ToDevice, const void *From,
+                       int FromDevice, size_t Size) {
+  if (llvm::Error Err =
+          Copier(Call, ToDevice, FromDevice)
+              .copy(static_cast<char *>(To), static_cast<const char *>(From), {}, Size))
+    fail(nullptr, Call.Name, std::move(Err));
+}
 
 int omp_target_memcpy(void *To, const void *From, size_t Size, size_t ToOffset, size_t FromOffset,
                       int ToDevice, int FromDevice) {
   Copier Mover(FERRY_THIS_ROUTINE, ToDevice, FromDevice);
   if (!To || !From)
     return Size == 0 ? 0 : Failure;
-  Mover.copy(static_cast<char *>(To) + ToOffset, static_cast<const char *>(From) + FromOffset, {},
-             Size);
-  return 0;
+  return statusOf(__func__, Mover.copy(static_cast<char *>(To) + ToOffset,
+                                       static_cast<const char *>(From) + FromOffset, {}, Size));
 }
 
 int omp_target_memcpy_rect(void *To, const void *From, size_t ElementSize, int Rank,
@@ -145,8 +155,7 @@ int omp_target_memcpy_rect(void *To, const void *From, size_t ElementSize, int R
     FromStride *= FromDimensions[Index];
   }
   Copier Mover(FERRY_THIS_ROUTINE, ToDevice, FromDevice);
-  Mover.copy(Destination, Source, Axes, RowBytes);
-  return 0;
+  return statusOf(__func__, Mover.copy(Destination, Source, Axes, RowBytes));
 }
 
 void *omp_target_memset(void *Address, int Value, size_t Size, int Device) {
@@ -155,8 +164,11 @@ void *omp_target_memset(void *Address, int Value, size_t Size, int Device) {
     return Address;
   if (!Target)
     return std::memset(Address, Value, Size);
-  transfer(FERRY_THIS_ROUTINE, trace::Kind::Fill, Target->hardware(), nullptr,
-           {.Device = addressOf(Address), .Size = Size},
-           [&](Queue &Through) { return Through.fill(Address, Value, Size); });
+  // OpenMP gives this routine no result that means failure.
+  if (llvm::Error Err = transfer(FERRY_THIS_ROUTINE, trace::Kind::Fill, Target->hardware(), nullptr,
+                                 {.Device = addressOf(Address), .Size = Size}, [&](Queue &Through) {
+                                   return Through.fill(Address, Value, Size);
+                                 }))
+    fail(nullptr, __func__, std::move(Err));
   return Address;
 }

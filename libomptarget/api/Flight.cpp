@@ -70,8 +70,11 @@ void Flight::run(const TargetTask &Task, int32_t Thread) {
   if (Unclaimed)
     return;
   LastOffloading = Body;
-  if (!IsKnown)
-    OffloadingBodies::get().insert(Body);
+  if (IsKnown)
+    return;
+  OffloadingBodies::get().insert(Body);
+  // Most faults come in a region's first run, and a device without marks names only a lone kernel.
+  land();
 }
 
 bool Flight::admit(OffloadDevice &Next, Construct &Work) {

@@ -2,6 +2,7 @@
 /// OpenMP's routines for allocating device memory and for asking what is mapped.
 #include "libomptarget/api/Exports.h"
 #include "libomptarget/api/Process.h"
+#include "libomptarget/api/RoutineFailure.h"
 #include "libomptarget/api/Tracing.h"
 
 #include <cstdlib>
@@ -34,7 +35,7 @@ void traceMemory(const Routine &Call, trace::Kind What, OffloadDevice &Target, u
   trace::endUntimed(Done);
 }
 
-/// Running out of memory gives null, as OpenMP says; any other failure stops the program.
+/// A failure gives null, as OpenMP says. Programs probe for free memory, so its lack is not news.
 void *allocate(const Routine &Call, ferry_memory_kind Kind, size_t Size, int Number) {
   OffloadDevice *Target = deviceForRoutine(Call.Name, Number);
   if (Size == 0)
@@ -44,9 +45,10 @@ void *allocate(const Routine &Call, ferry_memory_kind Kind, size_t Size, int Num
   const uint64_t Began = trace::isOn() ? trace::now() : 0;
   void *Address = nullptr;
   llvm::Error Err = Target->hardware().allocateTracked(Kind, Size).moveInto(Address);
-  if (Err && !hasKind(Err, ErrorKind::OutOfMemory))
-    fail(nullptr, Call.Name, std::move(Err));
-  llvm::consumeError(std::move(Err));
+  if (hasKind(Err, ErrorKind::OutOfMemory))
+    llvm::consumeError(std::move(Err));
+  else
+    survive(Call.Name, std::move(Err));
   if (trace::isOn() && Address)
     traceMemory(Call, trace::Kind::Allocate, *Target, Began, nullptr, Address, Size);
   return Address;

@@ -7,14 +7,6 @@ namespace {
 
 constexpr size_t ChunkBytes = 4 << 20;
 
-llvm::Error waitAfter(llvm::Error Queued, Queue &Work) {
-  llvm::Error Waited = Work.wait();
-  if (!Queued)
-    return Waited;
-  llvm::consumeError(std::move(Waited));
-  return Queued;
-}
-
 /// One chunk comes down from the source while the one before goes up to the destination.
 llvm::Error relay(Queue &Up, std::byte *Destination, Queue &Down, const std::byte *Source,
                   size_t Size) {
@@ -29,11 +21,11 @@ llvm::Error relay(Queue &Up, std::byte *Destination, Queue &Down, const std::byt
   for (size_t Offset = 0, Turn = 0; Offset < Size; Offset += BlockBytes, Turn ^= 1) {
     std::byte *Block = Blocks->data() + Turn * BlockBytes;
     const size_t Bytes = std::min(BlockBytes, Size - Offset);
-    llvm::Error Fetched = waitAfter(Down.downloadStaged(Block, Source + Offset, Bytes), Down);
-    if (llvm::Error Err = waitAfter(std::move(Fetched), Up))
+    llvm::Error Fetched = Down.waitAfter(Down.downloadStaged(Block, Source + Offset, Bytes));
+    if (llvm::Error Err = Up.waitAfter(std::move(Fetched)))
       return Err;
     if (llvm::Error Err = (Up.*Upload)(Destination + Offset, Block, Bytes))
-      return waitAfter(std::move(Err), Up);
+      return Up.waitAfter(std::move(Err));
   }
   return Up.wait();
 }
@@ -52,7 +44,7 @@ llvm::Error copyBetweenDevices(Device &To, void *Destination, Device &From, cons
   if (!Up)
     return Up.takeError();
   if (&To == &From)
-    return waitAfter(Up->copyWithinDevice(Destination, Source, Size), *Up);
+    return Up->waitAfter(Up->copyWithinDevice(Destination, Source, Size));
 
   llvm::Expected<Queue &> Down = From.queue();
   if (!Down)
@@ -60,7 +52,7 @@ llvm::Error copyBetweenDevices(Device &To, void *Destination, Device &From, cons
   if (reaches(To, From)) {
     if (llvm::Error Err = Down->wait())
       return Err;
-    return waitAfter(Up->copyWithinDevice(Destination, Source, Size), *Up);
+    return Up->waitAfter(Up->copyWithinDevice(Destination, Source, Size));
   }
   return relay(*Up, static_cast<std::byte *>(Destination), *Down,
                static_cast<const std::byte *>(Source), Size);

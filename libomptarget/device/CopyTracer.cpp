@@ -24,7 +24,13 @@ public:
     std::iota(ByDevice.begin(), ByDevice.end(), 0);
     std::ranges::sort(ByDevice, {}, [&](size_t Index) { return Moves[Index].Device; });
   }
-  ~CopyMeter() { Through.observe(Outer); }
+  /// Timers are left only after a failure, which may have kept their copies from ever running.
+  ~CopyMeter() {
+    Through.observe(Outer);
+    for (const Copy &Each : Running)
+      if (!trace::readTimer(Each.Clock))
+        Each.Clock.Driver->destroyTimer(Each.Clock.Handle);
+  }
 
   void willMove(const void *OnDevice, size_t Size) override {
     if (++Copies % CopiesPerReading == 0)

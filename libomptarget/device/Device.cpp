@@ -174,7 +174,7 @@ llvm::Expected<void *> Device::allocateOfKind(ferry_memory_kind Kind, size_t Siz
     llvm::Expected<void *> Address = Started->pool(Kind).allocate(Size);
     if (Address)
       return Address;
-    llvm::Error Cause = Address.takeError();
+    llvm::Error Cause = Trails.blame(Address.takeError(), Number);
     if (!hasKind(Cause, ErrorKind::OutOfMemory))
       return withContext(std::move(Cause), "cannot allocate " + formatBytes(Size) + " on device " +
                                                llvm::Twine(Number));

@@ -44,6 +44,14 @@ public:
   /// What events say of the device. Null while tracing is off.
   const trace::DeviceFacts *facts();
 
+  /// Converts the status of this thread's latest call to the plugin. A kernel's fault is blamed on
+  /// that kernel, whichever call and thread it surfaces in.
+  llvm::Error check(ferry_status Status) const {
+    if (Status == FERRY_OK) [[likely]]
+      return llvm::Error::success();
+    return Trails.blame(Driver.check(Status), Number);
+  }
+
   /// Opens the device unless it is open. Different devices start in parallel.
   llvm::Error start() { return isStarted() ? llvm::Error::success() : open(); }
   bool isStarted() const { return handle() != nullptr; }
@@ -83,6 +91,7 @@ public:
   void trim();
 
 private:
+  friend class Queue;
   friend class StagingArea;
   friend class Transfers;
   friend struct QueueReturner;
@@ -105,6 +114,7 @@ private:
   std::once_flag FactsOnce;
   const trace::DeviceFacts *Facts = nullptr;
 
+  KernelTrails Trails;
   std::mutex StartMutex;
   std::unique_ptr<Parts> Started; ///< Set before Handle is.
   std::atomic<ferry_device *> Handle = nullptr;

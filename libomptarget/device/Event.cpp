@@ -7,16 +7,17 @@ namespace ferry {
 llvm::Expected<Event> Event::create(Device &Owner) {
   if (llvm::Error Err = Owner.start())
     return Err;
-  const Plugin &Driver = Owner.plugin();
   ferry_event *Handle = nullptr;
-  if (llvm::Error Err = Driver.check(Driver->createEvent(Owner.handle(), &Handle)))
+  if (llvm::Error Err = Owner.check(Owner.plugin()->createEvent(Owner.handle(), &Handle)))
     return Err;
-  return Event(Driver, Handle);
+  return Event(Owner, Handle);
 }
 
 Event::~Event() {
   if (Handle)
-    Driver->destroyEvent(Handle);
+    Owner->plugin()->destroyEvent(Handle);
 }
+
+llvm::Error Event::wait() const { return Owner->check(Owner->plugin()->waitEvent(Handle)); }
 
 } // namespace ferry

@@ -16,22 +16,22 @@ class Event {
 public:
   static llvm::Expected<Event> create(Device &Owner);
   Event(Event &&Other) noexcept
-      : Driver(Other.Driver), Handle(std::exchange(Other.Handle, nullptr)) {}
+      : Owner(Other.Owner), Handle(std::exchange(Other.Handle, nullptr)) {}
   Event &operator=(Event &&Other) noexcept {
-    std::swap(Driver, Other.Driver);
+    std::swap(Owner, Other.Owner);
     std::swap(Handle, Other.Handle);
     return *this;
   }
   ~Event();
 
   /// Blocks until the recorded work is over. Any thread may call it.
-  llvm::Error wait() const { return Driver.check(Driver->waitEvent(Handle)); }
+  llvm::Error wait() const;
   ferry_event *handle() const { return Handle; }
 
 private:
-  Event(Plugin Driver, ferry_event *Handle) : Driver(Driver), Handle(Handle) {}
+  Event(const Device &Owner, ferry_event *Handle) : Owner(&Owner), Handle(Handle) {}
 
-  Plugin Driver;
+  const Device *Owner;
   ferry_event *Handle;
 };
 

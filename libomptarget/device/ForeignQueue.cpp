@@ -7,17 +7,17 @@ llvm::Expected<std::unique_ptr<ForeignQueue>> ForeignQueue::create(Device &Owner
   if (!Driver->exposeQueue)
     return nullptr;
   ferry_queue *Handle = nullptr;
-  if (llvm::Error Err = Driver.check(Driver->createQueue(Owner.handle(), &Handle)))
+  if (llvm::Error Err = Owner.check(Driver->createQueue(Owner.handle(), &Handle)))
     return Err;
   std::unique_ptr<ForeignQueue> Created(new ForeignQueue(Owner, Handle));
-  if (llvm::Error Err = Driver.check(Driver->exposeQueue(Handle, &Created->Native)))
+  if (llvm::Error Err = Owner.check(Driver->exposeQueue(Handle, &Created->Native)))
     return Err;
   return Created;
 }
 
 llvm::Error ForeignQueue::wait() {
   const std::scoped_lock Lock(Mutex);
-  return Owner.plugin().check(Owner.plugin()->wait(Handle));
+  return Owner.check(Owner.plugin()->wait(Handle));
 }
 
 llvm::Expected<bool> ForeignQueue::poll() {
@@ -25,7 +25,7 @@ llvm::Expected<bool> ForeignQueue::poll() {
   const ferry_status Status = Owner.plugin()->poll(Handle);
   if (Status == FERRY_PENDING)
     return false;
-  if (llvm::Error Err = Owner.plugin().check(Status))
+  if (llvm::Error Err = Owner.check(Status))
     return Err;
   return true;
 }

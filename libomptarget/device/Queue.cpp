@@ -40,7 +40,8 @@ struct Queue::Parts {
 };
 
 Queue::Queue(Device &Owner, ferry_queue *Handle, uint32_t Number)
-    : Owner(Owner), Driver(Owner.plugin()), Handle(Handle), Number(Number) {}
+    : Owner(Owner), Driver(Owner.plugin()), Handle(Handle), Trail(Owner.Trails.add()),
+      Number(Number) {}
 
 Queue::~Queue() {
   llvm::consumeError(wait());
@@ -50,6 +51,9 @@ Queue::~Queue() {
     Owner.release(Slots, SlotBytes);
   if (Signal)
     llvm::consumeError(Owner.releaseTracked(Signal));
+  Trail.clear();
+  if (uint8_t *Mark = Trail.markAddress())
+    llvm::consumeError(Owner.releaseTracked(Mark));
   Lazy.reset();
   Driver->destroyQueue(Handle);
 }
@@ -71,10 +75,50 @@ KernelClock &Queue::kernelClock() { return parts().Clock; }
 
 llvm::Error Queue::launchObserved(ferry_kernel *Kernel, const ferry_launch &Launch) {
   Observer->willLaunch(Launch);
-  if (llvm::Error Err = Driver.check(Driver->launch(Handle, Kernel, &Launch)))
-    return Err;
+  if (const ferry_status Status = Driver->launch(Handle, Kernel, &Launch))
+    return explainRefusal(Status);
   Observer->didLaunch();
   return llvm::Error::success();
+}
+
+/// A GPU kernel writes its own mark, since a call to the driver would cost as much as the launch.
+llvm::Error Queue::extendTrail(Suspect Next, abi::LaunchBlock *Markable) {
+  if (Trail.isFull()) {
+    if (llvm::Error Err = drain())
+      return Err;
+    Trail.begin(Next);
+  }
+  const std::optional<uint8_t> Mark = Trail.add(Next);
+  if (!Mark)
+    return llvm::Error::success();
+
+  const bool KernelCanMark = Markable && !Markable->Outbox;
+  uint8_t *Address = KernelCanMark || Owner.isCpu() ? markAddress() : nullptr;
+  if (Address && KernelCanMark) {
+    Markable->Outbox = Address;
+    Markable->StartMark = *Mark;
+  } else if (!Address || Driver->fill(Handle, Address, *Mark, 1) != FERRY_OK) {
+    Trail.distrustMarks();
+  }
+  return llvm::Error::success();
+}
+
+/// Null if there is no pinned memory.
+uint8_t *Queue::markAddress() {
+  if (!Trail.markAddress())
+    if (auto Fresh = llvm::expectedToOptional(Owner.allocateTracked(FERRY_MEMORY_PINNED, 1)))
+      Trail.setMarkAddress(static_cast<uint8_t *>(*Fresh));
+  return Trail.markAddress();
+}
+
+llvm::Error Queue::explainRefusal(ferry_status Status) {
+  Trail.withdraw();
+  llvm::Error Err = Owner.check(Status);
+  if (Status != FERRY_KERNEL_FAULT)
+    return Err;
+  // This is the kernel's own fault only if the driver has been told to make launches block.
+  return withContext(std::move(Err), "the device was lost before the launch returned, perhaps to a "
+                                     "kernel that is not OpenMP's");
 }
 
 llvm::Error Queue::copy(ferry_direction Direction, void *Destination, const void *Source,
@@ -84,7 +128,7 @@ llvm::Error Queue::copy(ferry_direction Direction, void *Destination, const void
   Pending = true;
   if (Observer)
     Observer->willMove(Direction == FERRY_TO_HOST ? Source : Destination, Size);
-  return Driver.check(Driver->copy(Handle, Direction, Destination, Source, Size));
+  return Owner.check(Driver->copy(Handle, Direction, Destination, Source, Size));
 }
 
 llvm::Error Queue::upload(void *Destination, const void *Source, size_t Size) {
@@ -117,7 +161,7 @@ llvm::Error Queue::fill(void *Destination, uint8_t Byte, size_t Size) {
   Pending = true;
   if (Observer)
     Observer->willMove(Destination, Size);
-  return Driver.check(Driver->fill(Handle, Destination, Byte, Size));
+  return Owner.check(Driver->fill(Handle, Destination, Byte, Size));
 }
 
 llvm::Expected<StagingBlock> Queue::stage(size_t Size) { return parts().Staging.allocate(Size); }
@@ -189,15 +233,23 @@ void Queue::releaseWhenDone(void *Address, size_t Size) {
 bool Queue::holdsReleases() const { return Lazy && !Lazy->Releases.empty(); }
 
 llvm::Error Queue::record(Event &Marker) {
-  return Driver.check(Driver->recordEvent(Handle, Marker.handle()));
+  return Owner.check(Driver->recordEvent(Handle, Marker.handle()));
 }
 
 llvm::Error Queue::runAfter(const Event &Marker) {
   Pending = true;
-  return Driver.check(Driver->queueAfter(Handle, Marker.handle()));
+  return Owner.check(Driver->queueAfter(Handle, Marker.handle()));
 }
 
 llvm::Error Queue::drain() { return finish(Driver->wait(Handle)); }
+
+llvm::Error Queue::waitAfter(llvm::Error Queued) {
+  llvm::Error Waited = wait();
+  if (!Queued || (isGrave(Waited) && !isGrave(Queued)))
+    std::swap(Queued, Waited);
+  llvm::consumeError(std::move(Waited));
+  return Queued;
+}
 
 llvm::Expected<bool> Queue::poll() {
   if (!Pending)
@@ -211,20 +263,44 @@ llvm::Expected<bool> Queue::poll() {
 }
 
 llvm::Error Queue::finish(ferry_status Status) {
-  // The explanation lasts only until the next plugin call.
-  llvm::Error Result = Driver.check(Status);
-  if (Lazy)
-    Lazy->Copies.finish(Status == FERRY_OK);
-  Pending = false;
-  if (Lazy) {
-    Lazy->Staging.recycle();
-    for (const auto &[Address, Size] : Lazy->Releases)
-      Owner.release(Address, Size);
-    Lazy->Releases.clear();
-    if (Observer)
-      Observer->didFinish();
+  if (Status != FERRY_OK) [[unlikely]]
+    return recover(Status);
+  Trail.clear();
+  reclaim(true);
+  return llvm::Error::success();
+}
+
+/// A wait that has failed does not show that the work is over, so only a second one makes its
+/// memory safe to use again. The trail of a lost device stays, for the threads that have yet to
+/// ask.
+llvm::Error Queue::recover(ferry_status Status) {
+  llvm::Error Err = Owner.check(Status);
+  if (Status != FERRY_KERNEL_FAULT) {
+    const ferry_status Second = Driver->wait(Handle);
+    if (Second == FERRY_KERNEL_FAULT) {
+      llvm::consumeError(std::move(Err));
+      return recover(Second);
+    }
+    if (Second != FERRY_OK)
+      return makeError(ErrorKind::Unfinished, llvm::toString(std::move(Err)));
+    Trail.clear();
   }
-  return Result;
+  reclaim(false);
+  return Err;
+}
+
+void Queue::reclaim(bool Succeeded) {
+  if (Lazy)
+    Lazy->Copies.finish(Succeeded);
+  Pending = false;
+  if (!Lazy)
+    return;
+  Lazy->Staging.recycle();
+  for (const auto &[Address, Size] : Lazy->Releases)
+    Owner.release(Address, Size);
+  Lazy->Releases.clear();
+  if (Observer)
+    Observer->didFinish();
 }
 
 } // namespace ferry

@@ -3,6 +3,7 @@
 #ifndef FERRY_DEVICE_QUEUE_H
 #define FERRY_DEVICE_QUEUE_H
 
+#include "libomptarget/device/KernelTrail.h"
 #include "libomptarget/device/StagingBlock.h"
 #include "libomptarget/plugin/Plugin.h"
 #include "libomptarget/trace/Timer.h"
@@ -11,6 +12,10 @@
 #include <memory>
 
 namespace ferry {
+
+namespace abi {
+struct LaunchBlock;
+} // namespace abi
 
 class Device;
 class Event;
@@ -34,7 +39,8 @@ protected:
 /// it is asked to, and nothing in steady state. Get one from Device.
 ///
 /// Work is *done* when wait has returned, or poll has returned true. After an error from either,
-/// the queue is empty and the destinations of its downloads are undefined.
+/// the destinations of its downloads are undefined, and the queue is empty unless that error is
+/// ErrorKind::Unfinished. After any other error, earlier work may still be queued: see waitAfter.
 class alignas(64) Queue {
 public:
   Queue(Device &Owner, ferry_queue *Handle, uint32_t Number);
@@ -72,11 +78,20 @@ public:
   llvm::Error uploadStaged(void *Destination, const void *Source, size_t Size);
   llvm::Error downloadStaged(void *Destination, const void *Source, size_t Size);
 
-  llvm::Error launch(ferry_kernel *Kernel, const ferry_launch &Launch) {
+  /// Who is named if the kernel faults. Markable is the first argument of a kernel that has
+  /// abi::MarksItsStart, and otherwise null.
+  llvm::Error launch(ferry_kernel *Kernel, const ferry_launch &Launch, Suspect Who = {},
+                     abi::LaunchBlock *Markable = nullptr) {
+    if (Trail.isEmpty())
+      Trail.begin(Who);
+    else if (llvm::Error Err = extendTrail(Who, Markable))
+      return Err;
     Pending = true;
     if (trace::IsBuiltIn && Observer) [[unlikely]]
       return launchObserved(Kernel, Launch);
-    return Driver.check(Driver->launch(Handle, Kernel, &Launch));
+    if (const ferry_status Status = Driver->launch(Handle, Kernel, &Launch)) [[unlikely]]
+      return explainRefusal(Status);
+    return llvm::Error::success();
   }
 
   /// abi::CounterBytes of device memory, zeroed before the first work that is queued after it.
@@ -106,6 +121,8 @@ public:
 
   /// Blocks until all work is done. Free when there is none.
   llvm::Error wait() { return Pending ? drain() : llvm::Error::success(); }
+  /// As wait, also if Queued, the result of queuing the work, is an error. Returns the graver one.
+  llvm::Error waitAfter(llvm::Error Queued);
   /// As wait, but returns false instead of blocking.
   llvm::Expected<bool> poll();
 
@@ -115,16 +132,22 @@ private:
 
   llvm::Error copy(ferry_direction Direction, void *Destination, const void *Source, size_t Size);
   llvm::Error launchObserved(ferry_kernel *Kernel, const ferry_launch &Launch);
+  llvm::Error extendTrail(Suspect Next, abi::LaunchBlock *Markable);
+  uint8_t *markAddress();
+  llvm::Error explainRefusal(ferry_status Status);
   llvm::Expected<void *> createCounters();
   llvm::Expected<void *> growSlots(size_t Size);
   uint32_t *considerSignal();
   llvm::Error drain();
   llvm::Error finish(ferry_status Status);
+  llvm::Error recover(ferry_status Status);
+  void reclaim(bool Succeeded);
   Parts &parts();
 
   Device &Owner;
   const Plugin Driver;
   ferry_queue *const Handle;
+  KernelTrail &Trail;
   QueueObserver *Observer = nullptr;
   const uint32_t Number;
   bool Pending = false;

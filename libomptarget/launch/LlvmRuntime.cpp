@@ -65,7 +65,7 @@ LlvmRuntime::prepare(const abi::DeviceEnvironment &Environment) {
   const Settings &Options = Target.options();
   const Plugin &Driver = Target.plugin();
   if (Options.HeapBytes && Driver->setHeapSize)
-    if (llvm::Error Err = Driver.check(Driver->setHeapSize(Target.handle(), *Options.HeapBytes)))
+    if (llvm::Error Err = Target.check(Driver->setHeapSize(Target.handle(), *Options.HeapBytes)))
       return Err;
   return llvm19::DeviceEnvironment{
       .DeviceCount = static_cast<uint32_t>(Environment.DeviceCount),

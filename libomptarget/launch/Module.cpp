@@ -27,6 +27,12 @@ void enlargeStacks(Device &Target) {
   Target.plugin()->setStackSize(Target.handle(), std::bit_floor(Bytes));
 }
 
+/// For calls on a loaded image. Its variables are on the device by then, so no refusal may pass for
+/// ErrorKind::Unsupported, which would let the host take over.
+llvm::Error checkLoaded(const Device &Target, ferry_status Status) {
+  return Target.check(Status == FERRY_UNSUPPORTED ? FERRY_FAILED : Status);
+}
+
 bool isMachineCode(llvm::StringRef Image) {
   std::optional<plugins::ElfView> File = plugins::ElfView::open(Image.data(), Image.size());
   return File && File->header().e_machine != abi::SpirvElfMachine;
@@ -65,7 +71,7 @@ llvm::Error Module::compileAndLoad() {
     Target.trim();
     Status = Load();
   }
-  return Driver.check(Status);
+  return Target.check(Status);
 }
 
 // A failure here costs only the image's memory, and a lost device has been reported before.
@@ -86,7 +92,7 @@ llvm::Expected<void *> Module::findGlobal(const llvm::Twine &Name) const {
   void *Address = nullptr;
   const Plugin &Driver = Target.plugin();
   if (llvm::Error Err =
-          Driver.check(Driver->findGlobal(Handle, Name.str().c_str(), &Address, nullptr)))
+          checkLoaded(Target, Driver->findGlobal(Handle, Name.str().c_str(), &Address, nullptr)))
     return Err;
   return Address;
 }
@@ -207,7 +213,7 @@ llvm::Error Module::runAlone(const char *Name) {
     return Through.takeError();
   const Plugin &Driver = Target.plugin();
   ferry_kernel *Code = nullptr;
-  if (llvm::Error Err = Driver.check(Driver->findKernel(Handle, Name, &Code)))
+  if (llvm::Error Err = checkLoaded(Target, Driver->findKernel(Handle, Name, &Code)))
     return Err;
   ferry_launch OneThread{.Size = sizeof(ferry_launch), .Teams = {1, 1, 1}, .Threads = {1, 1, 1}};
   if (llvm::Error Err = Through->launch(Code, OneThread))
@@ -235,7 +241,7 @@ llvm::Expected<const Kernel *> Module::findKernel(const char *Name) {
     return &Known->second;
   Kernel Found{.Name = Name};
   const Plugin &Driver = Target.plugin();
-  if (llvm::Error Err = Driver.check(Driver->findKernel(Handle, Name, &Found.Handle)))
+  if (llvm::Error Err = checkLoaded(Target, Driver->findKernel(Handle, Name, &Found.Handle)))
     return Err;
   if (!Target.isCpu()) {
     if (llvm::Error Err = readTraits(Found))
@@ -267,13 +273,13 @@ llvm::Error Module::measureLimits(Kernel &Into) const {
   GridLimits &Limits = Into.Limits;
   Limits.MaxTeams = Target.info().MaxTeams;
   Limits.Multiprocessors = Target.info().Multiprocessors;
-  if (llvm::Error Err = Driver.check(Driver->maxThreads(Into.Handle, &Limits.MaxThreads)))
+  if (llvm::Error Err = checkLoaded(Target, Driver->maxThreads(Into.Handle, &Limits.MaxThreads)))
     return Err;
   if (!(Into.Traits.Flags & abi::PrefersResidentGrid))
     return llvm::Error::success();
   uint32_t Threads = std::min(Into.Traits.DefaultThreads, Limits.MaxThreads);
   uint32_t Teams = 0;
-  if (llvm::Error Err = Driver.check(Driver->residentTeams(Into.Handle, Threads, 0, &Teams)))
+  if (llvm::Error Err = checkLoaded(Target, Driver->residentTeams(Into.Handle, Threads, 0, &Teams)))
     return Err;
   Limits.ResidentThreads = Teams * Threads;
   return llvm::Error::success();

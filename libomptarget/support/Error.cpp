@@ -23,6 +23,15 @@ private:
 
 char KindedError::ID;
 
+class FinalError : public llvm::ErrorInfo<FinalError, KindedError> {
+public:
+  static char ID;
+
+  using ErrorInfo::ErrorInfo;
+};
+
+char FinalError::ID;
+
 /// The kind of a failure, which is left as it was. Errors from elsewhere count as Failed.
 ErrorKind kindOf(llvm::Error &Err) {
   ErrorKind Kind = ErrorKind::Failed;
@@ -41,11 +50,15 @@ llvm::Error makeError(ErrorKind Kind, const llvm::Twine &Message) {
   return llvm::make_error<KindedError>(Kind, Message.str());
 }
 
+llvm::Error makeFinalError(ErrorKind Kind, const llvm::Twine &Message) {
+  return llvm::make_error<FinalError>(Kind, Message.str());
+}
+
 bool hasKind(llvm::Error &Err, ErrorKind Kind) { return Err && kindOf(Err) == Kind; }
 
 llvm::Error withContext(llvm::Error Err, const llvm::Twine &Context) {
-  if (!Err)
-    return llvm::Error::success();
+  if (!Err || Err.isA<FinalError>())
+    return Err;
   const ErrorKind Kind = kindOf(Err);
   return makeError(Kind, Context + ": " + llvm::toString(std::move(Err)));
 }

@@ -7,6 +7,7 @@
 
 #include <bit>
 #include <cstdio>
+#include <set>
 #include <string>
 
 namespace ferry::plugins::cuda {
@@ -63,8 +64,14 @@ ferry_status identify(int32_t Index, char *Name, size_t Size) {
   return Gpu.status();
 }
 
+/// A query that fails reads as no, which must not take back a yes that a program relies on.
 int sharesHostMemory(int32_t Index) {
-  return Inquiry(Index).attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0;
+  static std::mutex Lock;
+  static auto &Sharing = *new std::set<int32_t>;
+  std::lock_guard Guard(Lock);
+  if (Inquiry(Index).attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS))
+    Sharing.insert(Index);
+  return Sharing.contains(Index);
 }
 
 ferry_status openDevice(int32_t Index, ferry_device **Out) {

@@ -150,7 +150,9 @@ ferry_status createQueue(ferry_device *Device, ferry_queue **Out) {
 }
 
 ferry_status launch(ferry_queue *Queue, ferry_kernel *Kernel, const ferry_launch *Launch) {
-  return Kernel->launch(*Queue, *Launch);
+  const ferry_status Status = Kernel->launch(*Queue, *Launch);
+  Queue->forgetTimer();
+  return Status;
 }
 
 ferry_status recordEvent(ferry_queue *Queue, ferry_event *Event) { return Queue->record(*Event); }

@@ -152,8 +152,10 @@ ferry_status ferry_queue::copy(ferry_direction Direction, void *Destination, con
   bool UsesEngine =
       Group && Size >= CopyEngineBytes && Direction != FERRY_WITHIN_DEVICE && !IsExposed;
   if (UsesEngine && !Copies)
-    if (ferry_status Status = openList(Copies, *Group))
+    if (ferry_status Status = openList(Copies, *Group)) {
+      forgetTimer();
       return Status;
+    }
   return operate("copy memory", false, [&](auto... Events) {
     return Api.zeCommandListAppendMemoryCopy((UsesEngine ? Copies : Compute).get(), Destination,
                                              Source, Size, Events...);

@@ -62,6 +62,8 @@ struct ferry_queue {
   ferry_status record(ferry_event &Event);
   ferry_status runAfter(ferry_event &Event);
   void timeNext(ferry_timer &Timer);
+  /// For an operation that fails before it is appended.
+  void forgetTimer() { NextTimer = nullptr; }
   ferry_status expose(ferry_native_handles *Handles);
 
 private:

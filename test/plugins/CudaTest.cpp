@@ -307,6 +307,13 @@ TEST_F(Cuda, FailedCallNamesTheActionAndCanBeRepeated) {
   });
 }
 
+TEST_F(Cuda, FailedQueryDoesNotTakeBackSharedMemory) {
+  withDriver({{"PAGEABLE", "0"}, {"FAIL", "cuDeviceGetAttribute:2"}}, [&] {
+    EXPECT_TRUE(Plugin->sharesHostMemory(0));
+    EXPECT_TRUE(Plugin->sharesHostMemory(0));
+  });
+}
+
 TEST_F(Cuda, ReleasesSucceedAfterTheDriverHasShutDown) {
   withDriver({{"FAIL", "cuMemFree:1:4,cuMemFreeHost:1:4,cuStreamDestroy:1:4,cuModuleUnload:1:4,"
                        "cuDevicePrimaryCtxRelease:1:4"}},

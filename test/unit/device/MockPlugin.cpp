@@ -220,6 +220,10 @@ struct MockCalls {
   static ferry_status wait(ferry_queue *Queue) {
     const auto Lock = lock();
     ++Mock->Seen.Waits;
+    if (Mock->FailingWaits > 0) {
+      --Mock->FailingWaits;
+      return fail(FERRY_FAILED, "the wait failed");
+    }
     Queue->runUntil(Queue->end());
     return statusOf(*Queue);
   }

@@ -50,6 +50,7 @@ public:
   size_t DeviceCapacity = 1 << 30;
   size_t PinnedCapacity = 1 << 30;
   bool KernelsFault = false;
+  size_t FailingWaits = 0; ///< This many more fail, and leave their work queued.
   std::function<void()> OnOpen;
   std::function<void()> OnPinOrUnpin;
 
