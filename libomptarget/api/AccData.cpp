@@ -2,11 +2,13 @@
 /// OpenACC's data routines, each as the OpenMP construct or routine that does the same. So the
 /// dynamic reference count is OpenMP's own, and every view of a program shows their transfers.
 #include "libomptarget/api/Acc.h"
+#include "libomptarget/api/Association.h"
+#include "libomptarget/api/Constructs.h"
 #include "libomptarget/api/Copies.h"
 #include "libomptarget/api/Exports.h"
-#include "libomptarget/api/Tracing.h"
 #include "libomptarget/image/SourceText.h"
 #include "libomptarget/mapping/PlanningSteps.h"
+#include "libomptarget/mapping/SiteText.h"
 
 #include <map>
 
@@ -25,8 +27,10 @@ std::string describe(const void *Host, size_t Bytes) {
 class Call {
 public:
   /// Comes after the work on Queue, which for a routine without one is the synchronous queue.
-  Call(const char *Routine, int Queue, std::optional<int> OnDevice = std::nullopt)
-      : Routine(Routine), Number(OnDevice ? *OnDevice : currentDevice(Routine)),
+  Call(const char *Routine, int Queue, std::optional<int> OnDevice = std::nullopt,
+       const void *CodeAddress = __builtin_return_address(0))
+      : Routine(Routine), CodeAddress(CodeAddress),
+        Number(OnDevice ? *OnDevice : currentDevice(Routine)),
         Target(deviceForRoutine(Routine, Number)) {
     awaitQueue(Routine, Number, Queue);
   }
@@ -44,11 +48,26 @@ public:
   }
 
   void *require(void *Host, size_t Bytes) const {
-    void *Copy = find(Host, Bytes);
-    if (!Copy)
-      refuse(Routine, describe(Host, Bytes) + " are not all present on device " +
-                          llvm::Twine(Number) + "; map them first, as with acc_copyin");
-    return Copy;
+    if (void *Copy = find(Host, Bytes))
+      return Copy;
+    const std::string Part =
+        Target ? Target->data().describeOverlap(HostRange::of(Host, Bytes)) : "";
+    stop(makeError(describe(Host, Bytes) + " are not all present on device " + llvm::Twine(Number) +
+                   (Part.empty() ? "" : ", which has only " + Part) +
+                   "; map them first, as with acc_copyin"));
+  }
+
+  void map(void *Host, void *OnDevice, size_t Bytes) const {
+    if (Target)
+      if (llvm::Error Err = associate({Routine, CodeAddress}, *Target, Host, OnDevice, Bytes))
+        stop(std::move(Err));
+  }
+
+  void unmap(void *Host) const {
+    if (Target)
+      if (llvm::Error Err = disassociate({Routine, CodeAddress}, *Target, Host))
+        stop(withContext(std::move(Err),
+                         "the address is not one that acc_map_data mapped, or is in use"));
   }
 
   /// The table is ordered by host address, so this takes a pass over it.
@@ -67,20 +86,20 @@ public:
   void *enter(void *Host, size_t Bytes, uint64_t Flags) const {
     if (!Host || Bytes == 0)
       return nullptr;
-    run(__tgt_target_data_begin_mapper, Host, Host, Bytes, Flags);
+    run(Phase::Entry, Host, Host, Bytes, Flags);
     return find(Host, Bytes);
   }
 
   void exit(void *Host, size_t Bytes, uint64_t Flags) const {
     if (Host && Bytes > 0)
-      run(__tgt_target_data_end_mapper, Host, Host, Bytes, Flags);
+      run(Phase::Exit, Host, Host, Bytes, Flags);
   }
 
   void update(void *Host, size_t Bytes, uint64_t Direction) const {
     if (!Host || Bytes == 0)
       return;
     require(Host, Bytes);
-    run(__tgt_target_data_update_mapper, Host, Host, Bytes, Direction);
+    run(Phase::Update, Host, Host, Bytes, Direction);
   }
 
   void copy(void *To, int ToDevice, void *From, int FromDevice, size_t Bytes) const {
@@ -94,10 +113,13 @@ public:
   void detach(void **Pointer, bool IsFinal) const;
 
   int device() const { return Number; }
-  bool isInTable(void *Host) const { return firstOverlap(addressOf(Host), 1).has_value(); }
-  bool isOnHost() const { return !Target; }
 
 private:
+  [[noreturn]] void stop(llvm::Error Cause) const {
+    const std::string Line = lineOf({nullptr, CodeAddress});
+    fail(nullptr, Line + (Line.empty() ? "" : ": ") + Routine, std::move(Cause));
+  }
+
   std::optional<Mapping> firstOverlap(uintptr_t Begin, size_t Bytes) const {
     const Workspace::Lease Space = Workspace::take();
     const MappingTable &Table = Target->data().table();
@@ -106,12 +128,14 @@ private:
     return Found ? std::optional(*Found) : std::nullopt;
   }
 
-  void run(FerryDataCall Construct, void *Base, void *Begin, size_t Bytes, uint64_t Flags) const {
+  void run(Phase When, void *Base, void *Begin, size_t Bytes, uint64_t Flags) const {
     const auto Size = static_cast<int64_t>(Bytes);
-    Construct(nullptr, Number, 1, &Base, &Begin, &Size, &Flags, &Routine, nullptr);
+    runDataConstruct(When, {nullptr, CodeAddress}, Number, 1,
+                     {&Base, &Begin, &Size, &Flags, &Routine, nullptr});
   }
 
   const char *Routine;
+  const void *CodeAddress;
   int Number;
   OffloadDevice *Target;
 };
@@ -141,7 +165,7 @@ void Call::attach(void **Pointer) const {
   }
   Held.unlock();
   Again.Counts.erase({Number, Pointer});
-  run(__tgt_target_data_begin_mapper, Pointer, *Pointer, sizeof *Pointer, MapAttach | MapAlways);
+  run(Phase::Entry, Pointer, *Pointer, sizeof *Pointer, MapAttach | MapAlways);
 }
 
 /// Returns whether the pointer was attached.
@@ -259,18 +283,7 @@ int acc_is_present(void *Host, size_t Bytes) {
 }
 
 void acc_map_data(void *Host, void *OnDevice, size_t Bytes) {
-  const Call Now(__func__, acc_async_sync);
-  if (Now.isOnHost())
-    return;
-  // OpenMP lets the same association be made twice, but OpenACC does not.
-  if (Now.isInTable(Host) || omp_target_associate_ptr(Host, OnDevice, Bytes, 0, Now.device()) != 0)
-    refuse(__func__, "cannot map " + describe(Host, Bytes) +
-                         ": the range is empty or null, or some of it is present already");
+  Call(__func__, acc_async_sync).map(Host, OnDevice, Bytes);
 }
 
-void acc_unmap_data(void *Host) {
-  const Call Now(__func__, acc_async_sync);
-  if (!Now.isOnHost() && omp_target_disassociate_ptr(Host, Now.device()) != 0)
-    refuse(__func__, "the address is not one that acc_map_data mapped on device " +
-                         llvm::Twine(Now.device()) + ", or a construct still uses it");
-}
+void acc_unmap_data(void *Host) { Call(__func__, acc_async_sync).unmap(Host); }

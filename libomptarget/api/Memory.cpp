@@ -1,9 +1,11 @@
 /// \file
 /// OpenMP's routines for allocating device memory and for asking what is mapped.
+#include "libomptarget/api/Association.h"
 #include "libomptarget/api/Exports.h"
 #include "libomptarget/api/Process.h"
 #include "libomptarget/api/RoutineFailure.h"
 #include "libomptarget/api/Tracing.h"
+#include "libomptarget/mapping/SiteText.h"
 
 #include <cstdlib>
 
@@ -75,7 +77,37 @@ void *mappedAddress(OffloadDevice &Target, const void *Host) {
   return Target.isUnified() ? const_cast<void *>(Host) : nullptr;
 }
 
+/// A program can only tell from the result that something was wrong, so the cause is printed.
+int statusOf(const Routine &Call, llvm::Error Err) {
+  if (!Err)
+    return 0;
+  const std::string Cause = llvm::toString(std::move(Err));
+  warnOnceAt({nullptr, Call.CodeAddress}, Call.Name, [&] { return Call.Name + (": " + Cause); });
+  return Failure;
+}
+
 } // namespace
+
+llvm::Error ferry::associate(const Routine &Call, OffloadDevice &Target, const void *Host,
+                             const void *OnDevice, size_t Size) {
+  if (!Host || !OnDevice || addressOf(Host) + Size <= addressOf(Host))
+    return makeError("cannot map an empty range, or to or from a null pointer");
+  if (llvm::Error Err = Target.data().associate(HostRange::of(Host, Size), addressOf(OnDevice),
+                                                {nullptr, Call.CodeAddress}))
+    return Err;
+  if (trace::isOn())
+    traceMemory(Call, trace::Kind::Associate, Target, 0, Host, OnDevice, Size);
+  return llvm::Error::success();
+}
+
+llvm::Error ferry::disassociate(const Routine &Call, OffloadDevice &Target, const void *Host) {
+  const void *OnDevice = trace::isOn() ? mappedAddress(Target, Host) : nullptr;
+  if (llvm::Error Err = Target.data().disassociate(addressOf(Host)))
+    return Err;
+  if (trace::isOn())
+    traceMemory(Call, trace::Kind::Disassociate, Target, 0, Host, OnDevice, 0);
+  return llvm::Error::success();
+}
 
 void *omp_target_alloc(size_t Size, int Device) {
   return allocate(FERRY_THIS_ROUTINE, FERRY_MEMORY_DEVICE, Size, Device);
@@ -146,31 +178,23 @@ void *omp_get_mapped_ptr(const void *Address, int Device) {
 int omp_target_associate_ptr(const void *Host, const void *OnDevice, size_t Size,
                              size_t DeviceOffset, int Device) {
   OffloadDevice *Target = deviceForRoutine(__func__, Device);
-  uintptr_t Begin = addressOf(Host);
-  if (!Target || !Host || !OnDevice || Begin + Size <= Begin)
+  if (!Target || !OnDevice)
     return Failure;
-  Mapping Association{.Begin = Begin,
-                      .End = Begin + Size,
-                      .Base = Begin,
-                      .Device = addressOf(OnDevice) + DeviceOffset,
-                      .From = Mapping::Origin::Associated};
+  const void *Copy = static_cast<const char *>(OnDevice) + DeviceOffset;
+  llvm::Error Err = associate(FERRY_THIS_ROUTINE, *Target, Host, Copy, Size);
   // Making the same association again has no effect.
-  if (!Target->data().addPermanent(Association))
-    return addressOf(mappedAddress(*Target, Host)) == Association.Device ? 0 : Failure;
-  if (trace::isOn())
-    traceMemory(FERRY_THIS_ROUTINE, trace::Kind::Associate, *Target, 0, Host,
-                static_cast<const char *>(OnDevice) + DeviceOffset, Size);
-  return 0;
+  if (Err && Size > 0 && mappedAddress(*Target, Host) == Copy) {
+    llvm::consumeError(std::move(Err));
+    return 0;
+  }
+  return statusOf(FERRY_THIS_ROUTINE, std::move(Err));
 }
 
 int omp_target_disassociate_ptr(const void *Host, int Device) {
   OffloadDevice *Target = deviceForRoutine(__func__, Device);
-  const void *OnDevice = Target && trace::isOn() ? mappedAddress(*Target, Host) : nullptr;
-  if (!Target || !Target->data().removePermanent(addressOf(Host), Mapping::Origin::Associated))
+  if (!Target)
     return Failure;
-  if (trace::isOn())
-    traceMemory(FERRY_THIS_ROUTINE, trace::Kind::Disassociate, *Target, 0, Host, OnDevice, 0);
-  return 0;
+  return statusOf(FERRY_THIS_ROUTINE, disassociate(FERRY_THIS_ROUTINE, *Target, Host));
 }
 
 // For the host version of a region, which has no dynamic shared memory.

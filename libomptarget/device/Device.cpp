@@ -8,7 +8,7 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include <algorithm>
-#include <unordered_map>
+#include <map>
 
 namespace ferry {
 namespace {
@@ -84,7 +84,7 @@ struct Device::Parts {
   const std::shared_ptr<QueueSet> Queues;
 
   std::mutex TrackedMutex;
-  std::unordered_map<void *, TrackedBlock> Tracked;
+  std::map<void *, TrackedBlock, std::less<>> Tracked;
 };
 
 void QueueReturner::operator()(Queue *Leased) const {
@@ -237,6 +237,17 @@ llvm::Error Device::releaseTracked(void *Address, size_t *Size) {
   if (Size)
     *Size = Entry.mapped().Size;
   return llvm::Error::success();
+}
+
+bool Device::isTracked(const void *Address) const {
+  if (!isStarted())
+    return false;
+  const std::scoped_lock Lock(Started->TrackedMutex);
+  const auto Above = Started->Tracked.upper_bound(Address);
+  if (Above == Started->Tracked.begin())
+    return false;
+  const auto &[Begin, Block] = *std::prev(Above);
+  return reinterpret_cast<uintptr_t>(Address) <= HostRange::of(Begin, Block.Size).End;
 }
 
 bool Device::canAddress(const void *Address, size_t Size) const {

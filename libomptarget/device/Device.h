@@ -77,6 +77,8 @@ public:
   /// ErrorKind::NotFound if Address is not a live result of allocateTracked. Size, unless it is
   /// null, receives the one that was asked for.
   llvm::Error releaseTracked(void *Address, size_t *Size = nullptr);
+  /// Whether Address lies in, or at the end of, a live result of allocateTracked.
+  bool isTracked(const void *Address) const;
 
   /// Whether kernels can use the whole range by these addresses, for as long as the program keeps
   /// it. The device must be started, as for the next two.
