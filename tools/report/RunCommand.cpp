@@ -4,8 +4,8 @@
 #include "tools/report/Commands.h"
 #include "tools/report/RunFolder.h"
 #include "tools/report/Views.h"
-#include "tools/report/Words.h"
 #include "tools/toolchain/Diagnostics.h"
+#include "tools/toolchain/ShellWord.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -78,7 +78,7 @@ void prepareEnvironment(const RunFolder *Folder, bool IsDeep) {
 }
 
 void summarise(const RunFolder &Folder) {
-  const std::string Next = "ferry report " + report::shellWord(Folder.name());
+  const std::string Next = "ferry report " + shellWord(Folder.name());
   if (Folder.leadsUnknownRanks())
     tell("when all ranks have ended, see the profile with: " + Next);
   if (!Folder.isLastToFinish())
@@ -102,8 +102,8 @@ llvm::Error runRun(CommandArguments Arguments) {
     return Options.takeError();
   if (llvm::Error Err = standInForLlvm(findProgram(Options->Command.front())))
     return Err;
-  auto Folder = RunFolder::claim(
-      Options->Folder, llvm::join(llvm::map_to_vector(Options->Command, report::shellWord), " "));
+  auto Folder = RunFolder::claim(Options->Folder,
+                                 llvm::join(llvm::map_to_vector(Options->Command, shellWord), " "));
   if (!Folder)
     return Folder.takeError();
   prepareEnvironment(Folder->get(), Options->IsDeep);

@@ -56,15 +56,6 @@ std::string capitalised(std::string Text) {
   return Text;
 }
 
-std::string shellWord(llvm::StringRef Word) {
-  auto IsPlain = [](char C) {
-    return llvm::isAlnum(C) || llvm::StringRef("_-+=.,/:@%").contains(C);
-  };
-  if (!Word.empty() && llvm::all_of(Word, IsPlain))
-    return Word.str();
-  return "'" + llvm::join(llvm::to_vector(llvm::split(Word, '\'')), R"('\'')") + "'";
-}
-
 std::string nameOf(const Process &Who) {
   if (Who.Facts.Rank != NoNumber && Who.Facts.Ranks != 1)
     return "rank " + std::to_string(Who.Facts.Rank);

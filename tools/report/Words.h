@@ -20,8 +20,6 @@ std::string formatShare(double Share);
 /// "a, b and c", or "a, b, c and 5 more".
 std::string listOf(llvm::ArrayRef<std::string> Items);
 std::string capitalised(std::string Text);
-/// As a shell needs it.
-std::string shellWord(llvm::StringRef Word);
 
 /// "rank 3", or "process 1234 (app)".
 std::string nameOf(const Process &Who);
