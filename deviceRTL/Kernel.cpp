@@ -49,6 +49,13 @@ abi::TimedSignal &times(const abi::LaunchBlock &Launch) {
   return *reinterpret_cast<abi::TimedSignal *>(Launch.Signal);
 }
 
+void reportStart(const abi::LaunchBlock &Launch) {
+  if (Launch.StartMark)
+    atomic::store(*static_cast<uint8_t *>(Launch.Outbox), Launch.StartMark);
+  if (Launch.IsTimed)
+    times(Launch).Begin = arch::nanoseconds();
+}
+
 /// The last block to end returns the parcel, then tells the host.
 void reportToHost(const abi::LaunchBlock &Launch) {
   bool Leader = arch::threadInBlock() == 0;
@@ -81,8 +88,9 @@ void __ferry_init_context(abi::Execution Mode) {
 
 /// The whole block calls this and __ferry_end_kernel.
 void __ferry_begin_kernel(const abi::LaunchBlock *Launch) {
-  if (Launch->IsTimed && arch::blockInGrid() == 0 && arch::threadInBlock() == 0) [[unlikely]]
-    times(*Launch).Begin = arch::nanoseconds();
+  if ((Launch->IsTimed | Launch->StartMark) && arch::blockInGrid() == 0 &&
+      arch::threadInBlock() == 0) [[unlikely]]
+    reportStart(*Launch);
   // The reduction's own count tells its last block that the first has unpacked a late parcel.
   if (Launch->InBytes && !(Launch->NeededLate && arch::blockInGrid() != 0)) [[unlikely]]
     receiveParcel(*Launch);

@@ -166,7 +166,7 @@ void lowerKernel(Function &Kernel, const Runtime &Library, Promoter Promote) {
   noteLightReduction(Kernel);
   // These need a block to wait for another, or the host to see a running kernel's writes.
   if (!isForSpirv(Kernel))
-    Traits.Flags |= abi::CarriesParcel | abi::TimesItself |
+    Traits.Flags |= abi::CarriesParcel | abi::TimesItself | abi::MarksItsStart |
                     (mayPrint(Kernel, Library) ? 0U : abi::SignalsCompletion);
   bool Flat = lowerDistribute(Kernel, Traits, Library);
   lowerWorksharing(Kernel, Library);
