@@ -101,9 +101,7 @@ Outcome offloadRegion(const Caller &From, OffloadDevice &Target, const void *Reg
   if (Result) [[likely]]
     return *Result;
   Watcher.didFail();
-  fail(From.Where,
-       (Ahead ? Ahead->describe(RegionId) : runtime().describeRegion(RegionId)) + ", failed on " +
-           nameOf(Target),
+  fail(From.Where, runtime().describeRegion(RegionId) + ", failed on " + nameOf(Target),
        Target.data().explain(Result.takeError()));
 }
 

@@ -82,7 +82,8 @@ llvm::Error Region::start(const LaunchRequest &Request, ArgumentBuffer &Argument
   Arguments.Sizes[0] = Target.isCpu() || Code.Llvm.Runtime ? sizeof(void *) : sizeof Block;
   Launch.Arguments = Arguments.Addresses.data();
   Launch.ArgumentSizes = Arguments.Sizes.data();
-  return Through.launch(Code.Handle, Launch);
+  return Through.launch(Code.Handle, Launch, {Code.Name, Work.At.Where},
+                        Code.Traits.Flags & abi::MarksItsStart ? &Block : nullptr);
 }
 
 void Region::chooseShape(const LaunchRequest &Request, ferry_launch &Launch) const {
