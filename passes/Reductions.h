@@ -13,8 +13,9 @@ using BlockSet = llvm::SmallPtrSet<const llvm::BasicBlock *, 8>;
 inline constexpr char ParallelReduceName[] = "__kmpc_nvptx_parallel_reduce_nowait_v2";
 inline constexpr char TeamsReduceName[] = "__kmpc_nvptx_teams_reduce_nowait_v2";
 
-/// Part of the name of each function in which Clang applies a reduction's operators.
-inline constexpr char CombinerName[] = "reduction_func";
+/// Part of the name of each function in which Clang applies a reduction's operators. Kernels are
+/// named after the program's functions, so this must be no part of an ordinary identifier.
+inline constexpr char CombinerName[] = "omp$reduction$reduction_func";
 
 /// The operand of either reduce call that holds the list. The two movers follow it.
 llvm::Use &reductionList(llvm::CallInst &Reduce);

@@ -168,3 +168,12 @@ CASE(OriginalsThatTheLoopAlsoReads) {
     CHECK_EQ(Sum, Round + 100000);
   }
 }
+
+// Clang's own name for a reduction's combiner ends in the same way, and kernels bear this one.
+CASE(InAFunctionNamed_reduction_func) {
+  long Sum = 0;
+#pragma omp target teams distribute parallel for reduction(+ : Sum)
+  for (int I = 0; I < 1000; ++I)
+    Sum += I;
+  CHECK_EQ(Sum, 499500);
+}
