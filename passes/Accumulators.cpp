@@ -4,7 +4,9 @@
 #include "passes/Regions.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 
 using namespace llvm;
@@ -31,6 +33,21 @@ bool isSame(const Value *A, const Value *B) {
                  [](const Instruction &I) { return I.mayWriteToMemory(); }) &&
          all_of(zip(First->operands(), Second->operands()),
                 [](auto Pair) { return isSame(std::get<0>(Pair), std::get<1>(Pair)); });
+}
+
+bool pointsOnlyInto(const Value &Address, const AllocaInst &Array) {
+  SmallVector<const Value *> Objects;
+  getUnderlyingObjects(&Address, Objects, nullptr, /*MaxLookup=*/0);
+  return Objects.size() == 1 && Objects.front() == &Array;
+}
+
+bool startsLoop(const CallBase &Call) {
+  return calleeName(Call).contains("_static_init_") || calleeName(Call).contains("dispatch_init");
+}
+
+bool storesZero(const StoreInst &Store) {
+  const auto *Number = dyn_cast<ConstantInt>(Store.getValueOperand());
+  return Number && Number->isZero();
 }
 
 /// `*p = *p + Amount` or `*p = *p - Amount`, with no other use of the old or the new value.
@@ -80,6 +97,8 @@ public:
 
   bool qualifies() {
     if (LoopInfo(Tree).getLoopFor(Reduce.getParent())) // The arrays would need clearing again.
+      return false;
+    if (callsIn(F, startsLoop).size() != 1)
       return false;
     uint64_t Total = 0;
     for (StoreInst *Entry : listEntries(F, *reductionList(Reduce))) {
@@ -137,20 +156,20 @@ private:
     Step.erase();
   }
 
-  bool isInitialisation(StoreInst &Store) const {
-    auto *Zero = dyn_cast<ConstantInt>(Store.getValueOperand());
-    CallList Loops = callsIn(F, [](const CallBase &Call) {
-      return calleeName(Call).contains("_static_init_") ||
-             calleeName(Call).contains("dispatch_init");
-    });
-    return Zero && Zero->isZero() && Loops.size() == 1 && !Tree.dominates(Loops[0], &Store) &&
-           !Tree.dominates(&Reduce, &Store);
+  /// Whether Store finds zero there anyway, because nothing can have been added yet.
+  bool isInitialisation(const StoreInst &Store, ArrayRef<Update> Own) const {
+    auto Precedes = [&](const Instruction *I) {
+      return isPotentiallyReachable(I, &Store, nullptr, &Tree);
+    };
+    return !Precedes(&Reduce) && none_of(callsIn(F, isRegion), Precedes) &&
+           none_of(Own, [&](const Update &U) { return Precedes(U.Store); });
   }
 
   bool isAccumulator(AllocaInst &Array, const StoreInst &ListEntry) {
     SmallSetVector<Value *, 16> Addresses;
     SmallSetVector<LoadInst *, 4> Loads;
     SmallVector<Update> Own;
+    SmallVector<StoreInst *> Clearings;
     Addresses.insert(&Array);
     for (size_t Next = 0; Next < Addresses.size(); ++Next)
       for (Use &U : Addresses[Next]->uses()) {
@@ -161,13 +180,19 @@ private:
           Addresses.insert(&I);
         else if (auto *Load = dyn_cast<LoadInst>(&I))
           Loads.insert(Load);
-        else if (I.isLifetimeStartOrEnd() || (IsTarget && isInitialisation(*Store)))
+        else if (I.isLifetimeStartOrEnd())
           Obsolete.push_back(&I);
+        else if (IsTarget && storesZero(*Store))
+          Clearings.push_back(Store);
         else if (auto Found = IsTarget ? Update::endingIn(*Store) : std::nullopt)
           Own.push_back(*Found);
         else if (IsTarget || !(&I == &ListEntry || isa<ICmpInst>(I) || isHandedToRegion()))
           return false;
       }
+    if (!all_of(Addresses, [&](Value *Address) { return pointsOnlyInto(*Address, Array); }) ||
+        !all_of(Clearings, [&](StoreInst *Store) { return isInitialisation(*Store, Own); }))
+      return false;
+    append_range(Obsolete, Clearings);
     for (const Update &U : Own)
       Loads.remove(U.Load);
     append_range(Updates, Own);

@@ -78,3 +78,26 @@ CASE(OtherOperatorsAndTypes) {
   CHECK_EACH(Bins, Beside[I], Rounds);
   CHECK_EQ(Count, Trips);
 }
+
+CASE(ABodyMayChooseBetweenTwoArrays) {
+  int Even[Bins] = {0}, Odd[Bins] = {0};
+#pragma omp target teams distribute parallel for reduction(+ : Even, Odd)
+  for (int I = 0; I < Trips; ++I) {
+    int *Chosen = I % 2 ? Odd : Even;
+    ++Chosen[I % Bins];
+  }
+  CHECK_EACH(Bins, Even[I], I % 2 ? 0 : Rounds);
+  CHECK_EACH(Bins, Odd[I], I % 2 ? Rounds : 0);
+}
+
+CASE(ACopyMayBeClearedAgain) {
+  int Counts[Bins] = {0}, Length = (int)atRunTime(Trips);
+#pragma omp target parallel num_threads(8) reduction(+ : Counts)
+  {
+#pragma omp for
+    for (int I = 0; I < Length; ++I)
+      ++Counts[I % Bins];
+    Counts[0] = 0;
+  }
+  CHECK_EACH(Bins, Counts[I], I ? Rounds : 0);
+}
