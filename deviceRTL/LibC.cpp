@@ -19,6 +19,14 @@ int __llvm_omp_vprintf(const char *Format, void *Arguments, uint32_t) {
 }
 #endif
 
+int memcmp(const void *First, const void *Second, size_t Bytes) {
+  const auto *A = static_cast<const uint8_t *>(First), *B = static_cast<const uint8_t *>(Second);
+  for (size_t I = 0; I < Bytes; ++I)
+    if (A[I] != B[I])
+      return A[I] - B[I];
+  return 0;
+}
+
 int puts(const char *Text) { return arch::print("%s\n", Text); }
 
 int putchar(int Character) {

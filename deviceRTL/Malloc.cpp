@@ -76,6 +76,19 @@ void *__ferry_allocate_variable(size_t Bytes) {
        "LIBOMPTARGET_HEAP_SIZE or use fewer teams");
 }
 
+// A variable-length array (passes/VariableArrays.h). Block holds its heap memory, or null.
+
+void __ferry_drop_array(void **Block) {
+  if (*Block)
+    __ferry_free(*Block);
+}
+
+void *__ferry_place_array(void **Block, void *Room, size_t RoomBytes, size_t Bytes) {
+  __ferry_drop_array(Block);
+  *Block = Bytes > RoomBytes ? __ferry_allocate_variable(Bytes) : nullptr;
+  return *Block ? *Block : Room;
+}
+
 } // extern "C"
 
 // For code that does not include <new>, which has inline ones. There are no exceptions to throw.

@@ -1,6 +1,5 @@
 /// \file
-/// Memory order. The back ends reject some ordered atomic operations and ignore the order of
-/// others.
+/// The atomic operations that a GPU or its back end gets wrong.
 #ifndef FERRY_PASSES_ATOMICS_H
 #define FERRY_PASSES_ATOMICS_H
 
@@ -8,8 +7,13 @@
 
 namespace ferry {
 
-/// Makes each a relaxed one between fences.
+/// Makes each ordered one a relaxed one between fences. The back ends reject some, and ignore the
+/// order of others.
 void lowerOrderedAtomics(llvm::Function &F, const Runtime &Library);
+
+/// An NVIDIA GPU faults on an atomic update of a thread's stack, where a plain one is enough. For
+/// optimised code, in which few addresses are in doubt and need a test. Says if F changed.
+bool lowerStackAtomics(llvm::Function &F);
 
 } // namespace ferry
 

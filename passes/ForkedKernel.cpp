@@ -13,8 +13,9 @@ class ForkLoop {
 public:
   ForkLoop(Function &Kernel, const Runtime &Library)
       : Kernel(Kernel), Library(Library), Builder(Kernel.getContext()),
-        HasOrphans(teamCodeReaches([&](const CallBase &Call) { return mayFork(Call, Library); })),
-        SetsControls(teamCodeReaches([&](const CallBase &Call) {
+        HasOrphans(
+            teamCodeReaches(Kernel, [&](const CallBase &Call) { return mayFork(Call, Library); })),
+        SetsControls(teamCodeReaches(Kernel, [&](const CallBase &Call) {
           return calleeName(Call).starts_with("omp_set_") || Library.isOpaque(Call);
         })) {}
 
@@ -38,12 +39,6 @@ public:
   }
 
 private:
-  bool teamCodeReaches(CallTest Test) const {
-    return !callsIn(Kernel, [&](const CallBase &Call) {
-              return !isRegion(Call) && reaches(Call, Test);
-            }).empty();
-  }
-
   BasicBlock *createBlock(StringRef Name) {
     return BasicBlock::Create(Kernel.getContext(), Name, &Kernel);
   }

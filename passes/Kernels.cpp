@@ -11,6 +11,7 @@
 #include "passes/RegionFacts.h"
 #include "passes/Regions.h"
 #include "passes/ThreadContext.h"
+#include "passes/VariableArrays.h"
 
 #include "llvm/IR/InstIterator.h"
 
@@ -107,6 +108,8 @@ abi::KernelTraits chooseTraits(Function &Kernel, const KernelEnvironment &Enviro
     Traits.MaxThreads = std::min(Environment.MaxThreads, HardwareMaxThreads);
   if (Mode == Execution::Forked || Mode == Execution::Lockstep)
     Traits.DefaultThreads = std::max(Traits.DefaultThreads, threadsAskedFor(Kernel));
+  else if (usesTeamMemory(Kernel)) // Each solo thread would need a copy of its own.
+    Traits.MaxThreads = 1;
   bool Reduces =
       reaches(Kernel, [](const CallBase &Call) { return calleeName(Call) == ParallelReduceName; });
   if (Traits.SlotBytes ||
@@ -173,6 +176,7 @@ void lowerKernel(Function &Kernel, const Runtime &Library, Promoter Promote) {
   Traits.LateParameters = lowerTeamsReduction(Kernel, Mode, Library);
 
   if (Mode == Execution::Forked) {
+    placeVariableArrays(Kernel, Library);
     captureByValue(Kernel, Library);
     Promote(Kernel);
     if (shareTeamLocals(Kernel, Library))

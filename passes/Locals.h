@@ -22,6 +22,10 @@ void shareFunctionLocals(llvm::Function &F, const Runtime &Library);
 /// variables.
 bool canReplicateTeamLocals(llvm::Function &Kernel, const Runtime &Library);
 
+/// Whether the program itself puts something in the block's shared memory, as with
+/// omp_pteam_mem_alloc.
+bool usesTeamMemory(llvm::Function &Kernel);
+
 /// Gives each region of a Forked kernel the values of the scalars that it only reads, in place of
 /// their addresses.
 void captureByValue(llvm::Function &Kernel, const Runtime &Library);

@@ -21,6 +21,7 @@
 #include "passes/Tasks.h"
 #include "passes/ThreadContext.h"
 #include "passes/ValueMovers.h"
+#include "passes/VariableArrays.h"
 #include "passes/VirtualCalls.h"
 #include "passes/spirv/Handover.h"
 
@@ -101,6 +102,7 @@ Error lowerModule(Module &M, Promoter Promote) {
     if (F.isDeclaration())
       continue;
     makeLocalsPrivate(F, *Library);
+    placeVariableArrays(F, *Library);
     if (!isKernel(F) && !isHelper(F))
       shareFunctionLocals(F, *Library);
     lowerWorksharing(F, *Library);
@@ -159,12 +161,19 @@ struct FerryPass : PassInfoMixin<FerryPass> {
   }
 };
 
-struct DivisionPass : PassInfoMixin<DivisionPass> {
+/// The steps for NVIDIA GPUs that need to see the optimised code.
+struct LatePass : PassInfoMixin<LatePass> {
+  static bool isRequired() { return true; }
+
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    if (!Triple(M.getTargetTriple()).isNVPTX())
+      return PreservedAnalyses::all();
     bool Changed = false;
-    for (Function &F : M)
-      if (isKernel(F) && Triple(M.getTargetTriple()).isNVPTX() && !F.hasOptNone())
+    for (Function &F : M) {
+      Changed |= lowerStackAtomics(F);
+      if (isKernel(F) && !F.hasOptNone())
         Changed |= speedUpDivisions(F);
+    }
     return preservedUnless(Changed);
   }
 };
@@ -189,6 +198,6 @@ extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo llvmGetPassPlugi
               Passes.addPass(ferry::LookupPass());
             });
             Builder.registerOptimizerLastEPCallback(
-                [](ModulePassManager &Passes, auto...) { Passes.addPass(ferry::DivisionPass()); });
+                [](ModulePassManager &Passes, auto...) { Passes.addPass(ferry::LatePass()); });
           }};
 }

@@ -72,6 +72,11 @@ bool mayFork(const CallBase &Call, const Runtime &Library) {
   return isRegion(Call) || Library.isOpaque(Call);
 }
 
+bool teamCodeReaches(Function &Kernel, CallTest Test) {
+  auto Passes = [&](const CallBase &Call) { return !isRegion(Call) && reaches(Call, Test); };
+  return !callsIn(Kernel, Passes).empty();
+}
+
 // NOLINTBEGIN(bugprone-unchecked-optional-access): every region has the bundle.
 Value *regionCondition(const CallBase &Region) {
   return Region.getOperandBundle(BundleName)->Inputs[0];

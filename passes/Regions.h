@@ -15,6 +15,8 @@ void exposeRegions(llvm::Module &M);
 bool isRegion(const llvm::CallBase &Call);
 /// Whether Call is a region, or leads to unknown code that could start one.
 bool mayFork(const llvm::CallBase &Call, const Runtime &Library);
+/// As `reaches`, for what a kernel does outside its own regions.
+bool teamCodeReaches(llvm::Function &Kernel, CallTest Test);
 llvm::Value *regionCondition(const llvm::CallBase &Region);
 /// -1 without a clause.
 llvm::Value *regionThreads(const llvm::CallBase &Region);

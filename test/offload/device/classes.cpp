@@ -3,6 +3,8 @@
 // RUN: %t
 #include "check.h"
 
+#include <array>
+
 #pragma omp declare target
 int Alive;
 
@@ -20,6 +22,16 @@ struct Shape {
 };
 struct Square : Shape {
   int sides() const override { return 4; }
+};
+
+struct OnHeap {
+  int *Values = new int[8];
+  ~OnHeap() { delete[] Values; }
+};
+
+struct InPlace {
+  int Room[8];
+  int *Values = Room;
 };
 
 static int firstCaller(int Caller) {
@@ -98,4 +110,54 @@ CASE(LambdaSharesLocalsWithWorkers) {
     Sums[Team] = Sum;
   }
   CHECK_EACH(10, Sums[I], 4950 + 100 * I);
+}
+
+CASE(ARegionSeesWhatItWritesThroughAReference) {
+  int Seen = 0, TakesFirst = (int)atRunTime(1);
+#pragma omp target map(Seen)
+  {
+    int First = 1, Second = 2;
+    int &Chosen = TakesFirst ? First : Second;
+#pragma omp parallel num_threads(4)
+    {
+#pragma omp single
+      Chosen = 10;
+#pragma omp single
+      Seen = First + Second;
+    }
+  }
+  CHECK_EQ(Seen, 12);
+}
+
+CASE(ArraysAreCompared) {
+  std::array<unsigned char, 30> Word = {1, 2, 3};
+  int Equal = 0, Less = 0;
+#pragma omp target teams distribute parallel for reduction(+ : Equal, Less)
+  for (int I = 0; I < 200; ++I) {
+    std::array<unsigned char, 30> Other = {1, 2, (unsigned char)I};
+    Equal += Other == Word;
+    Less += Other < Word;
+  }
+  CHECK_EQ(Equal, 1);
+  CHECK_EQ(Less, 3);
+}
+
+template <typename Buffer> static int passThroughTheTeams() {
+  Buffer Scratch;
+  int Seen = 0;
+#pragma omp target teams num_teams(1) private(Scratch) map(Seen)
+#pragma omp parallel num_threads(4)
+  {
+    if (omp_get_thread_num() == omp_get_num_threads() - 1)
+      Scratch.Values[3] = 77;
+#pragma omp barrier
+#pragma omp master
+    Seen = Scratch.Values[3];
+  }
+  return Seen;
+}
+
+CASE(ThreadsShareWhatTheTeamsObjectPointsTo) {
+  CHECK_EQ(passThroughTheTeams<OnHeap>(), 77);
+  CHECK_EQ(passThroughTheTeams<InPlace>(), 77);
 }
