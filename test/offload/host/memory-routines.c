@@ -1,5 +1,6 @@
 // The omp_target_* routines. On the CPU there are two devices to copy between.
 // RUN: %one-gpu FERRY_CPU_DEVICES=%cpu-devices %t
+// MEMCHECK-EXPECTS: CUDA_ERROR_OUT_OF_MEMORY .* cuMemAlloc
 #include "check.h"
 
 enum { N = 1000, Bytes = N * sizeof(int) };
