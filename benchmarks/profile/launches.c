@@ -1,23 +1,55 @@
-// The time of one launch on present data. Run it plainly and under `ferry run`, and subtract.
+// The time of one launch on present data. Run it plainly and with a view on, and subtract.
 #include <omp.h>
 #include <stdio.h>
 
-enum { Count = 256, Rounds = 9, Launches = 2000 };
-static float Data[Count];
+enum { Few = 1024, Many = 8192 * 256, Rounds = 9, Launches = 1000 };
+static float Data[Many];
 
-int main(void) {
+static void small(void) {
+#pragma omp target teams distribute parallel for
+  for (int I = 0; I < Few; ++I)
+    Data[I] += 1;
+}
+
+static void chained(void) {
+#pragma omp target teams distribute parallel for nowait depend(inout : Data)
+  for (int I = 0; I < Few; ++I)
+    Data[I] += 1;
+}
+
+static void wide(void) {
+#pragma omp target teams distribute parallel for
+  for (int I = 0; I < Many; ++I)
+    Data[I] += 1;
+}
+
+static void wideWithInnerLoop(void) {
+#pragma omp target teams distribute parallel for
+  for (int I = 0; I < Many; ++I)
+    for (int Step = 0; Step <= I % 2; ++Step)
+      Data[I] += 1;
+}
+
+static void measure(const char *Name, void (*Launch)(void)) {
   double Best = 1;
-#pragma omp target data map(tofrom : Data)
   for (int Round = 0; Round < Rounds; ++Round) {
     const double Start = omp_get_wtime();
-    for (int Launch = 0; Launch < Launches; ++Launch) {
-#pragma omp target teams distribute parallel for
-      for (int I = 0; I < Count; ++I)
-        Data[I] += 1;
-    }
+    for (int Done = 0; Done < Launches; ++Done)
+      Launch();
+#pragma omp taskwait
     const double Each = (omp_get_wtime() - Start) / Launches;
     Best = Each < Best ? Each : Best;
   }
-  printf("%.2f us a launch, in the best of %d rounds\n", 1e6 * Best, Rounds);
-  return Data[0] != Rounds * Launches;
+  printf("%s: %.2f us\n", Name, 1e6 * Best);
+}
+
+int main(void) {
+#pragma omp target data map(tofrom : Data)
+  {
+    measure("4 teams", small);
+    measure("4 teams, chained", chained);
+    measure("8192 teams", wide);
+    measure("8192 teams, inner loop", wideWithInnerLoop);
+  }
+  return Data[0] != 4 * Rounds * Launches;
 }
