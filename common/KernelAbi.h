@@ -28,10 +28,13 @@ enum KernelFlags : uint32_t {
   SignalsCompletion = 4,
   /// A thread has set-up to do for its loop, which several iterations should share.
   PrefersLongThreads = 8,
-  /// The kernel honours LaunchBlock::IsTimed.
+  /// The kernel honours Timing::ByCount.
   TimesItself = 16,
   /// The kernel honours LaunchBlock::StartMark.
   MarksItsStart = 32,
+  /// No team takes much longer than another, so the last to start is as good as the last to end.
+  /// With TimesItself, the kernel honours Timing::ByLastTeam.
+  HasEvenTeams = 64,
 };
 
 /// The value of the global `<kernel><TraitsSuffix>`, which the pass plugin emits.
@@ -61,7 +64,14 @@ inline constexpr uint32_t InlineParcelBytes = 192;
 inline constexpr uint32_t MaxParcelBytes = 4096;
 inline constexpr uint32_t MaxParcelTeams = 4096;
 
-/// What LaunchBlock::Signal points to when the launch IsTimed. That costs far less than the
+/// How a kernel finds its own end, to read the clock there.
+enum class Timing : uint8_t {
+  None,
+  ByCount,   ///< The teams count each other, as for any signal.
+  ByLastTeam ///< The team with the highest number signals alone, so a grid may have any size.
+};
+
+/// What LaunchBlock::Signal points to when the launch is timed. That costs far less than the
 /// driver's timers, and leaves out the time that the launch takes to reach the device.
 struct TimedSignal {
   uint32_t Ticket;
@@ -85,7 +95,7 @@ struct alignas(16) LaunchBlock {
   uint16_t OutBytes;
   /// Not 0 if the parcel is reached only through KernelTraits::LateParameters.
   uint16_t NeededLate;
-  uint8_t IsTimed; ///< Needs Signal and TimesItself.
+  Timing Timed; ///< Needs Signal and TimesItself.
   /// Unless it is 0, the kernel's first act is to write this byte to Outbox, which shows the host
   /// whose a fault is. Needs MarksItsStart, and OutBytes to be 0.
   uint8_t StartMark;

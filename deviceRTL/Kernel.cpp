@@ -52,15 +52,20 @@ abi::TimedSignal &times(const abi::LaunchBlock &Launch) {
 void reportStart(const abi::LaunchBlock &Launch) {
   if (Launch.StartMark)
     atomic::store(*static_cast<uint8_t *>(Launch.Outbox), Launch.StartMark);
-  if (Launch.IsTimed)
+  if (Launch.Timed != abi::Timing::None)
     times(Launch).Begin = arch::nanoseconds();
 }
 
 /// The last block to end returns the parcel, then tells the host.
 void reportToHost(const abi::LaunchBlock &Launch) {
-  bool Leader = arch::threadInBlock() == 0;
+  bool Leader = arch::threadInBlock() == 0, Alone = arch::gridSize() == 1;
+  if (Launch.Timed == abi::Timing::ByLastTeam) {
+    Alone = arch::blockInGrid() + 1 == arch::gridSize();
+    if (!Alone)
+      return;
+  }
   arch::syncBlock();
-  bool Last = arch::gridSize() == 1 || context().Rank == FinishRank::Last ||
+  bool Last = Alone || context().Rank == FinishRank::Last ||
               (Leader && arrivesLast(counters(Launch).Finished, arch::gridSize()));
   if (Launch.OutBytes && arch::anyInBlock(Last)) {
     copyTogether(Launch.Outbox, static_cast<char *>(Launch.Parcel) + Launch.OutOffset,
@@ -68,7 +73,7 @@ void reportToHost(const abi::LaunchBlock &Launch) {
     arch::syncBlock();
   }
   if (Last && Leader && Launch.Signal) {
-    if (Launch.IsTimed)
+    if (Launch.Timed != abi::Timing::None)
       times(Launch).End = arch::nanoseconds();
     arch::fenceSystem();
     atomic::store(*Launch.Signal, Launch.Ticket);
@@ -88,7 +93,7 @@ void __ferry_init_context(abi::Execution Mode) {
 
 /// The whole block calls this and __ferry_end_kernel.
 void __ferry_begin_kernel(const abi::LaunchBlock *Launch) {
-  if ((Launch->IsTimed | Launch->StartMark) && arch::blockInGrid() == 0 &&
+  if ((static_cast<uint8_t>(Launch->Timed) | Launch->StartMark) && arch::blockInGrid() == 0 &&
       arch::threadInBlock() == 0) [[unlikely]]
     reportStart(*Launch);
   // The reduction's own count tells its last block that the first has unpacked a late parcel.

@@ -2,6 +2,7 @@
 
 #include "passes/Accumulators.h"
 #include "passes/Divisions.h"
+#include "passes/EvenTeams.h"
 #include "passes/ForkedKernel.h"
 #include "passes/KernelInterface.h"
 #include "passes/Locals.h"
@@ -171,6 +172,8 @@ void lowerKernel(Function &Kernel, const Runtime &Library, Promoter Promote) {
   if (!isForSpirv(Kernel))
     Traits.Flags |= abi::CarriesParcel | abi::TimesItself | abi::MarksItsStart |
                     (mayPrint(Kernel, Library) ? 0U : abi::SignalsCompletion);
+  if (Mode == Execution::Lockstep && !Traits.SlotBytes && hasEvenTeams(Kernel))
+    Traits.Flags |= abi::HasEvenTeams;
   bool Flat = lowerDistribute(Kernel, Traits, Library);
   lowerWorksharing(Kernel, Library);
   Traits.LateParameters = lowerTeamsReduction(Kernel, Mode, Library);

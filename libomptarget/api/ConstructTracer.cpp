@@ -54,13 +54,6 @@ bool mayTimeItself(const Kernel &Code) {
   return (Code.Traits.Flags & abi::TimesItself) && trace::needs().DeviceTimes;
 }
 
-/// The device's clock has an origin of its own, but the kernel has only just ended.
-trace::Interval placeStamps(const abi::TimedSignal &Stamps, uint64_t Launched) {
-  const uint64_t Length = Stamps.End - std::min(Stamps.Begin, Stamps.End);
-  const uint64_t Begin = std::max(trace::now() - Length, Launched);
-  return {Begin, Begin + Length};
-}
-
 } // namespace
 
 ConstructTracer::ConstructTracer(trace::Kind What, const Caller &From, OffloadDevice &Target,
@@ -126,13 +119,13 @@ void ConstructTracer::willLaunch(const ferry_launch &Shape) {
 void ConstructTracer::startClock(const ferry_launch &Shape) {
   auto *Block = static_cast<abi::LaunchBlock *>(Shape.Arguments[0]);
   if (mayTimeItself(*Code) && Block->Signal && *Block->Signal) {
-    Block->IsTimed = true;
+    Block->Timed = abi::Timing::ByCount;
     Stamps = reinterpret_cast<abi::TimedSignal *>(Block->Signal);
     Stamps->End = 0; // A kernel that faults has no time.
     return;
   }
   if (mayTimeItself(*Code))
-    Clock = Through->kernelClock().time(*Block, Shape.Teams[0]);
+    Clock = Through->kernelClock().time(*Block, Code->Traits, Shape.Teams[0]);
   if (!Clock)
     Clock = Through->timeNext();
 }
@@ -149,7 +142,7 @@ void ConstructTracer::didLaunch() {
 
 void ConstructTracer::didFinish() {
   if (Launch && Stamps)
-    Launch->OnDevice = placeStamps(*Stamps, Launch->OnHost.Begin);
+    Launch->OnDevice = placeRecentKernel(*Stamps, Launch->OnHost.Begin);
   if (Wait)
     trace::end(*Wait);
   if (Launch)

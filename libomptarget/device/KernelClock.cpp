@@ -6,8 +6,31 @@
 #include <algorithm>
 
 namespace ferry {
+namespace {
 
 constexpr size_t SlotsPerAllocation = 1024;
+
+/// Counting the teams of a large grid would slow the kernel.
+abi::Timing chooseTiming(const abi::LaunchBlock &Block, const abi::KernelTraits &Traits,
+                         uint64_t Teams) {
+  if (Teams <= abi::MaxParcelTeams)
+    return abi::Timing::ByCount;
+  const bool IsEven = (Traits.Flags & abi::HasEvenTeams) && Block.OutBytes == 0;
+  return IsEven ? abi::Timing::ByLastTeam : abi::Timing::None;
+}
+
+/// A kernel begins after its launch, and has ended by now.
+trace::Interval placeNear(uint64_t Expected, const abi::TimedSignal &Stamps, uint64_t LaunchedAt) {
+  const uint64_t Length = Stamps.End - std::min(Stamps.Begin, Stamps.End);
+  const uint64_t Begin = std::max(std::min(Expected, trace::now() - Length), LaunchedAt);
+  return {Begin, Begin + Length};
+}
+
+} // namespace
+
+trace::Interval placeRecentKernel(const abi::TimedSignal &Stamps, uint64_t LaunchedAt) {
+  return placeNear(UINT64_MAX, Stamps, LaunchedAt);
+}
 
 struct alignas(64) KernelClock::Slot {
   KernelClock *Clock;
@@ -16,9 +39,9 @@ struct alignas(64) KernelClock::Slot {
 
   static Slot &of(ferry_timer *Timer) { return *reinterpret_cast<Slot *>(Timer); }
   bool isAnswered() { return std::atomic_ref(Signal.Ticket).load(std::memory_order_acquire) != 0; }
-  void receiveFrom(abi::LaunchBlock &Block) {
+  void receiveFrom(abi::LaunchBlock &Block, abi::Timing How) {
     Block.Signal = &Signal.Ticket;
-    Block.IsTimed = true;
+    Block.Timed = How;
   }
 };
 
@@ -27,20 +50,22 @@ KernelClock::~KernelClock() {
     trace::closeTimers(asDevice());
 }
 
-trace::Timer KernelClock::time(abi::LaunchBlock &Block, uint64_t Teams) {
-  if (Block.Signal || Teams > abi::MaxParcelTeams || (Probe && !Probe->isAnswered()))
+trace::Timer KernelClock::time(abi::LaunchBlock &Block, const abi::KernelTraits &Traits,
+                               uint64_t Teams) {
+  const abi::Timing How = chooseTiming(Block, Traits, Teams);
+  if (Block.Signal || How == abi::Timing::None || (Probe && !Probe->isAnswered()))
     return {};
   if (llvm::errorToBool(Owner.counters().moveInto(Block.Counters)))
     return {};
   if (!Probe) {
     Probe = newSlot();
     if (Probe)
-      Probe->receiveFrom(Block);
+      Probe->receiveFrom(Block, How);
     return {};
   }
   const trace::Timer Taken = trace::timeNext(timerFunctions(), asDevice(), nullptr);
   if (Taken)
-    Slot::of(Taken.Handle).receiveFrom(Block);
+    Slot::of(Taken.Handle).receiveFrom(Block, How);
   return Taken;
 }
 
@@ -57,16 +82,14 @@ KernelClock::Slot *KernelClock::newSlot() {
   return new (NextUnused++) Slot{this};
 }
 
-// A kernel begins after its launch, and has ended by now. Each time that the offset between the
-// clocks says otherwise, it is corrected, so it follows their drift.
+// Each time that the offset between the clocks gives an impossible time it is corrected, so it
+// follows their drift.
 trace::Interval KernelClock::place(const Slot &Done) {
-  const abi::TimedSignal &Stamps = Done.Signal;
-  const uint64_t Length = Stamps.End - std::min(Stamps.Begin, Stamps.End);
   const uint64_t Known = Offset.load(std::memory_order_relaxed);
-  const uint64_t Expected = Known ? Stamps.Begin + Known : 0;
-  const uint64_t Begin = std::max(std::min(Expected, trace::now() - Length), Done.LaunchedAt);
-  Offset.store(Begin - Stamps.Begin, std::memory_order_relaxed);
-  return {Begin, Begin + Length};
+  const trace::Interval Time =
+      placeNear(Known ? Done.Signal.Begin + Known : 0, Done.Signal, Done.LaunchedAt);
+  Offset.store(Time.Begin - Done.Signal.Begin, std::memory_order_relaxed);
+  return Time;
 }
 
 const ferry_plugin &KernelClock::timerFunctions() {

@@ -13,6 +13,9 @@ namespace ferry {
 
 class Queue;
 
+/// When a kernel ran by the host's clock, given that it has only just ended.
+trace::Interval placeRecentKernel(const abi::TimedSignal &Stamps, uint64_t LaunchedAt);
+
 /// One queue's. To the stream of events it is one more device with timers.
 class KernelClock {
 public:
@@ -21,7 +24,7 @@ public:
 
   /// Makes the launch of a kernel that is abi::TimesItself do so. The result is empty if it needs
   /// the driver's timer after all, as it does until one of the queue's kernels has answered.
-  trace::Timer time(abi::LaunchBlock &Block, uint64_t Teams);
+  trace::Timer time(abi::LaunchBlock &Block, const abi::KernelTraits &Traits, uint64_t Teams);
 
 private:
   struct Slot;

@@ -93,7 +93,7 @@ TEST_P(SelfTiming, TakesOverOnceAKernelHasAnswered) {
       [](const KernelCall &Call) {
         auto &Signal = *reinterpret_cast<abi::TimedSignal *>(Call.Block.Signal);
         EXPECT_NE(Call.Block.Counters, nullptr);
-        if (Call.Block.IsTimed)
+        if (Call.Block.Timed == abi::Timing::ByCount)
           Signal = {.Begin = 5000, .End = 5077};
         Signal.Ticket = Call.Block.Ticket;
       },
@@ -108,6 +108,26 @@ TEST_P(SelfTiming, TakesOverOnceAKernelHasAnswered) {
     EXPECT_GE(Each.OnDevice.Begin, Each.OnHost.Begin);
     EXPECT_LE(Each.OnDevice.End, trace::now());
   }
+}
+
+/// The parameter says whether the kernel has even teams.
+class WideGrid : public Trace, public testing::WithParamInterface<bool> {};
+INSTANTIATE_TEST_SUITE_P(Even, WideGrid, testing::Bool());
+
+TEST_P(WideGrid, IsTimedByItsLastTeamOnlyIfNoOtherCanOutlastIt) {
+  abi::KernelTraits Traits = LoopTraits;
+  Traits.Flags |= abi::TimesItself | (GetParam() ? abi::HasEvenTeams : 0U);
+  const void *Region = kernel(
+      [](const KernelCall &Call) {
+        EXPECT_NE(Call.Block.Timed, abi::Timing::ByCount);
+        if (Call.Block.Timed == abi::Timing::ByLastTeam)
+          *reinterpret_cast<abi::TimedSignal *>(Call.Block.Signal) = {Call.Block.Ticket, 500, 577};
+      },
+      Traits);
+  for (int Round = 0; Round < 2; ++Round)
+    Maps{}.launch(Region, abi::MaxParcelTeams + 1);
+  EXPECT_EQ(recorded(Kind::Launch).at(1).OnDevice.length(),
+            GetParam() ? 77 : MockGpu::TimerNanoseconds);
 }
 
 TEST_F(Trace, ANewThreadTakesTheNumberOfOneThatHasEnded) {
