@@ -31,7 +31,9 @@ StringRef stringAt(StringRef Bytes, uint64_t Offset) {
 // LLVM's own reader trusts the offsets of the strings and of the image.
 llvm::Expected<EmbeddedImage> readImage(StringRef Binary, const OffloadBinary::Header &Header) {
   const auto Entry = recordAt<OffloadBinary::Entry>(Binary, Header.EntryOffset);
-  if (!Entry || Binary.substr(Entry->ImageOffset).size() < Entry->ImageSize)
+  constexpr uint64_t MostStrings = 256; // Clang writes two or three.
+  if (!Entry || Entry->NumStrings > MostStrings ||
+      Binary.substr(Entry->ImageOffset).size() < Entry->ImageSize)
     return damaged();
   EmbeddedImage Image{.Bytes = Binary.substr(Entry->ImageOffset, Entry->ImageSize)};
   for (uint64_t Index = 0; Index < Entry->NumStrings; ++Index) {
