@@ -19,6 +19,9 @@ add_custom_target(ferry_tools DEPENDS ferry-cc ferry-c++ ferry)
 add_subdirectory(link)
 add_subdirectory(package)
 
+configure_file(cpu-link/sanitized-ld ${PROJECT_BINARY_DIR}/lib/ferry/sanitized-ld COPYONLY)
+install(PROGRAMS cpu-link/sanitized-ld DESTINATION lib/ferry)
+
 # Makes Path, in the build tree and in an installed one, a relative link to Destination.
 function(ferry_place_link Path Destination)
   cmake_path(GET Path PARENT_PATH Folder)

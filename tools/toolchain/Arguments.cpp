@@ -120,6 +120,7 @@ private:
       Result.OnlyPreprocesses |= is_contained({"-E", "-M", "-MM"}, Option);
       Result.MakesObjects |= Option == "-c";
       Result.IsStatic |= is_contained({"-static", "--static", "-static-pie"}, Option);
+      Result.Sanitizes |= Option.starts_with("-fsanitize=");
       Queries |= isQuery(Option);
     }
   }

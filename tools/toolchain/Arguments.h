@@ -20,6 +20,7 @@ struct Request {
   bool MakesObjects = false; ///< -c
   bool LtoRefused = false;   ///< -fno-offload-lto has the last word.
   bool IsStatic = false;     ///< -static or -static-pie
+  bool Sanitizes = false;    ///< Some -fsanitize= is given.
   bool OpenMP = false;
   bool OpenMPRefused = false; ///< -fno-openmp has the last word.
   bool NamesTarget = false;

@@ -1,6 +1,7 @@
 #include "tools/toolchain/DefaultTargets.h"
 
 #include "ferry/plugin.h"
+#include "tools/toolchain/Flags.h"
 #include "tools/toolchain/Targets.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -36,11 +36,12 @@ Flags linkFlags(const Toolchain &Tools) {
           "-Xlinker", Tools.Prefix + "/lib"};
 }
 
-/// The link of each NVIDIA architecture is a run of Clang, of which Option becomes an argument.
-Flags innerClangOption(const Toolchain &Tools, const std::string &Option) {
+/// The link of each architecture is a run of Clang, of which Option becomes an argument.
+Flags innerClangOption(const Toolchain &Tools, const std::string &Option,
+                       llvm::StringRef Triple = NvptxTriple) {
   if (Tools.Version == "19")
-    return {"-Xoffload-linker-" + NvptxTriple.str(), Option};
-  return {"-Xlinker", "--device-compiler=" + NvptxTriple.str() + "=" + Option};
+    return {"-Xoffload-linker-" + Triple.str(), Option};
+  return {"-Xlinker", "--device-compiler=" + Triple.str() + "=" + Option};
 }
 
 /// Puts tools/link/ in place of Clang's nvlink wrapper.
@@ -56,6 +57,16 @@ Flags deviceLinkFlags(const Toolchain &Tools) {
   }
   for (const std::string &Option : Inner)
     append_range(Added, innerClangOption(Tools, Option));
+  return Added;
+}
+
+/// Puts tools/cpu-link/ in front of the CPU device's linker.
+Flags sanitizerFlags(const Toolchain &Tools) {
+  Flags Added;
+  for (const char *Triple : {CpuTriple, "x86_64-unknown-linux-gnu"})
+    append_range(
+        Added,
+        innerClangOption(Tools, "--ld-path=" + Tools.Prefix + "/lib/ferry/sanitized-ld", Triple));
   return Added;
 }
 
@@ -80,6 +91,8 @@ Flags offloadFlags(const Toolchain &Tools, const Request &Build) {
     append_range(Added, gpuFlags(Tools));
   if (Build.Links)
     append_range(Added, linkFlags(Tools));
+  if (Build.Links && Build.Sanitizes)
+    append_range(Added, sanitizerFlags(Tools));
   if (Build.usesFerrysLink())
     append_range(Added, deviceLinkFlags(Tools));
   return withoutUnusedWarnings(std::move(Added));

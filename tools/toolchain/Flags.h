@@ -10,6 +10,7 @@
 namespace ferry {
 
 inline constexpr llvm::StringLiteral NvptxTriple = "nvptx64-nvidia-cuda";
+inline constexpr const char *CpuTriple = "x86_64-pc-linux-gnu";
 
 /// What an offload build needs, but for its targets. The flags go before the user's, which then
 /// override them, and Clang does not warn about those that a step leaves unused.

@@ -7,8 +7,6 @@
 
 namespace ferry {
 
-inline constexpr char CpuTriple[] = "x86_64-pc-linux-gnu";
-
 /// Their cubins and PTX serve every GPU that CUDA 13 supports.
 inline constexpr const char *CommonArchitectures[] = {"sm_75", "sm_80", "sm_90"};
 
