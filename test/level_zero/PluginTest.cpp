@@ -184,7 +184,7 @@ TEST(Queues, KeepTheirOrderAcrossBothEngines) {
 }
 
 TEST(Queues, UseTheirEventsAgainWithoutBeingWaitedFor) {
-  with({NoExecutor, {"ZE_TEST_FAIL", "zeEventCreate:70000003:200"}}, [] {
+  with({NoExecutor, {"ZE_TEST_FAIL", "zeEventCreate:201+:0x70000003"}}, [] {
     Session On(Plugin, 0, image());
     int64_t *Block = On.allocate(FERRY_MEMORY_DEVICE);
     ferry_event *Event = nullptr;
@@ -262,7 +262,7 @@ TEST(Faults, EveryFailedCallIsReported) {
         "zeEventPoolCreate", "zeEventCreate", "zeCommandListAppendMemoryFill", "zeKernelCreate",
         "zeKernelGetProperties", "zeKernelSetIndirectAccess", "zeKernelSetArgumentValue",
         "zeKernelSetGroupSize", "zeCommandListAppendLaunchKernel", "zeCommandListAppendMemoryCopy"})
-    with({NoExecutor, {"ZE_TEST_FAIL", (Function + ":70000003").c_str()}},
+    with({NoExecutor, {"ZE_TEST_FAIL", (Function + ":1+:0x70000003").c_str()}},
          [&] { EXPECT_THAT(failureOfAProgram(), HasSubstr("out of memory")) << Function; });
 }
 

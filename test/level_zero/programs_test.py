@@ -130,7 +130,8 @@ class BadInput(ProgramTest):
         self.assertRegex(result.stderr, r"\Aferry: .*Arc A770.*'double', which this GPU lacks")
 
     def test_module_that_does_not_build(self):
-        self.stops("cannot compile the image's SPIR-V", ZE_TEST_FAIL="zeModuleCreate:70000004")
+        self.stops("cannot compile the image's SPIR-V",
+                   ZE_TEST_FAIL="zeModuleCreate:1+:0x70000004")
 
     def test_lost_device(self):
         self.stops("the device is lost", "host-pointer")

@@ -10,11 +10,13 @@
 ///   ZE_TEST_EXECUTOR  The folder of the OpenCL runtime. With "off", kernels do nothing.
 ///   ZE_TEST_BUILD_MS  How long each build of a module sleeps.
 ///   ZE_TEST_TOGETHER  No build of a module ends until this many have begun.
-///   ZE_TEST_FAIL      FUNCTION:RESULT[:CALLS], which makes a function fail after that many calls.
+///   ZE_TEST_FAIL      The calls that fail, as test/faults/FaultPlan.h describes.
 ///
 /// Its state is never destroyed, because a program may offload while it exits.
 #ifndef FERRY_TEST_LEVEL_ZERO_DRIVER_DRIVER_H
 #define FERRY_TEST_LEVEL_ZERO_DRIVER_DRIVER_H
+
+#include "test/faults/FaultPlan.h"
 
 #include <algorithm>
 #include <atomic>
@@ -84,16 +86,13 @@ ze_result_t listItems(const std::vector<Item> &Items, uint32_t *Count, Item *Int
   return ZE_RESULT_SUCCESS;
 }
 
-/// Fails the call of Function if ZE_TEST_FAIL says so.
-ze_result_t injectedFailure(const char *Function);
+FaultPlan &plannedFailures();
 
 /// Makes a lambda without captures into an entry of a table.
 template <typename Name, typename Body, typename... Types>
 void install(ze_result_t (*&Entry)(Types...), Name, Body) {
   Entry = [](Types... Arguments) -> ze_result_t {
-    if (ze_result_t Result = injectedFailure(Name()()))
-      return Result;
-    return Body()(Arguments...);
+    return plannedFailures().run(Name()(), [&] { return Body()(Arguments...); });
   };
 }
 

@@ -2,24 +2,8 @@
 /// The functions through which the loader asks for the driver's tables.
 #include "test/level_zero/driver/Driver.h"
 
-#include <array>
-
 namespace ferry::test::ze {
 namespace {
-
-struct Failure {
-  std::array<char, 64> Function{};
-  unsigned Result = 0;
-  long CallsBefore = 0;
-};
-
-Failure plannedFailure() {
-  Failure Plan;
-  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the count may be missing.
-  std::sscanf(variable("ZE_TEST_FAIL").c_str(), "%63[^:]:%x:%ld", Plan.Function.data(),
-              &Plan.Result, &Plan.CallsBefore);
-  return Plan;
-}
 
 const ze_dditable_t &tables() {
   static const ze_dditable_t Tables = [] {
@@ -33,11 +17,9 @@ const ze_dditable_t &tables() {
 
 } // namespace
 
-ze_result_t injectedFailure(const char *Function) {
-  static const Failure Plan = plannedFailure();
-  static std::atomic<long> Calls = 0;
-  bool Fails = std::string_view(Function) == Plan.Function.data() && Calls++ >= Plan.CallsBefore;
-  return Fails ? static_cast<ze_result_t>(Plan.Result) : ZE_RESULT_SUCCESS;
+FaultPlan &plannedFailures() {
+  static FaultPlan &Plan = *new FaultPlan("ZE_TEST_FAIL", ZE_RESULT_ERROR_UNKNOWN);
+  return Plan;
 }
 
 } // namespace ferry::test::ze

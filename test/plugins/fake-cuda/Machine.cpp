@@ -46,18 +46,6 @@ std::vector<int> visibleSlots(int Count) {
 std::atomic<CUresult> Ended;
 void shutDown() { Ended = CUDA_ERROR_DEINITIALIZED; }
 
-CUresult plannedFailure(std::string_view Name) {
-  CUresult Result = CUDA_SUCCESS;
-  for (PlannedFailure &Plan : machine().Failures) {
-    if (Plan.Name != Name)
-      continue;
-    --Plan.Countdown;
-    if (Plan.Countdown == 0 || (Plan.Countdown < 0 && Plan.Repeats))
-      Result = Plan.Code;
-  }
-  return Result;
-}
-
 struct ErrorText {
   CUresult Code;
   const char *Name;
@@ -87,6 +75,7 @@ CUresult describeError(CUresult Code, const char *ErrorText::*Part, const char *
       FAKE_ERROR(ILLEGAL_INSTRUCTION, "illegal instruction"),
       FAKE_ERROR(MISALIGNED_ADDRESS, "misaligned address"),
       FAKE_ERROR(LAUNCH_FAILED, "launch failure"),
+      FAKE_ERROR(NOT_SUPPORTED, "not supported"),
       FAKE_ERROR(SYSTEM_DRIVER_MISMATCH, "driver mismatch"),
       FAKE_ERROR(UNKNOWN, "unknown error")};
 #undef FAKE_ERROR
@@ -116,11 +105,6 @@ Machine::Machine()
     Gpus.push_back({.Index = static_cast<int>(Gpus.size()),
                     .Slot = Slot,
                     .Sm = std::stoi(Names[Slot].substr(Names[Slot].find('_') + 1))});
-  for (const std::string &Plan : split(setting("FAKE_CUDA_FAIL", ""), ',')) {
-    std::string Nth = field(Plan, 1, "1+");
-    Failures.push_back({field(Plan, 0, ""), std::stol(Nth), Nth.ends_with('+'),
-                        static_cast<CUresult>(std::stoi(field(Plan, 2, "999")))});
-  }
   std::string Fault = setting("FAKE_CUDA_FAULT", "");
   FaultCode = static_cast<CUresult>(std::stoi(field(Fault, 0, "0")));
   FaultCountdown = std::stol(field(Fault, 1, "1"));
@@ -144,11 +128,11 @@ CUresult enter(std::string_view Name, const std::string &Details,
     std::fprintf(Log, "%s%s\n", std::string(Name).c_str(), Details.c_str());
     std::fflush(Log);
   }
-  if (CUresult Result = plannedFailure(Name))
-    return Result;
-  if (!machine().IsInitialised && Name != "cuInit" && Name != "cuDriverGetVersion")
-    return CUDA_ERROR_NOT_INITIALIZED;
-  return Body();
+  return machine().Failures.run(Name, [&] {
+    if (!machine().IsInitialised && Name != "cuInit" && Name != "cuDriverGetVersion")
+      return CUDA_ERROR_NOT_INITIALIZED;
+    return Body();
+  });
 }
 
 std::string detail(const char *Key, uint64_t Value) {

@@ -1,6 +1,7 @@
 /// \file
 /// A stand-in for libcuda.so.1, selected through LD_LIBRARY_PATH. It loads real cubins and PTX,
-/// and keeps their globals, but logs launches instead of running them.
+/// and keeps their globals, but logs launches instead of running them. A kernel that Ferry built
+/// does only what its LaunchBlock asks for: it writes its mark, and passes its parcel through.
 ///
 /// It is stricter than the driver, so that mistakes show. A stream does nothing until it is waited
 /// for, or one step each time it is queried. New memory holds garbage. Device addresses crash the
@@ -14,9 +15,8 @@
 ///   FAKE_CUDA_PAGEABLE    The GPUs that claim to address pageable memory, as "0,2". Default: none.
 ///   FAKE_CUDA_PEERS       The GPUs that can reach each other's memory, likewise.
 ///   FAKE_CUDA_VERSION     The driver's CUDA version, as 12040. The default is 13000.
-///   FAKE_CUDA_FAIL        A list of NAME:N:CODE. The Nth call of NAME, written without "_v2",
-///                         returns the CUresult CODE; with "N+" so do all later ones. The defaults
-///                         are "1+" and 999. Example: "cuMemAlloc:2:2,cuModuleLoadData".
+///   FAKE_CUDA_FAIL        The calls that fail, as test/faults/FaultPlan.h describes. Names lack
+///                         "_v2", and the default code is 999: "cuMemAlloc:2:2,cuModuleLoadData".
 ///   FAKE_CUDA_FAULT       CODE:N. The Nth kernel to run (default 1) faults with CODE, as 700 for
 ///                         an illegal address, and every later call in its context returns CODE.
 ///   FAKE_CUDA_KERNEL_US   Each kernel takes at least this many microseconds. The default is 0.
@@ -29,6 +29,8 @@
 ///                           cuLaunchKernel device=1 kernel=k teams=4,1,1 threads=32,1,1 shared=0
 #ifndef FERRY_TEST_PLUGINS_FAKE_CUDA_MACHINE_H
 #define FERRY_TEST_PLUGINS_FAKE_CUDA_MACHINE_H
+
+#include "test/faults/FaultPlan.h"
 
 #include <algorithm>
 #include <array>
@@ -102,6 +104,7 @@ struct CUfunc_st {
   std::string Name;
   unsigned MaxThreads;
   unsigned SharedLimit = 48 << 10;
+  bool TakesLaunchBlock = false;
 };
 
 struct CUmod_st {
@@ -127,13 +130,6 @@ struct Block {
   size_t Size;
 };
 
-struct PlannedFailure {
-  std::string Name;
-  long Countdown;
-  bool Repeats;
-  CUresult Code;
-};
-
 struct Machine {
   Machine();
 
@@ -147,7 +143,7 @@ struct Machine {
   bool IsInitialised = false;
   CUresult FaultCode;
   long FaultCountdown;
-  std::vector<PlannedFailure> Failures;
+  ferry::test::FaultPlan Failures{"FAKE_CUDA_FAIL", CUDA_ERROR_UNKNOWN};
   std::vector<CUctx_st> Gpus;
   std::map<CUdeviceptr, Block> Blocks;
   std::map<const char *, size_t> Registered;

@@ -1,5 +1,6 @@
 /// \file
 /// The fake driver's modules and kernels.
+#include "common/KernelAbi.h"
 #include "plugins/common/ElfView.h"
 #include "plugins/common/PtxView.h"
 #include "test/plugins/fake-cuda/Machine.h"
@@ -129,7 +130,11 @@ CUresult cuModuleGetGlobal(CUdeviceptr *Address, size_t *Size, CUmodule Module, 
 CUresult cuModuleGetFunction(CUfunction *Out, CUmodule Module, const char *Name) {
   return inContext(__func__, Module->Context, std::string(" name=") + Name, [&] {
     auto Found = Module->Kernels.find(Name);
-    return Found == Module->Kernels.end() ? CUDA_ERROR_NOT_FOUND : answer(Out, &Found->second);
+    if (Found == Module->Kernels.end())
+      return CUDA_ERROR_NOT_FOUND;
+    Found->second.TakesLaunchBlock =
+        Module->Globals.contains(Found->first + ferry::abi::TraitsSuffix);
+    return answer(Out, &Found->second);
   });
 }
 

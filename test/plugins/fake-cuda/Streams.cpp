@@ -1,5 +1,6 @@
 /// \file
 /// The fake driver's streams and events.
+#include "common/KernelAbi.h"
 #include "test/plugins/fake-cuda/Machine.h"
 
 #include <chrono>
@@ -35,6 +36,21 @@ CUresult deferCopy(CUstream Stream, void *Destination, const void *Source, size_
   if (!Destination || !Source)
     return CUDA_ERROR_INVALID_VALUE;
   return defer(Stream, [=] { std::memmove(Destination, Source, Size); });
+}
+
+void runKernel(CUcontext Context, const ferry::abi::LaunchBlock &Block) {
+  static const std::chrono::microseconds Duration(std::stol(setting("FAKE_CUDA_KERNEL_US", "0")));
+  if (Block.StartMark)
+    *static_cast<uint8_t *>(Block.Outbox) = Block.StartMark;
+  std::this_thread::sleep_for(Duration);
+  if (--machine().FaultCountdown == 0)
+    Context->Fault = machine().FaultCode;
+
+  auto *Parcel = reinterpret_cast<char *>(reinterpret_cast<CUdeviceptr>(Block.Parcel) & ~DeviceTag);
+  if (Block.InBytes)
+    std::memcpy(Parcel, Block.Inbox ? Block.Inbox : Block.Inline, Block.InBytes);
+  if (Block.OutBytes && !Context->Fault)
+    std::memcpy(Block.Outbox, Parcel + Block.OutOffset, Block.OutBytes);
 }
 
 std::string triple(const char *Key, unsigned X, unsigned Y, unsigned Z) {
@@ -92,7 +108,7 @@ CUresult cuMemsetD8Async(CUdeviceptr To, unsigned char Byte, size_t Size, CUstre
 
 CUresult cuLaunchKernel(CUfunction Kernel, unsigned TeamsX, unsigned TeamsY, unsigned TeamsZ,
                         unsigned ThreadsX, unsigned ThreadsY, unsigned ThreadsZ,
-                        unsigned SharedBytes, CUstream Stream, void ** /*Arguments*/,
+                        unsigned SharedBytes, CUstream Stream, void **Arguments,
                         void ** /*Extra*/) {
   std::string Details = " kernel=" + Kernel->Name + triple("teams", TeamsX, TeamsY, TeamsZ) +
                         triple("threads", ThreadsX, ThreadsY, ThreadsZ) +
@@ -105,13 +121,11 @@ CUresult cuLaunchKernel(CUfunction Kernel, unsigned TeamsX, unsigned TeamsY, uns
         std::max(TeamsY, TeamsZ) > UINT16_MAX || Threads == 0 || Threads > Kernel->MaxThreads ||
         SharedBytes > Kernel->SharedLimit)
       return CUDA_ERROR_INVALID_VALUE;
-    return defer(Stream, [Context = Current] {
-      static const std::chrono::microseconds Duration(
-          std::stol(setting("FAKE_CUDA_KERNEL_US", "0")));
-      std::this_thread::sleep_for(Duration);
-      if (--machine().FaultCountdown == 0)
-        Context->Fault = machine().FaultCode;
-    });
+    // The host's block lasts only until the launch returns.
+    ferry::abi::LaunchBlock Block{};
+    if (Kernel->TakesLaunchBlock)
+      Block = *static_cast<const ferry::abi::LaunchBlock *>(Arguments[0]);
+    return defer(Stream, [Context = Current, Block] { runKernel(Context, Block); });
   });
 }
 
