@@ -129,12 +129,9 @@ llvm::Error Flight::finishTraced() {
   return finish();
 }
 
-std::string Flight::describe(const void *Other) const {
-  auto Suspects = Regions;
-  if (Other)
-    Suspects.insert(Other);
+std::string Flight::describe() const {
   std::string Names;
-  for (const void *Each : Suspects)
+  for (const void *Each : Regions)
     Names += (Names.empty() ? "" : ", or ") + runtime().describeRegion(Each);
   return Names;
 }

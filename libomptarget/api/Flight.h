@@ -30,12 +30,11 @@ public:
   /// Takes over a region that has just been started. If false, the caller must finish it and land.
   bool adopt(OffloadDevice &Next, Queue &On, const void *RegionId, Construct &Work);
 
-  /// Names the regions in flight, and Other unless it is null. A fault may be any one's.
-  std::string describe(const void *Other = nullptr) const;
-
 private:
   llvm::Error finish();
   llvm::Error finishTraced();
+  /// Names the regions in flight, for a failure that is no kernel's fault.
+  std::string describe() const;
 
   OffloadDevice *Target = nullptr; ///< Null if nothing is in flight.
   Queue *Through = nullptr;

@@ -32,7 +32,11 @@ public:
     note(Driver.cuDeviceGetUuid_v2(&Value, Handle));
     return Value;
   }
-  ferry_status status() const { return check(FirstFailure, "query the GPU"); }
+  /// Never FERRY_UNSUPPORTED, which from `rateImage` would be a verdict on the image.
+  ferry_status status() const {
+    const ferry_status Status = check(FirstFailure, "query the GPU");
+    return Status == FERRY_UNSUPPORTED ? FERRY_FAILED : Status;
+  }
 
 private:
   void note(CUresult Result) {
