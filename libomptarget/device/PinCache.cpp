@@ -273,9 +273,13 @@ void PinCache::unpinIf(llvm::function_ref<bool(const Pin &)> Condition) {
 }
 
 PinCache::PinMap::iterator PinCache::unpin(PinMap::iterator Position) {
-  const Pin &Held = *Position->second;
-  // This fails only on a lost device, which the next copy reports.
-  Held.Driver->unpin(Held.Device, Held.Pages.address());
+  Pin &Held = *Position->second;
+  if (Held.Driver->unpin(Held.Device, Held.Pages.address()) != FERRY_OK) {
+    // Were it forgotten, it would pass for the program's own pin, also after its pages have gone.
+    Held.IsStale = true;
+    ++Held.Users;
+    return std::next(Position);
+  }
   PinnedBytes -= Held.Pages.size();
   if (Held.Moves < MovesToPayOff)
     historyOf(Held.Origin).backOff();
