@@ -51,10 +51,11 @@ public:
     }
     if (!Failed)
       return std::move(Result);
-    return makeError("at " + (Rest.empty() ? "the end" : "'" + Rest.str() + "'") +
-                     ", expected a list of numbers, *, and the traits kind(gpu), kind(cpu), "
-                     "vendor(V), arch(A), uid(U) and device_num(N), with !, &&, ||, parentheses, "
-                     "[I] or [FIRST:COUNT:STRIDE]");
+    return makeError(
+        "at " + (Rest.empty() ? "the end" : "'" + Rest.str() + "'") +
+        ", expected a list of numbers, *, and the traits kind(gpu), kind(cpu), "
+        "vendor(V), arch(A), uid(U) and device_num(N), with !, &&, ||, parentheses up to " +
+        llvm::Twine(DeepestNesting) + " deep, [I] or [FIRST:COUNT:STRIDE]");
   }
 
 private:
