@@ -1,9 +1,9 @@
 #include "libomptarget/trace/Lane.h"
 
+#include "libomptarget/support/PerThread.h"
 #include "libomptarget/trace/Sinks.h"
 #include "libomptarget/trace/Stream.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <set>
 
@@ -24,26 +24,17 @@ Roster &roster() {
   return Only;
 }
 
-/// With a pthread key, because a thread_local object would be destroyed before the static
-/// destructors that may still offload.
-constinit thread_local Lane *Mine = nullptr;
-
 } // namespace
 
 Lane::Lane(uint32_t Number) : Number(Number), LastId(uint64_t{Number} << IdBitsPerLane) {}
 
-Lane &Lane::mine() {
-  if (Mine) [[likely]]
-    return *Mine;
-  static const pthread_key_t Cleanup = [] {
-    pthread_key_t Key;
-    pthread_key_create(&Key, giveBack);
-    return Key;
-  }();
-  Mine = &take();
-  pthread_setspecific(Cleanup, Mine);
-  return *Mine;
-}
+struct Lane::Tenancy {
+  Lane &Mine = take();
+
+  ~Tenancy() { Mine.giveBack(); }
+};
+
+Lane &Lane::mine() { return PerThread<Tenancy>::get().Mine; }
 
 Lane &Lane::take() {
   Roster &Known = roster();
@@ -53,13 +44,12 @@ Lane &Lane::take() {
   return *Known.All[Known.Free.extract(Known.Free.begin()).value()];
 }
 
-void Lane::giveBack(void *Left) {
+void Lane::giveBack() const {
   if (sinks().empty()) // In a forked child, whose locks may be held for ever.
     return;
   trace::deliver();
-  Mine = nullptr;
   const std::scoped_lock Lock(roster().Mutex);
-  roster().Free.insert(static_cast<Lane *>(Left)->Number);
+  roster().Free.insert(Number);
 }
 
 std::vector<Lane *> Lane::all() {

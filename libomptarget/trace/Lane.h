@@ -45,6 +45,7 @@ public:
   void destroyTimers(ferry_device *Device);
 
 private:
+  struct Tenancy;
   struct Waiting {
     Event Ended;
     Timer Clock;
@@ -52,7 +53,7 @@ private:
 
   explicit Lane(uint32_t Number);
   static Lane &take();
-  static void giveBack(void *Left);
+  void giveBack() const;
   std::optional<Interval> readLocked(const Timer &Clock, uint64_t Deadline);
   void recordUpTo(size_t End);
 
