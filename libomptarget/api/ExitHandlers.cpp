@@ -1,17 +1,25 @@
 /// \file
-/// Keeps the GPU drivers alive for the program's destructors.
+/// Decides when libomp and the GPU drivers shut down: after the program's destructors, and not at
+/// all while other threads still use them.
 ///
 /// Exit handlers run newest first, and a driver adds the one that shuts it down when it starts,
 /// which is on first use. It would then be gone before any object that was constructed earlier is
 /// destroyed. So Ferry stands in front of the C library, and holds the driver's handlers back.
 #include "libomptarget/api/Exports.h"
-
-#include "llvm/Support/Path.h"
+#include "libomptarget/api/HiddenHelpers.h"
+#include "libomptarget/api/LoadedObjects.h"
+#include "libomptarget/api/Process.h"
+#include "libomptarget/support/Activity.h"
 
 #include <atomic>
 #include <dlfcn.h>
-#include <link.h>
 #include <new>
+#include <sys/mman.h>
+#include <unistd.h>
+
+using namespace ferry;
+
+extern "C" int __kmpc_get_target_offload();
 
 namespace {
 
@@ -20,25 +28,38 @@ using Handler = void (*)(void *);
 struct HeldHandler {
   Handler Function;
   void *Argument;
+  const link_map *Driver;
   HeldHandler *Older;
 };
 constinit std::atomic<HeldHandler *> Newest = nullptr;
 
-/// The path of the library that holds Object, if that is a part of a driver. Does not take the
-/// loader's lock, whose holder may be waiting for this thread.
-const char *driverAt(void *Object) {
-  dl_find_object Found;
-  if (!Object || _dl_find_object(Object, &Found) != 0)
-    return nullptr;
-  const char *Path = Found.dlfo_link_map->l_name;
-  const llvm::StringRef Name = llvm::sys::path::filename(Path);
-  return Name.starts_with("libcuda.so") || Name.starts_with("libze_") ? Path : nullptr;
+void leaveLibompRunning() {
+  const link_map *Libomp = objectAt(reinterpret_cast<void *>(&__kmpc_get_target_offload));
+  if (!isNamed(Libomp, "libomp.so"))
+    return;
+  cancelDestructors(*Libomp);
+  // The one thing that it would have cleaned up which outlasts the process.
+  shm_unlink(("/__KMP_REGISTERED_LIB_" + llvm::Twine(getpid()) + "_" + llvm::Twine(getuid()))
+                 .str()
+                 .c_str());
 }
 
-/// Runs after the destructors of all that link against Ferry.
-[[gnu::destructor]] void runHeldHandlers() {
-  for (HeldHandler *Each = Newest; Each; Each = Each->Older)
-    Each->Function(Each->Argument);
+/// Runs after the destructors of all that link against Ferry and after Ferry's others, but before
+/// libomp's.
+[[gnu::destructor(101)]] void shutDown() {
+  const bool OthersWork = Activity::ofOtherThreads() || helpers::haveTasks();
+  if (OthersWork || helpers::wereLostInFork())
+    leaveLibompRunning();
+  if (!OthersWork) {
+    helpers::retire();
+    runtime().shutOutOtherThreads();
+  }
+  for (HeldHandler *Each = Newest; Each; Each = Each->Older) {
+    if (OthersWork)
+      cancelDestructors(*Each->Driver);
+    else
+      Each->Function(Each->Argument);
+  }
 }
 
 } // namespace
@@ -50,12 +71,12 @@ FERRY_EXPORT int __cxa_atexit(Handler Function, void *Argument, void *Object) no
     Next = dlsym(RTLD_NEXT, "__cxa_atexit");
   if (!Next) // The C library comes first, so only Ferry's own calls arrive here.
     Next = dlsym(RTLD_DEFAULT, "__cxa_atexit");
-  const char *Driver = driverAt(Object);
-  if (!Driver)
+  const link_map *Owner = objectAt(Object);
+  if (!isNamed(Owner, "libcuda.so") && !isNamed(Owner, "libze_"))
     return reinterpret_cast<decltype(&__cxa_atexit)>(Next.load())(Function, Argument, Object);
   // The handler's code must still be there at exit, even if the program closes the driver.
-  dlopen(Driver, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-  auto *Held = new (std::nothrow) HeldHandler{Function, Argument, Newest};
+  dlopen(Owner->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  auto *Held = new (std::nothrow) HeldHandler{Function, Argument, Owner, Newest};
   if (!Held)
     return -1;
   while (!Newest.compare_exchange_weak(Held->Older, Held)) {

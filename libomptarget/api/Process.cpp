@@ -5,6 +5,8 @@
 #include "libomptarget/image/SourceText.h"
 #include "libomptarget/support/Messages.h"
 
+#include <pthread.h>
+
 // libomp owns these two settings.
 extern "C" int omp_get_default_device();
 extern "C" int __kmpc_get_target_offload();
@@ -43,9 +45,7 @@ llvm::Expected<OffloadDevice *> select(const DeviceList &List, int64_t Number) {
   return nullptr;
 }
 
-} // namespace
-
-Runtime &runtime() {
+Runtime &ownRuntime() {
   static Runtime &Own = *new Runtime(
       {.LoadPlugin = Plugin::load,
        .ReadSettings = settings,
@@ -53,8 +53,17 @@ Runtime &runtime() {
        .ReadDefaultDevice = omp_get_default_device,
        .MoveDefaultDevice = moveDefaultDevice,
        .StartTracing = startTracing});
-  return Substituted ? *Substituted : Own;
+  return Own;
 }
+
+[[gnu::constructor]] void watchForks() {
+  ownRuntime();
+  pthread_atfork(nullptr, nullptr, [] { ownRuntime().adaptToFork(); });
+}
+
+} // namespace
+
+Runtime &runtime() { return Substituted ? *Substituted : ownRuntime(); }
 
 void substituteRuntime(Runtime *Substitute) { Substituted = Substitute; }
 

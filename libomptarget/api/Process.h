@@ -7,7 +7,7 @@
 
 namespace ferry {
 
-/// Made on first use and never destroyed, so it serves static constructors and destructors too.
+/// Never destroyed, so it serves static destructors too.
 Runtime &runtime();
 /// For tests and benchmarks, which bring plugins of their own. Null restores the process's.
 void substituteRuntime(Runtime *Substitute);

@@ -1,21 +1,27 @@
 #include "libomptarget/api/Tasks.h"
 
 #include "libomptarget/api/Flight.h"
+#include "libomptarget/api/HiddenHelpers.h"
 #include "libomptarget/support/Messages.h"
+#include "libomptarget/support/PerThread.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <unistd.h>
 
 using namespace ferry;
 
 extern "C" {
 void **__kmpc_omp_get_target_async_handle_ptr(int32_t Thread);
+TaskRecord *__kmpc_omp_task_alloc(const clang::Location *Where, int32_t Thread, int32_t Flags,
+                                  size_t RecordBytes, size_t SharedBytes,
+                                  TaskRecord::Routine Entry);
 void __kmpc_set_thread_limit(const clang::Location *Where, int32_t Thread, int32_t Limit);
+int omp_get_ancestor_thread_num(int Level);
 int omp_get_cancellation();
 int omp_get_default_device();
 int omp_get_level();
 int omp_get_max_threads();
+int omp_get_team_num();
 int omp_get_thread_limit();
 int omp_in_explicit_task();
 }
@@ -66,17 +72,54 @@ bool formsChains() {
 
 bool isInitialTask() { return omp_get_level() == 0 && !omp_in_explicit_task(); }
 
-/// The program ends with its initial task's children complete. The main thread's thread_local
-/// objects are destroyed before any exit handler has run, such as the driver's.
-void awaitTasksAtExit() {
+/// Whether the program, not libomp, has created this thread.
+bool hasInitialTask() {
+  for (int Level = omp_get_level(); Level > 0; --Level)
+    if (omp_get_ancestor_thread_num(Level) != 0)
+      return false;
+  return omp_get_team_num() == 0;
+}
+
+/// Whether this thread has an initial task, and has created target tasks.
+constinit thread_local bool MustAwaitTasks = false;
+
+/// A thread, or the program, ends with its initial task's children complete. thread_local objects
+/// are destroyed before any exit handler has run, such as the driver's.
+void awaitTasksAtEnd() {
   struct Waiter {
-    bool IsMainThread = gettid() == getpid();
     ~Waiter() {
-      if (IsMainThread && isInitialTask())
+      if (MustAwaitTasks && isInitialTask())
         __kmpc_omp_taskwait(&Nowhere, __kmpc_global_thread_num(&Nowhere));
     }
   };
-  thread_local Waiter AtExit;
+  if (MustAwaitTasks || !hasInitialTask())
+    return;
+  MustAwaitTasks = true;
+  thread_local Waiter AtEnd;
+}
+
+/// Lies before the shared variables of a task that goes to the hidden helpers.
+struct HelperPrefix {
+  TaskRecord::Routine Entry;
+  void *Padding = nullptr; ///< Keeps their alignment.
+};
+
+int32_t runOnHelper(int32_t Thread, TaskRecord *Record) {
+  const int32_t Result = static_cast<HelperPrefix *>(Record->Shareds)[-1].Entry(Thread, Record);
+  helpers::endTask();
+  return Result;
+}
+
+/// As __kmpc_omp_target_task_alloc, in libomp.
+TaskRecord *allocateInLibomp(const clang::Location *Where, int32_t Thread, int32_t Flags,
+                             size_t RecordBytes, size_t SharedBytes, TaskRecord::Routine Entry,
+                             int64_t Device) {
+  if (!helpers::beginTask())
+    return __kmpc_omp_task_alloc(Where, Thread, Flags, RecordBytes, SharedBytes, Entry);
+  TaskRecord *Record = libomp().AllocateTargetTask(
+      Where, Thread, Flags, RecordBytes, sizeof(HelperPrefix) + SharedBytes, runOnHelper, Device);
+  Record->Shareds = new (Record->Shareds) HelperPrefix{Entry} + 1;
+  return Record;
 }
 
 /// The record of the task that stands for a chain in libomp.
@@ -112,10 +155,6 @@ struct Draft {
 /// What a thread that creates target tasks keeps.
 class Creator {
 public:
-  /// Null until the thread has called get.
-  static Creator *find() { return Mine; }
-  static Creator &get();
-
   TaskRecord *draft(Draft Fresh) { return Drafts.emplace_back(std::move(Fresh)).Task.record(); }
   /// Returns false if the record is libomp's.
   bool submit(const clang::Location *Where, int32_t Thread, TaskRecord *Record, Dependences Needs);
@@ -123,23 +162,16 @@ public:
   TaskPaths Paths;
 
 private:
-  static inline constinit thread_local Creator *Mine = nullptr;
   /// More than one only if a copy constructor or a `depend` clause itself creates tasks.
   llvm::SmallVector<Draft, 1> Drafts;
 };
 
-Creator &Creator::get() {
-  if (Mine) [[likely]]
-    return *Mine;
-  // Unlike a thread_local's destructor, a key's never runs before the program's own destructors.
-  static const pthread_key_t Cleanup = [] {
-    pthread_key_t Key;
-    pthread_key_create(&Key, [](void *) { delete std::exchange(Mine, nullptr); });
-    return Key;
-  }();
-  Mine = new Creator;
-  pthread_setspecific(Cleanup, Mine);
-  return *Mine;
+/// libomp drops the parent's tasks in a forked child, so their chains would never run there.
+[[gnu::constructor]] void watchForks() {
+  pthread_atfork(nullptr, nullptr, [] {
+    PerThread<Creator>::abandon();
+    MustAwaitTasks = false;
+  });
 }
 
 /// The handle lies in the current task's descriptor, which libomp keeps while it has children.
@@ -155,8 +187,8 @@ void startChain(const clang::Location *Where, int32_t Thread, Draft First,
     *Advice.Latest = Tasks;
   // libomp writes to the list, and may run tasks that change the paths before it returns.
   llvm::SmallVector<Dependence, 8> Carried(Advice.Carried);
-  TaskRecord *Record = libomp().AllocateTargetTask(Where, Thread, TiedTask, sizeof(ChainRecord), 0,
-                                                   runChain, First.Device);
+  TaskRecord *Record =
+      allocateInLibomp(Where, Thread, TiedTask, sizeof(ChainRecord), 0, runChain, First.Device);
   std::construct_at(&reinterpret_cast<ChainRecord *>(Record)->Tasks, std::move(Tasks));
   if (Carried.empty())
     libomp().Submit(Where, Thread, Record);
@@ -183,7 +215,7 @@ bool Creator::submit(const clang::Location *Where, int32_t Thread, TaskRecord *R
 }
 
 void cutAllPaths() {
-  if (Creator *Mine = Creator::find())
+  if (Creator *Mine = PerThread<Creator>::find())
     Mine->Paths.cutAll();
 }
 
@@ -192,15 +224,14 @@ void cutAllPaths() {
 TaskRecord *__kmpc_omp_target_task_alloc(const clang::Location *Where, int32_t Thread,
                                          int32_t Flags, size_t RecordBytes, size_t SharedBytes,
                                          TaskRecord::Routine Entry, int64_t Device) {
-  awaitTasksAtExit();
+  awaitTasksAtEnd();
   if (!formsChains())
-    return libomp().AllocateTargetTask(Where, Thread, Flags, RecordBytes, SharedBytes, Entry,
-                                       Device);
-  return Creator::get().draft({TargetTask(RecordBytes, SharedBytes, Entry), Device});
+    return allocateInLibomp(Where, Thread, Flags, RecordBytes, SharedBytes, Entry, Device);
+  return PerThread<Creator>::get().draft({TargetTask(RecordBytes, SharedBytes, Entry), Device});
 }
 
 int32_t __kmpc_omp_task(const clang::Location *Where, int32_t Thread, TaskRecord *Record) {
-  if (Creator *Mine = Creator::find(); Mine && Mine->submit(Where, Thread, Record, {}))
+  if (Creator *Mine = PerThread<Creator>::find(); Mine && Mine->submit(Where, Thread, Record, {}))
     return TaskNotSuspended;
   // This is also how an untied task leaves the thread, to create tasks where it cannot see them.
   cutAllPaths();
@@ -210,7 +241,7 @@ int32_t __kmpc_omp_task(const clang::Location *Where, int32_t Thread, TaskRecord
 int32_t __kmpc_omp_task_with_deps(const clang::Location *Where, int32_t Thread, TaskRecord *Record,
                                   int32_t Count, Dependence *Needs, int32_t NoAliasCount,
                                   Dependence *NoAliasNeeds) {
-  if (Creator *Mine = Creator::find()) {
+  if (Creator *Mine = PerThread<Creator>::find()) {
     llvm::SmallVector<Dependence, 8> All(Needs, Needs + Count);
     All.append(NoAliasNeeds, NoAliasNeeds + NoAliasCount);
     if (Mine->submit(Where, Thread, Record, All))

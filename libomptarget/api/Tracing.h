@@ -4,6 +4,7 @@
 #define FERRY_API_TRACING_H
 
 #include "libomptarget/image/ClangAbi.h"
+#include "libomptarget/support/Activity.h"
 #include "libomptarget/trace/Stream.h"
 
 namespace ferry {
@@ -34,13 +35,14 @@ struct Routine {
 };
 #define FERRY_THIS_ROUTINE (::ferry::Routine{__func__, __builtin_return_address(0)})
 
-/// While it lives, the thread's events come from this routine, or from the one that has called it.
-/// Asks trace::isOn itself, so make it after the device has been chosen.
+/// While it lives, the thread is AtWork, and its events come from this routine, or from the one
+/// that has called it. Asks trace::isOn itself, so make it after the device has been chosen.
 class RoutineScope {
 public:
   explicit RoutineScope(const Routine &Called);
 
 private:
+  AtWork Busy;
   std::optional<trace::Event> Call;
   std::optional<trace::Scope> Within;
 };

@@ -1,9 +1,9 @@
 #include "libomptarget/device/QueueSet.h"
 
 #include "libomptarget/device/Device.h"
+#include "libomptarget/support/Activity.h"
 #include "libomptarget/support/Messages.h"
-
-#include <pthread.h>
+#include "libomptarget/support/PerThread.h"
 
 namespace ferry {
 namespace {
@@ -12,39 +12,22 @@ struct HeldQueue {
   std::shared_ptr<QueueSet> Set;
   Queue *Held;
 };
-using ThreadQueues = std::vector<HeldQueue>;
 
-/// A plain pointer with a pthread key, because a thread_local object would be destroyed before the
-/// static destructors and exit handlers that may still offload.
-constinit thread_local ThreadQueues *Mine = nullptr;
+struct ThreadQueues {
+  std::vector<HeldQueue> All;
 
-void giveBackThreadQueues(void *Queues) {
-  const std::unique_ptr<ThreadQueues> Ending(static_cast<ThreadQueues *>(Queues));
-  Mine = nullptr;
-  for (const HeldQueue &Entry : *Ending)
-    Entry.Set->giveBack(Entry.Held);
-}
-
-ThreadQueues &threadQueues() {
-  static const std::optional<pthread_key_t> ExitHook = []() -> std::optional<pthread_key_t> {
-    pthread_key_t Key;
-    if (pthread_key_create(&Key, giveBackThreadQueues) != 0)
-      return std::nullopt; // Queues are then not reused.
-    return Key;
-  }();
-  if (!Mine) {
-    Mine = new ThreadQueues;
-    if (ExitHook)
-      pthread_setspecific(*ExitHook, Mine);
+  ~ThreadQueues() {
+    const AtWork Returning;
+    for (const HeldQueue &Entry : std::exchange(All, {}))
+      Entry.Set->giveBack(Entry.Held);
   }
-  return *Mine;
-}
+};
 
 } // namespace
 
 Queue *QueueSet::findMine() const {
-  if (const ThreadQueues *Queues = Mine)
-    for (const HeldQueue &Entry : *Queues)
+  if (const ThreadQueues *Queues = PerThread<ThreadQueues>::find())
+    for (const HeldQueue &Entry : Queues->All)
       if (Entry.Set.get() == this)
         return Entry.Held;
   return nullptr;
@@ -53,7 +36,7 @@ Queue *QueueSet::findMine() const {
 llvm::Expected<Queue &> QueueSet::takeMine() {
   llvm::Expected<Queue &> Taken = take();
   if (Taken)
-    threadQueues().push_back({shared_from_this(), &*Taken});
+    PerThread<ThreadQueues>::get().All.push_back({shared_from_this(), &*Taken});
   return Taken;
 }
 
@@ -66,7 +49,7 @@ llvm::Expected<Queue &> QueueSet::take() {
   }
   const Plugin &Driver = Owner.plugin();
   ferry_queue *Handle = nullptr;
-  if (llvm::Error Err = Driver.check(Driver->createQueue(Owner.handle(), &Handle)))
+  if (llvm::Error Err = Owner.check(Driver->createQueue(Owner.handle(), &Handle)))
     return withContext(std::move(Err),
                        "cannot create a queue on device " + llvm::Twine(Owner.number()));
   return *All.emplace_back(std::make_unique<Queue>(Owner, Handle, All.size()));

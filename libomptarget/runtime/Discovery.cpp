@@ -3,13 +3,11 @@
 #include "common/SpirvImage.h"
 #include "libomptarget/runtime/DeviceChoice.h"
 #include "libomptarget/support/Messages.h"
+#include "plugins/common/ElfView.h"
 #include "plugins/common/OneApiSelector.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Endian.h"
-
-#include <elf.h>
 
 namespace ferry {
 namespace {
@@ -55,17 +53,16 @@ llvm::Error checkRunsAny(const Plugin &Driver, int32_t Index,
   std::vector<std::string> Reasons;
   for (const LibraryRef &Code : Libraries) {
     llvm::Error Err = chooseImage(Driver, Index, *Code).takeError();
-    if (!Err)
-      return llvm::Error::success();
+    if (!hasKind(Err, ErrorKind::Unsupported))
+      return Err;
     addOnce(Reasons, llvm::toString(std::move(Err)));
   }
   return makeError(ErrorKind::Unsupported, llvm::join(Reasons, "; "));
 }
 
 bool isSpirv(llvm::StringRef Image) {
-  constexpr size_t MachineOffset = offsetof(Elf64_Ehdr, e_machine);
-  return Image.starts_with(ELFMAG) && Image.size() >= sizeof(Elf64_Ehdr) &&
-         llvm::support::endian::read16le(Image.data() + MachineOffset) == abi::SpirvElfMachine;
+  const std::optional<plugins::ElfView> File = plugins::ElfView::open(Image.data(), Image.size());
+  return File && File->header().e_machine == abi::SpirvElfMachine;
 }
 
 class Discoverer {
@@ -192,9 +189,14 @@ private:
     llvm::Expected<int32_t> Most = Driver->discover();
     if (!Most)
       return Most.takeError();
-    if (!Requested && !Libraries.empty() && llvm::errorToBool(checkRunsAny(*Driver, 0, Libraries)))
-      return absent("cpu", "the program has no image for the CPU device; add one with "
-                           "-fopenmp-targets=x86_64-pc-linux-gnu");
+    if (!Requested && !Libraries.empty())
+      if (llvm::Error Err = checkRunsAny(*Driver, 0, Libraries)) {
+        if (!hasKind(Err, ErrorKind::Unsupported))
+          return Err;
+        llvm::consumeError(std::move(Err));
+        return absent("cpu", "the program has no image for the CPU device; add one with "
+                             "-fopenmp-targets=x86_64-pc-linux-gnu");
+      }
     auto Count = static_cast<int32_t>(std::min<uint64_t>(Requested.value_or(1), *Most));
     for (int32_t Index = 0; Index < Count; ++Index) {
       llvm::Expected<ferry_device_info> Info = Driver->describe(Index);
@@ -220,6 +222,11 @@ Discovery discoverDevices(const PluginLoader &Load, llvm::ArrayRef<LibraryRef> L
   return Discoverer(Load, Libraries).run(Options);
 }
 
+uint64_t demandsOf(const Library &Code) {
+  constexpr uint64_t LevelZero = uint64_t{1} << 63;
+  return Code.Requirements | (llvm::any_of(Code.Images, isSpirv) ? LevelZero : 0);
+}
+
 Discovery surveyDevices(const PluginLoader &Load, const Settings &Options) {
   return Discoverer(Load, {}).survey(Options);
 }
@@ -235,8 +242,11 @@ llvm::Expected<llvm::StringRef> chooseImage(const Plugin &Driver, int32_t Index,
   std::vector<std::string> Reasons;
   for (llvm::StringRef Image : Code.Images) {
     llvm::Expected<int32_t> Rank = Driver.rateImage(Index, Image.data(), Image.size());
-    if (!Rank) {
-      addOnce(Reasons, llvm::toString(Rank.takeError()));
+    if (llvm::Error Err = Rank.takeError()) {
+      // A plugin that fails now may rate the image later, when its variables have been passed over.
+      if (!hasKind(Err, ErrorKind::Unsupported))
+        return Err;
+      addOnce(Reasons, llvm::toString(std::move(Err)));
     } else if (!BestRank || *Rank > *BestRank) {
       BestRank = *Rank;
       Best = Image;

@@ -39,6 +39,10 @@ struct Discovery {
 Discovery discoverDevices(const PluginLoader &Load, llvm::ArrayRef<LibraryRef> Libraries,
                           const Settings &Options);
 
+/// A set of bits. If discoverDevices has found devices and no problems, one more library changes
+/// its answer only by a demand that no other makes.
+uint64_t demandsOf(const Library &Code);
+
 /// The devices that a program would get if it had an image for each.
 Discovery surveyDevices(const PluginLoader &Load, const Settings &Options);
 

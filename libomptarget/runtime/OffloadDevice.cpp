@@ -1,30 +1,69 @@
 #include "libomptarget/runtime/OffloadDevice.h"
 
+#include "libomptarget/runtime/LoaderLock.h"
 #include "libomptarget/runtime/ProcessExit.h"
+#include "libomptarget/support/Activity.h"
 #include "libomptarget/trace/Stream.h"
 
 #include <algorithm>
 
 namespace ferry {
+namespace {
+
+/// Asks OffloadDevice::exclusively to start again.
+struct LoaderLockNeeded : llvm::ErrorInfo<LoaderLockNeeded> {
+  static inline char ID = 0;
+  void log(llvm::raw_ostream &) const override {}
+  std::error_code convertToErrorCode() const override { return llvm::inconvertibleErrorCode(); }
+};
+
+} // namespace
 
 OffloadDevice::OffloadDevice(const DeviceOffer &Offer, const abi::DeviceEnvironment &Environment,
                              const Settings &Options, const Registry &Libraries)
     : Hardware(Offer.Driver, Offer.Index, Environment.DeviceNumber, Offer.Info, Options),
       Environment(Environment), Libraries(Libraries) {}
 
+llvm::Error OffloadDevice::exclusively(llvm::function_ref<llvm::Error()> Work) {
+  const AtWork Busy;
+  const auto UnderMutex = [&] {
+    std::lock_guard Held(Mutex);
+    return Work();
+  };
+  return llvm::handleErrors(UnderMutex(), [&](const LoaderLockNeeded &) {
+    std::optional<llvm::Error> Result;
+    underLoaderLock([&] { Result.emplace(UnderMutex()); });
+    return Result ? std::move(*Result) : llvm::Error::success();
+  });
+}
+
 llvm::Expected<const char *> OffloadDevice::uid() {
-  std::lock_guard Held(Mutex);
-  if (Uid.empty())
-    if (llvm::Error Err = Hardware.plugin().identify(Hardware.index()).moveInto(Uid))
-      return Err;
+  if (llvm::Error Err = exclusively([&] {
+        return Uid.empty() ? Hardware.plugin().identify(Hardware.index()).moveInto(Uid)
+                           : llvm::Error::success();
+      }))
+    return Err;
   return Uid.c_str();
 }
 
+void OffloadDevice::disown(const char *Why, bool MayFinish) {
+  WhyDisowned = Why;
+  this->MayFinish = MayFinish;
+  PreparedFor = 0;
+}
+
 llvm::Error OffloadDevice::catchUp() {
-  std::lock_guard Held(Mutex);
+  if (WhyDisowned)
+    return MayFinish && isExiting() ? llvm::Error::success() : makeError(WhyDisowned);
+  return exclusively([&] { return startAndAddVariables(); });
+}
+
+llvm::Error OffloadDevice::startAndAddVariables() {
   // A device that failed once is not tried again, or some of a program's data might move after all.
-  if (StartFailure.empty())
+  if (StartFailure.empty() && !Hardware.isStarted()) {
     StartFailure = llvm::toString(Hardware.start());
+    watchForExit(this);
+  }
   if (!StartFailure.empty())
     return makeError(ErrorKind::Unsupported, StartFailure);
 
@@ -54,6 +93,9 @@ OffloadDevice::findLoaded(const clang::Descriptor &Source) {
 llvm::Expected<Module &> OffloadDevice::moduleFor(const LibraryRef &Code) {
   if (auto Known = findLoaded(*Code->Source); Known != Loaded.end())
     return *Known->Image;
+  // The CPU device's images are shared objects.
+  if (Hardware.isCpu() && !isUnderLoaderLock())
+    return llvm::make_error<LoaderLockNeeded>();
   llvm::Expected<llvm::StringRef> Image = chooseImage(Hardware.plugin(), Hardware.index(), *Code);
   if (!Image)
     return Image.takeError();
@@ -62,7 +104,7 @@ llvm::Expected<Module &> OffloadDevice::moduleFor(const LibraryRef &Code) {
     return withContext(Fresh.takeError(), "cannot load the program's device code");
   if (llvm::Error Err = (*Fresh)->addFunctions(Code->IndirectFunctions))
     return withContext(std::move(Err), "cannot list the program's indirect functions");
-  watchForExit();
+  watchForExit(Code.get());
   LoadedLibrary &Added = Loaded.emplace_back(LoadedLibrary{Code, std::move(*Fresh)});
   if (llvm::Error Err = addVariables(Added))
     return Err;
@@ -105,16 +147,20 @@ llvm::Error OffloadDevice::pointAtHost(void *OnDevice, const Variable &StandIn) 
 }
 
 llvm::Expected<const Kernel *> OffloadDevice::findKernel(const void *RegionId) {
-  std::lock_guard Held(Mutex);
-  LibraryRef Code = Libraries.ownerOf(RegionId);
-  if (!Code)
-    return makeError(ErrorKind::Unsupported,
-                     "the program has no image that holds it; compile and link all of its files "
-                     "with the same Clang and the same offload targets");
-  llvm::Expected<Module &> Image = moduleFor(Code);
-  if (!Image)
-    return Image.takeError();
-  return Image->findKernel(Code->Kernels.lookup(RegionId));
+  const Kernel *Found = nullptr;
+  if (llvm::Error Err = exclusively([&]() -> llvm::Error {
+        LibraryRef Code = Libraries.ownerOf(RegionId);
+        if (!Code)
+          return makeError(ErrorKind::Unsupported,
+                           "the program has no image that holds it; compile and link all of its "
+                           "files with the same Clang and the same offload targets");
+        llvm::Expected<Module &> Image = moduleFor(Code);
+        if (!Image)
+          return Image.takeError();
+        return Image->findKernel(Code->Kernels.lookup(RegionId)).moveInto(Found);
+      }))
+    return Err;
+  return Found;
 }
 
 llvm::Error OffloadDevice::finalize(const clang::Descriptor &Source) {
@@ -130,6 +176,7 @@ void OffloadDevice::unload(const clang::Descriptor &Source) {
     return;
   for (uintptr_t Begin : Found->Variables)
     Data.removePermanent(Begin, Mapping::Origin::Declared);
+  stopWatchingForExit(Found->Code.get());
   Loaded.erase(Found);
 }
 

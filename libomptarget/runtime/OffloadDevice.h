@@ -11,7 +11,8 @@
 
 namespace ferry {
 
-/// Any thread may call any function. Its mutex comes before the mapping table's lock.
+/// Any thread may call any function. Its mutex comes after the loader's lock, and before the
+/// mapping table's.
 class OffloadDevice {
 public:
   OffloadDevice(const DeviceOffer &Offer, const abi::DeviceEnvironment &Environment,
@@ -37,6 +38,10 @@ public:
   /// ErrorKind::Unsupported means that the device has no code for the region.
   llvm::Expected<const Kernel *> findKernel(const void *RegionId);
 
+  /// In a forked child: makes prepare fail for this reason, which lasts for ever. The child's
+  /// destructors may still let go of their data, if MayFinish.
+  void disown(const char *Why, bool MayFinish);
+
   /// Runs the destructors of the library's device globals, which stay usable as the host's do.
   llvm::Error finalize(const clang::Descriptor &Source);
   /// Removes the library's code and variables.
@@ -49,7 +54,9 @@ private:
     std::vector<uintptr_t> Variables; ///< The host addresses of those that it added to Data.
   };
 
+  llvm::Error exclusively(llvm::function_ref<llvm::Error()> Work);
   llvm::Error catchUp();
+  llvm::Error startAndAddVariables();
   llvm::Expected<Module &> moduleFor(const LibraryRef &Code);
   llvm::Error addVariables(LoadedLibrary &Into);
   llvm::Error pointAtHost(void *OnDevice, const Variable &StandIn);
@@ -61,6 +68,8 @@ private:
   const Registry &Libraries;
   std::atomic<uint64_t> PreparedFor = 0;
   std::atomic<bool> IsUnified = false;
+  const char *WhyDisowned = nullptr;
+  bool MayFinish = false;
 
   std::mutex Mutex; ///< Guards all that follows.
   std::string StartFailure;

@@ -7,7 +7,13 @@
 namespace ferry {
 
 /// Makes the end of the process known before any library that is registered by now is unregistered.
-void watchForExit();
+/// Key is any address of the caller's own.
+void watchForExit(const void *Key);
+/// Frees the C library's records of the watches with this key, which would slow each dlclose.
+void stopWatchingForExit(const void *Key);
+
+/// Whether a watch has seen the end begin.
+bool isExiting();
 
 /// Whether the object that holds Address is sure to stay loaded.
 bool staysUntilExit(const void *Address);

@@ -9,11 +9,12 @@ uint64_t Registry::nextGeneration() {
   return ++Last;
 }
 
-void Registry::add(const clang::Descriptor &Source) {
+LibraryRef Registry::add(const clang::Descriptor &Source) {
   auto Added = std::make_shared<const Library>(Source);
   std::lock_guard Held(Mutex);
-  Libraries.push_back(std::move(Added));
+  Libraries.push_back(Added);
   Generation = nextGeneration();
+  return Added;
 }
 
 LibraryRef Registry::remove(const clang::Descriptor &Source) {

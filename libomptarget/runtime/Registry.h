@@ -16,7 +16,7 @@ using LibraryRef = std::shared_ptr<const Library>;
 /// Any thread may call any function. Its mutex is the innermost of all.
 class Registry {
 public:
-  void add(const clang::Descriptor &Source);
+  LibraryRef add(const clang::Descriptor &Source);
   /// Returns null if Source is not registered.
   LibraryRef remove(const clang::Descriptor &Source);
 

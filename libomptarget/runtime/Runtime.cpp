@@ -3,6 +3,7 @@
 #include "libomptarget/image/SourceText.h"
 #include "libomptarget/runtime/DeviceChoice.h"
 #include "libomptarget/runtime/ProcessExit.h"
+#include "libomptarget/support/Activity.h"
 #include "libomptarget/support/Messages.h"
 #include "libomptarget/trace/Stream.h"
 
@@ -12,20 +13,36 @@ extern "C" int omp_get_cancellation();
 
 namespace ferry {
 
+constexpr char ForkedMidWork[] =
+    "this process was forked while another thread was offloading, and so can use no device; fork "
+    "while no other thread offloads, or call exec in the child";
+constexpr char ForkedAfterStart[] =
+    "this process was forked after its parent had started the GPU, which drivers do not allow; "
+    "fork before the first use of a device, or call exec in the child";
+
 void Runtime::registerLibrary(const clang::Descriptor &Source) {
-  Libraries.add(Source);
+  if (WasForkedMidWork)
+    return;
+  const AtWork Registering;
+  const LibraryRef Added = Libraries.add(Source);
   if (Outside.MoveDefaultDevice && settingsChooseDefault() && knownDevices().empty())
-    anticipateDefaultDevice();
+    anticipateDefaultDevice(*Added);
 }
 
 // libomp answers omp_get_default_device without asking, and threads inherit the answer, so it must
 // be right before main. The list is not fixed yet, since more libraries may follow. The loader's
 // lock may be held here, so discovery's is not taken.
-void Runtime::anticipateDefaultDevice() {
-  if (Outside.ReadPolicy() == OffloadPolicy::Disabled)
+void Runtime::anticipateDefaultDevice(const Library &Added) {
+  const bool IsSettled = SettledFor && (demandsOf(Added) & ~*SettledFor) == 0;
+  if (IsSettled || Outside.ReadPolicy() == OffloadPolicy::Disabled)
     return;
-  const Discovery Found =
-      discoverDevices(Outside.LoadPlugin, Libraries.all(), Outside.ReadSettings());
+  const std::vector<LibraryRef> All = Libraries.all();
+  const Discovery Found = discoverDevices(Outside.LoadPlugin, All, Outside.ReadSettings());
+  uint64_t Demands = 0;
+  for (const LibraryRef &Each : All)
+    Demands |= demandsOf(*Each);
+  const bool IsFinal = !Found.Devices.empty() && Found.Problems.empty();
+  SettledFor = IsFinal ? std::optional(Demands) : std::nullopt;
   // A bad choice is reported when the program first asks for a device.
   if (auto Chosen = llvm::expectedToOptional(chooseDefaultDevice(Found.Devices)))
     moveDefaultDevice(*Chosen);
@@ -42,13 +59,36 @@ llvm::Error Runtime::unregisterLibrary(const clang::Descriptor &Source) {
   bool IsLeaving = !staysUntilExit(&Source);
   if (IsLeaving)
     Libraries.remove(Source);
-  for (const std::unique_ptr<OffloadDevice> &Each : knownDevices()) {
+  const DeviceList *Known = Current.load(std::memory_order_acquire);
+  if (!Known)
+    return llvm::Error::success();
+  for (const std::unique_ptr<OffloadDevice> &Each : Known->Devices) {
+    if (Known->Process != getpid() && !Each->hardware().isCpu())
+      continue;
     if (llvm::Error Err = Each->finalize(Source))
       return Err;
     if (IsLeaving)
       Each->unload(Source);
   }
   return llvm::Error::success();
+}
+
+void Runtime::adaptToFork() {
+  WasForkedMidWork = Activity::ofOtherThreads();
+  const DeviceList *Known = Current;
+  if (!Known)
+    return;
+  for (const std::unique_ptr<OffloadDevice> &Each : Known->Devices) {
+    if (WasForkedMidWork)
+      Each->disown(ForkedMidWork, /*MayFinish=*/false);
+    else if (!Each->hardware().isCpu() && Each->hardware().isStarted())
+      Each->disown(ForkedAfterStart, /*MayFinish=*/true);
+  }
+}
+
+void Runtime::shutOutOtherThreads() {
+  LastThread = gettid();
+  Current = nullptr;
 }
 
 llvm::ArrayRef<std::unique_ptr<OffloadDevice>> Runtime::knownDevices() const {
@@ -60,6 +100,11 @@ llvm::ArrayRef<std::unique_ptr<OffloadDevice>> Runtime::knownDevices() const {
 }
 
 const DeviceList &Runtime::discover() {
+  while (LastThread != 0 && LastThread != gettid())
+    pause();
+  if (WasForkedMidWork)
+    fatal(ForkedMidWork);
+  const AtWork Discovering;
   // This may start libomp, which asks for the devices itself if it has an OMPT tool.
   const OffloadPolicy Policy = Outside.ReadPolicy();
   if (Outside.StartTracing)

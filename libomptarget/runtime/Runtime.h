@@ -23,8 +23,8 @@ struct DeviceList {
   int32_t size() const { return static_cast<int32_t>(Devices.size()); }
 };
 
-/// Any thread may call any function. Locks are taken in this order: discovery's, a device's, its
-/// mapping table's, the registry's.
+/// Any thread may call any function. Locks are taken in this order: the loader's, discovery's, a
+/// device's, its mapping table's, the registry's.
 class Runtime {
 public:
   /// The world outside, none of which is consulted before the first use of a device, unless
@@ -66,16 +66,28 @@ public:
   /// For messages.
   std::string describeRegion(const void *RegionId) const;
 
+  /// For a forked child to call at once. It keeps the CPU devices, and GPUs that have not started.
+  /// If another thread was at work in the parent, any use of a device stops the child.
+  void adaptToFork();
+  bool wasForkedMidWork() const { return WasForkedMidWork; }
+  /// For the end of the process: from now on, any other thread that asks for a device sleeps.
+  void shutOutOtherThreads();
+
 private:
   const DeviceList &discover();
   void populate(DeviceList &Into);
-  void anticipateDefaultDevice();
+  void anticipateDefaultDevice(const Library &Added);
   void moveDefaultDevice(std::optional<int32_t> Number);
 
   const Host Outside;
   Registry Libraries;
   std::atomic<const DeviceList *> Current = nullptr;
   std::atomic<int32_t> ChosenDefault = 0; ///< What settings have made the default device so far.
+  /// The demands with which that choice is final. Empty while any new library might change it.
+  /// Only registration uses it, which the loader does for one library at a time.
+  std::optional<uint64_t> SettledFor;
+  std::atomic<pid_t> LastThread = 0; ///< The one that has shut the others out.
+  bool WasForkedMidWork = false;     ///< If so, any lock may be held for ever.
   std::mutex DiscoveryMutex;
   std::list<DeviceList> Lists; ///< Other threads may still be reading the earlier, empty ones.
 };

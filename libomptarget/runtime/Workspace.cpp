@@ -1,43 +1,41 @@
 #include "libomptarget/runtime/Workspace.h"
 
-#include <pthread.h>
+#include "libomptarget/support/Activity.h"
+#include "libomptarget/support/PerThread.h"
 
 namespace ferry {
-namespace {
 
 /// Beyond this many items, a construct's buffers are not worth keeping.
 constexpr size_t MaxKeptItems = 1 << 18;
 
-constinit thread_local Workspace *FirstIdle = nullptr;
+/// A thread's idle workspaces.
+struct Workspace::Shelf {
+  Workspace *First = nullptr;
 
-} // namespace
-
-void Workspace::freeIdle(void *) {
-  while (FirstIdle)
-    delete std::exchange(FirstIdle, FirstIdle->NextIdle);
-}
+  ~Shelf() {
+    while (First)
+      delete std::exchange(First, First->NextIdle);
+  }
+};
 
 Workspace::Lease Workspace::take() {
-  if (FirstIdle) [[likely]]
-    return Lease(std::exchange(FirstIdle, FirstIdle->NextIdle));
-  // Unlike a thread_local's destructor, a key's never runs before the program's own destructors.
-  static const pthread_key_t Cleanup = [] {
-    pthread_key_t Key;
-    pthread_key_create(&Key, freeIdle);
-    return Key;
-  }();
-  Lease Fresh(new Workspace);
-  pthread_setspecific(Cleanup, Fresh.get());
-  return Fresh;
+  Activity &Thread = Activity::mine();
+  Thread.begin();
+  Shelf &Idle = PerThread<Shelf>::get();
+  Lease Space(Idle.First ? std::exchange(Idle.First, Idle.First->NextIdle) : new Workspace);
+  Space->Home = &Idle;
+  Space->Thread = &Thread;
+  return Space;
 }
 
 void Workspace::Returner::operator()(Workspace *Space) const {
+  Space->Thread->end();
   if (Space->Work.Items.size() > MaxKeptItems) [[unlikely]] {
     delete Space;
     return;
   }
   Space->Work.Items.clear();
-  Space->NextIdle = std::exchange(FirstIdle, Space);
+  Space->NextIdle = std::exchange(Space->Home->First, Space);
 }
 
 } // namespace ferry

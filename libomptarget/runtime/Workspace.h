@@ -9,6 +9,7 @@
 
 namespace ferry {
 
+class Activity;
 class OffloadDevice;
 
 struct alignas(128) Workspace {
@@ -18,7 +19,7 @@ struct alignas(128) Workspace {
   using Lease = std::unique_ptr<Workspace, Returner>;
 
   /// One that no construct in progress uses, with no items. Return it on the same thread. Works at
-  /// any time, also while the thread or the process is ending.
+  /// any time, also while the thread or the process is ending. The thread is AtWork meanwhile.
   static Lease take();
 
   Construct Work;
@@ -28,8 +29,11 @@ struct alignas(128) Workspace {
   uint64_t KernelsGeneration = 0;
 
 private:
+  struct Shelf;
+
   Workspace *NextIdle = nullptr;
-  static void freeIdle(void *);
+  Shelf *Home = nullptr;
+  Activity *Thread = nullptr;
 };
 
 } // namespace ferry

@@ -1,0 +1,107 @@
+// The program ends while work is in flight: with its own status and output, and no message.
+// RUN: for How in main-returns thread-exits team-exits deferred endless; do \
+// RUN:   for Run in 1 2 3; do %t $How > out 2>&1 || echo "status $?" >> out; \
+// RUN:     diff out <(printf 'leaving\nstatus 7\n') || { echo $How; exit 1; }; done; done
+// RUN: for How in main-returns thread-exits; do rm -f trace.json; \
+// RUN:   LIBOMPTARGET_PROFILE=trace.json %t $How > out 2>&1 || echo "status $?" >> out; \
+// RUN:   diff out <(printf 'leaving\nstatus 7\n'); python3 -m json.tool trace.json > /dev/null; done
+#include <omp.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { Threads = 4, N = 1000, Status = 7 };
+
+static sem_t AtWork;
+
+static void step(int *Data) {
+  const int Before = Data[N - 1];
+  int OnHost = 0;
+#pragma omp target teams distribute parallel for map(Data[0 : N]) reduction(| : OnHost)
+  for (int I = 0; I < N; ++I)
+    ++Data[I], OnHost |= omp_is_initial_device();
+  if (OnHost || Data[N - 1] != Before + 1)
+    abort();
+}
+
+static void deferSteps(int *Data, int Count) {
+  for (int Step = 0; Step < Count; ++Step) {
+#pragma omp target map(Data[0 : N]) nowait depend(inout : Data[0])
+    ++Data[N - 1];
+  }
+}
+
+static void *work(void *Defers) {
+  int Data[N] = {0};
+  for (long Round = 0;; ++Round) {
+    step(Data);
+    omp_target_free(omp_target_alloc(N, 0), 0);
+    if (Defers) {
+      deferSteps(Data, 10);
+#pragma omp taskwait
+    }
+    if (Round == 2)
+      sem_post(&AtWork);
+  }
+}
+
+static void *spin(void *Unused) {
+  int Never = 0;
+#pragma omp target enter data map(to : Never)
+#pragma omp target map(Never)
+  Never = 0;
+  sem_post(&AtWork);
+#pragma omp target map(Never)
+  while (!*(volatile int *)&Never) {
+  }
+  return Unused;
+}
+
+static void awaitWorkers(int Count) {
+  while (Count > 0)
+    Count -= sem_wait(&AtWork) == 0;
+  puts("leaving");
+}
+
+static void startThreads(int Count, void *(*Body)(void *), void *Argument) {
+  for (pthread_t Thread; Count-- > 0; pthread_detach(Thread))
+    if (pthread_create(&Thread, NULL, Body, Argument) != 0)
+      abort();
+}
+
+static void *leave(void *Unused) {
+  awaitWorkers(Threads);
+  exit(Status);
+}
+
+int main(int Count, char **Arguments) {
+  const char *How = Arguments[1];
+  sem_init(&AtWork, 0, 0);
+  // libomp cannot start its threads for target tasks while another thread starts a team.
+  static int Data[N];
+  deferSteps(Data, 1);
+#pragma omp taskwait
+  if (strcmp(How, "main-returns") == 0) {
+    startThreads(Threads, work, NULL);
+    awaitWorkers(Threads);
+  } else if (strcmp(How, "thread-exits") == 0) {
+    startThreads(Threads - 1, work, NULL);
+    startThreads(1, leave, NULL);
+    work(&AtWork);
+  } else if (strcmp(How, "team-exits") == 0) {
+#pragma omp parallel num_threads(Threads + 1)
+    omp_get_thread_num() == Threads ? leave(NULL) : work(&AtWork);
+  } else if (strcmp(How, "deferred") == 0) {
+    startThreads(Threads, work, &AtWork);
+    awaitWorkers(Threads);
+    deferSteps(Data, 100);
+    exit(Status);
+  } else {
+    startThreads(1, spin, NULL);
+    awaitWorkers(1);
+  }
+  return Status;
+}
