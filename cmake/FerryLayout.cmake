@@ -15,6 +15,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sec
                     -fdata-sections $<$<BOOL:${FERRY_WERROR}>:-Werror>)
 add_link_options(-Wl,--gc-sections)
 include_directories(${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR})
+include(FerrySanitize)
 
 # Builds Target into Folder of the build tree, and installs it at the same place.
 function(ferry_place Target Folder)

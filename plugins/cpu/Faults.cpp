@@ -80,7 +80,8 @@ void releaseStream(FILE *Stream) {
   if (ftrylockfile(Stream) != 0)
     return;
   void *const volatile &Owner = reinterpret_cast<void *const volatile *>(Stream->_lock)[1];
-  for (void *Self = Owner; Owner == Self;)
+  const void *const Self = Owner;
+  while (Owner == Self)
     funlockfile(Stream);
 }
 
