@@ -41,7 +41,7 @@ void __ferry_reset_shared_stack() { arch::shared(__ferry_shared_stack).Used = 0;
   SharedStack &Stack = arch::shared(__ferry_shared_stack);
   if (reinterpret_cast<uintptr_t>(Address) - reinterpret_cast<uintptr_t>(Stack.Bytes) >= Capacity)
     return arch::driverRelease(Address);
-  // Clang frees a function's locals in any order, but all of them before it returns.
+  // A function drops its locals in any order, but all of them as it returns.
   Stack.Used -= padded(Bytes);
 }
 

@@ -98,7 +98,7 @@ public:
   bool qualifies() {
     if (LoopInfo(Tree).getLoopFor(Reduce.getParent())) // The arrays would need clearing again.
       return false;
-    if (callsIn(F, startsLoop).size() != 1)
+    if (callsIn(F, startsLoop).size() != 1) // The shape in which sharing is known to pay.
       return false;
     uint64_t Total = 0;
     for (StoreInst *Entry : listEntries(F, *reductionList(Reduce))) {

@@ -11,6 +11,7 @@
 #include "passes/Reductions.h"
 #include "passes/RegionFacts.h"
 #include "passes/Regions.h"
+#include "passes/Replication.h"
 #include "passes/ThreadContext.h"
 #include "passes/VariableArrays.h"
 

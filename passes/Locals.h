@@ -18,14 +18,6 @@ void makeLocalsPrivate(llvm::Function &F, const Runtime &Library);
 /// For a function of the program's, which cannot know until it runs whether its thread may fork.
 void shareFunctionLocals(llvm::Function &F, const Runtime &Library);
 
-/// Whether the regions of a kernel behave the same if each thread has its own copy of the team's
-/// variables.
-bool canReplicateTeamLocals(llvm::Function &Kernel, const Runtime &Library);
-
-/// Whether the program itself puts something in the block's shared memory, as with
-/// omp_pteam_mem_alloc.
-bool usesTeamMemory(llvm::Function &Kernel);
-
 /// Gives each region of a Forked kernel the values of the scalars that it only reads, in place of
 /// their addresses.
 void captureByValue(llvm::Function &Kernel, const Runtime &Library);

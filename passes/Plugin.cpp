@@ -1,6 +1,7 @@
 /// \file
 /// The pass plugin: lowers the OpenMP constructs of a GPU module onto Ferry's device runtime before
-/// any other pass runs. docs/architecture.md describes the result.
+/// any other pass runs, and adds to host code what Clang's calls leave out. docs/architecture.md
+/// describes the result.
 #include "passes/Atomics.h"
 #include "passes/Cancellation.h"
 #include "passes/CopyPrivate.h"

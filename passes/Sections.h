@@ -1,5 +1,5 @@
 /// \file
-/// The one repair of host code: `target update` of array sections with gaps.
+/// Repairs the host's code for `target update` of array sections with gaps.
 #ifndef FERRY_PASSES_SECTIONS_H
 #define FERRY_PASSES_SECTIONS_H
 
