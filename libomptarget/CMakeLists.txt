@@ -8,7 +8,8 @@ find_library(FERRY_LIBOMP libomp.so.5 REQUIRED)
 add_subdirectory(trace/views)
 
 # The layers above the device. Tests and benchmarks link them directly, with plugins of their own.
-file(GLOB Sources CONFIGURE_DEPENDS image/*.cpp mapping/*.cpp launch/*.cpp runtime/*.cpp api/*.cpp)
+file(GLOB Sources CONFIGURE_DEPENDS image/*.cpp mapping/*.cpp mapping/check/*.cpp launch/*.cpp
+     runtime/*.cpp api/*.cpp)
 list(FILTER Sources EXCLUDE REGEX "/(api/ExitHandlers|image/SourceText).cpp$")
 add_library(ferry_host OBJECT ${Sources})
 target_link_libraries(ferry_host PUBLIC ferry_device ferry_views ferry_recorder

@@ -80,6 +80,7 @@ llvm::Expected<Outcome> runRegion(OffloadDevice &Target, const void *RegionId,
     return Through.takeError();
   LaunchRequest Request = requestFrom(Arguments, Target.hardware().options());
   Request.Deferred = MayStayInFlight;
+  Request.IsUnified = Target.isUnified();
   Watcher.willRun(*Through, **Code, Request);
   Region Running(Target.data(), *Through, **Code, Space.Work);
   if (llvm::Error Err = Running.start(Request, Space.Arguments))

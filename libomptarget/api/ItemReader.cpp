@@ -20,11 +20,6 @@ llvm::Error sizeError(const MapItem &Item) {
                    ": its length is negative or too large; check the bounds of the array section");
 }
 
-/// Clang puts a struct's span just before its members, and gives it nothing to copy.
-bool isSpan(uint64_t Flags, uint64_t NextFlags) {
-  return !(Flags & (MapTo | MapFrom | MapMemberOf)) && (NextFlags & MapMemberOf);
-}
-
 } // namespace
 
 // Field by field: a block copy of a struct that has just been written stalls on store forwarding.

@@ -1,5 +1,7 @@
 #include "libomptarget/launch/Region.h"
 
+#include "libomptarget/mapping/check/RegionCheck.h"
+
 #include <algorithm>
 
 namespace ferry {
@@ -69,6 +71,9 @@ llvm::Error Region::start(const LaunchRequest &Request, ArgumentBuffer &Argument
   uint64_t Teams = uint64_t{Launch.Teams[0]} * Launch.Teams[1] * Launch.Teams[2];
   if (llvm::Error Err = mapItems(Teams))
     return Err;
+  if (Data.checker()) [[unlikely]]
+    if (llvm::Error Err = beginCheck(Request))
+      return Err;
 
   // A CPU kernel, or one of LLVM's, takes only the pointer that the block starts with.
   abi::LaunchBlock Block{};
@@ -109,6 +114,21 @@ llvm::Error Region::mapItems(uint64_t Teams) {
   bool CanCarry = (Code.Traits.Flags & abi::CarriesParcel) && Teams <= abi::MaxParcelTeams &&
                   Options.uses(Trick::Parcels);
   return Data.enter(Work, Through, CanCarry ? EntryKind::RegionWithParcel : EntryKind::Region);
+}
+
+void Region::EndCheck::operator()(check::RegionCheck *Ended) const { delete Ended; }
+
+llvm::Error Region::beginCheck(const LaunchRequest &Request) {
+  Check.reset(new check::RegionCheck(*Data.checker(), Work, Through, Request.IsUnified));
+  return Check->beforeKernel();
+}
+
+llvm::Error Region::endCheck(llvm::Error Outcome) {
+  const auto Ending = std::move(Check);
+  if (!Outcome)
+    return Ending->afterKernel();
+  Ending->afterFault();
+  return Outcome;
 }
 
 llvm::Error Region::fillBlock(abi::LaunchBlock &Block, uint64_t Teams, bool IsAwaited) {
@@ -153,8 +173,11 @@ llvm::Error Region::packParcel(abi::LaunchBlock &Block, const Parcel &Carried) {
 }
 
 llvm::Error Region::finish() {
-  if (llvm::Error Err = AwaitedSignal ? Through.waitForSignal(AwaitedSignal) : Through.wait())
-    return Err;
+  llvm::Error Outcome = AwaitedSignal ? Through.waitForSignal(AwaitedSignal) : Through.wait();
+  if (Check) [[unlikely]]
+    Outcome = endCheck(std::move(Outcome));
+  if (Outcome)
+    return Outcome;
   if (IsBorrowing && endLoan(Data.table(), Work))
     return llvm::Error::success();
   return Data.exitRegion(Work, Through, Outbox);

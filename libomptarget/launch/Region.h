@@ -11,6 +11,10 @@
 
 namespace ferry {
 
+namespace check {
+class RegionCheck;
+} // namespace check
+
 /// What a region's clauses ask for. Only `ompx_bare` uses more than the first dimension.
 struct LaunchRequest {
   bool HasTeams = false;
@@ -18,7 +22,8 @@ struct LaunchRequest {
   std::array<uint32_t, 3> Threads{};
   uint64_t TripCount = 0;
   uint32_t SharedBytes = 0;
-  bool Deferred = false; ///< Nobody will wait for this launch alone.
+  bool Deferred = false;  ///< Nobody will wait for this launch alone.
+  bool IsUnified = false; ///< The kernel may use the host's pointers.
 };
 
 /// Room for a launch's arguments, which is reused to keep the heap out of the steady state.
@@ -44,8 +49,14 @@ public:
   llvm::Error finish();
 
 private:
+  struct EndCheck {
+    void operator()(check::RegionCheck *Ended) const;
+  };
+
   void chooseShape(const LaunchRequest &Request, ferry_launch &Launch) const;
   llvm::Error mapItems(uint64_t Teams);
+  llvm::Error beginCheck(const LaunchRequest &Request);
+  llvm::Error endCheck(llvm::Error Outcome);
   llvm::Error fillBlock(abi::LaunchBlock &Block, uint64_t Teams, bool IsAwaited);
   llvm::Error packParcel(abi::LaunchBlock &Block, const Parcel &Carried);
 
@@ -57,6 +68,7 @@ private:
   uint32_t AwaitedSignal = 0; ///< 0 if the kernel sends none.
   StagingBlock Boxes;         ///< A parcel's outbox, then its inbox.
   Mirror Outbox;
+  std::unique_ptr<check::RegionCheck, EndCheck> Check; ///< Only under FERRY_CHECK.
 };
 
 } // namespace ferry

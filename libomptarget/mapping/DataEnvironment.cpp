@@ -2,8 +2,10 @@
 
 #include "libomptarget/device/Device.h"
 #include "libomptarget/image/SourceText.h"
+#include "libomptarget/mapping/Margins.h"
 #include "libomptarget/mapping/PlanningSteps.h"
 #include "libomptarget/mapping/SiteText.h"
+#include "libomptarget/mapping/check/Checker.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -36,6 +38,27 @@ llvm::Error fetch(Plan &Steps, Queue &Through, const Mirror &Arrived) {
 
 } // namespace
 
+DataEnvironment::DataEnvironment(Device &Target)
+    : Target(Target),
+      Checks(Target.options().checks() ? std::make_unique<check::Checker>(Target, Table)
+                                       : nullptr) {}
+
+DataEnvironment::~DataEnvironment() = default;
+
+llvm::Error DataEnvironment::upload(Construct &Work, Queue &Through) {
+  llvm::Error Err = send(Work.Steps, Through);
+  if (Checks && !Err) [[unlikely]]
+    Checks->didSend(Work);
+  return Err;
+}
+
+llvm::Error DataEnvironment::download(Construct &Work, Queue &Through, const Mirror &Arrived) {
+  llvm::Error Err = fetch(Work.Steps, Through, Arrived);
+  if (Checks && !Err) [[unlikely]]
+    Checks->didFetch(Work);
+  return Err;
+}
+
 llvm::Error DataEnvironment::enter(Construct &Work, Queue &Through, EntryKind Kind) {
   const uint64_t Began = trace::isOn() ? trace::now() : 0;
   if (llvm::Error Err = planEntry(Table, Target, Work, Kind))
@@ -45,9 +68,12 @@ llvm::Error DataEnvironment::enter(Construct &Work, Queue &Through, EntryKind Ki
     reportItems(Work.Steps);
     reportEntries(Work.Steps, trace::Kind::Allocate, Target, Planning);
   }
-  if (llvm::Error Err = send(Work.Steps, Through))
+  if (Checks) [[unlikely]]
+    if (llvm::Error Err = Checks->didAllocate(Work, Through))
+      return Err;
+  if (llvm::Error Err = upload(Work, Through))
     return Err;
-  if (!Work.Steps.Carried && !Work.Steps.Inbound.empty())
+  if (Checks || (!Work.Steps.Carried && !Work.Steps.Inbound.empty()))
     finishEntry(Table, Work.Steps);
   return llvm::Error::success();
 }
@@ -57,25 +83,37 @@ llvm::Error DataEnvironment::exit(Construct &Work, Queue &Through) {
     return Err;
   if (trace::isOn())
     reportItems(Work.Steps);
-  return depart(Work.Steps, Through, {});
+  return depart(Work, Through, {});
 }
 
 llvm::Error DataEnvironment::exitRegion(Construct &Work, Queue &Through, const Mirror &Arrived) {
   planRegionExit(Table, Work);
-  return depart(Work.Steps, Through, Arrived);
+  return depart(Work, Through, Arrived);
 }
 
-llvm::Error DataEnvironment::depart(Plan &Steps, Queue &Through, const Mirror &Arrived) {
+llvm::Error DataEnvironment::depart(Construct &Work, Queue &Through, const Mirror &Arrived) {
+  Plan &Steps = Work.Steps;
   if (!Steps.Outbound.empty()) {
-    if (llvm::Error Err = fetch(Steps, Through, Arrived))
+    if (llvm::Error Err = download(Work, Through, Arrived))
       return Err;
     finishExit(Table, Steps);
   }
   const uint64_t Began = trace::isOn() ? trace::now() : 0;
   for (const Block &Vacant : Steps.Vacated)
-    Target.release(reinterpret_cast<void *>(Vacant.Address), Vacant.Size);
+    if (llvm::Error Err = release(Vacant, Through))
+      return Err;
   if (trace::isOn())
     reportEntries(Steps, trace::Kind::Free, Target, trace::since(Began));
+  return llvm::Error::success();
+}
+
+llvm::Error DataEnvironment::release(const Block &Vacant, Queue &Through) {
+  if (Checks) [[unlikely]]
+    if (llvm::Error Err = Checks->willRelease(Vacant, Through))
+      return Err;
+  if (isSanitized(Target)) [[unlikely]]
+    unpoison(Vacant);
+  Target.release(reinterpret_cast<void *>(Vacant.Address), Vacant.Size);
   return llvm::Error::success();
 }
 
@@ -84,9 +122,9 @@ llvm::Error DataEnvironment::update(Construct &Work, Queue &Through) {
     return Err;
   if (trace::isOn())
     reportItems(Work.Steps);
-  if (llvm::Error Err = send(Work.Steps, Through))
+  if (llvm::Error Err = upload(Work, Through))
     return Err;
-  return fetch(Work.Steps, Through, {});
+  return download(Work, Through, {});
 }
 
 uintptr_t DataEnvironment::translate(ReaderSlot &Slot, uintptr_t Host) const {
@@ -102,7 +140,13 @@ bool DataEnvironment::holdsAnyOf(const Construct &Work) const {
   });
 }
 
-bool DataEnvironment::addPermanent(const Mapping &Value) { return add(Value, std::nullopt); }
+bool DataEnvironment::addPermanent(const Mapping &Value) {
+  if (!add(Value, std::nullopt))
+    return false;
+  if (Checks && Value.From == Mapping::Origin::Declared)
+    Checks->didDeclare(Value);
+  return true;
+}
 
 bool DataEnvironment::add(Mapping Value, const std::optional<Site> &At) {
   MappingTable::Writer Held(Table.Lock);
@@ -122,7 +166,11 @@ bool DataEnvironment::removePermanent(uintptr_t Begin, Mapping::Origin From) {
   Mapping *Found = Table.find(Begin, 1);
   if (!Found || Found->Begin != Begin || Found->From != From || Found->Holds > 0)
     return false;
+  const uintptr_t OnDevice = Found->Device;
   Table.erase(*Found);
+  Held.unlock();
+  if (Checks && From == Mapping::Origin::Declared)
+    Checks->willUndeclare(OnDevice);
   return true;
 }
 

@@ -9,14 +9,20 @@
 namespace ferry {
 
 class Queue;
+namespace check {
+class Checker;
+} // namespace check
 
 /// Any number of threads may call at once, each with its own Construct and Queue. All data has
 /// arrived when a function returns. After a construct has failed, the program must end.
 class DataEnvironment {
 public:
-  explicit DataEnvironment(Device &Target) : Target(Target) {}
+  explicit DataEnvironment(Device &Target);
+  ~DataEnvironment();
 
   MappingTable &table() { return Table; }
+  /// Null without FERRY_CHECK.
+  check::Checker *checker() { return Checks.get(); }
 
   /// Leaves the data of a parcel (Work.Steps.Carried) for the launch to move.
   llvm::Error enter(Construct &Work, Queue &Through, EntryKind Kind = EntryKind::Data);
@@ -49,10 +55,14 @@ public:
 
 private:
   bool add(Mapping Value, const std::optional<Site> &At);
-  llvm::Error depart(Plan &Steps, Queue &Through, const Mirror &Arrived);
+  llvm::Error upload(Construct &Work, Queue &Through);
+  llvm::Error download(Construct &Work, Queue &Through, const Mirror &Arrived);
+  llvm::Error depart(Construct &Work, Queue &Through, const Mirror &Arrived);
+  llvm::Error release(const Block &Vacant, Queue &Through);
 
   Device &Target;
   MappingTable Table;
+  const std::unique_ptr<check::Checker> Checks;
 };
 
 } // namespace ferry

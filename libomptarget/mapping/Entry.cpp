@@ -1,4 +1,5 @@
 #include "common/KernelAbi.h"
+#include "libomptarget/device/Device.h"
 #include "libomptarget/mapping/Placement.h"
 #include "libomptarget/mapping/PlanningSteps.h"
 
@@ -70,9 +71,9 @@ public:
                      RoundedUp(OutEnd - OutBegin)};
   }
 
-  /// With nothing to send, the new entries are as ready as they will ever be.
-  void markTransit() {
-    if (Steps.Inbound.empty() && !Steps.Carried)
+  /// With nothing to send or to prepare, the new entries are as ready as they will ever be.
+  void markTransit(bool NeedsPreparing) {
+    if (Steps.Inbound.empty() && !Steps.Carried && !NeedsPreparing)
       return;
     for (Use &Used : Steps.Uses)
       if (Used.IsNew || Used.IsMoving) {
@@ -187,7 +188,7 @@ llvm::Error planEntry(MappingTable &Table, Device &Target, Construct &Work, Entr
       return Planner.abandon(std::move(Err));
     Planner.planCopies();
     Planner.planParcel();
-    Planner.markTransit();
+    Planner.markTransit(Target.options().checks());
     if (trace::isOn()) {
       noteNewEntries(Work);
       noteItems(Work);

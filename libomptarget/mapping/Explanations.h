@@ -9,13 +9,10 @@
 
 namespace ferry {
 
-/// The name of one of Items. A struct's span has none, and takes its first member's.
+/// The name of one of Items. The span of members of `this` has none, and takes its first member's.
 inline const char *nameOf(std::span<const MapItem> Items, const MapItem &Item) {
-  const bool MayBeSpan = !Item.has(MapTo | MapFrom | MapMemberOf) && &Item != &Items.back();
-  const MapItem *Next = &Item + 1;
-  if (MayBeSpan && Next->has(MapMemberOf) && Item.Name &&
-      std::string_view(Item.Name).starts_with(";unknown;"))
-    return Next->Name;
+  if (isSpan(Items, Item) && Item.Name && std::string_view(Item.Name).starts_with(";unknown;"))
+    return (&Item + 1)->Name;
   return Item.Name;
 }
 

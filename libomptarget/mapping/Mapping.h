@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 
 namespace ferry {
 
@@ -110,6 +111,15 @@ struct MapItem {
     return !has(MapLiteral | MapAttach | MapCapture) && !OnlyAsksForAddress;
   }
 };
+
+/// Clang puts a struct's span just before its members, and gives it nothing to copy.
+inline bool isSpan(uint64_t Flags, uint64_t NextFlags) {
+  return !(Flags & (MapTo | MapFrom | MapMemberOf)) && (NextFlags & MapMemberOf);
+}
+/// Item is one of Items.
+inline bool isSpan(std::span<const MapItem> Items, const MapItem &Item) {
+  return &Item != &Items.back() && isSpan(Item.Flags, (&Item + 1)->Flags);
+}
 
 } // namespace ferry
 

@@ -3,6 +3,7 @@
 #include "common/KernelAbi.h"
 #include "libomptarget/device/Device.h"
 #include "libomptarget/image/SourceText.h"
+#include "libomptarget/mapping/Margins.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -31,6 +32,12 @@ public:
   void addLarge(Mapping &Entry) {
     size_t FromBase = Entry.Begin - Entry.Base + Entry.Base % MallocAlignment;
     addAt(Entry, FromBase % MaxAlignment, MaxAlignment);
+  }
+
+  void addBetweenMargins(Mapping &Entry) {
+    size_t Before = llvm::alignTo(marginBefore(Entry), MaxAlignment);
+    addAt(Entry, Before + Entry.Begin % MaxAlignment, MaxAlignment);
+    End += marginAfter(Entry);
   }
 
   bool empty() const { return Tenants == 0; }
@@ -70,7 +77,9 @@ void moveIn(Mapping &Entry, Block &Storage) {
 
 llvm::Error placeAlone(MappingTable &Table, Device &Target, const Site &At, Mapping &Entry) {
   Layout Alone;
-  if (Entry.size() > MaxPackedBytes)
+  if (hasMargins(Target))
+    Alone.addBetweenMargins(Entry);
+  else if (Entry.size() > MaxPackedBytes)
     Alone.addLarge(Entry);
   else
     Alone.add(Entry);
@@ -78,6 +87,8 @@ llvm::Error placeAlone(MappingTable &Table, Device &Target, const Site &At, Mapp
   if (!Storage)
     return Storage.takeError();
   moveIn(Entry, **Storage);
+  if (isSanitized(Target))
+    poisonMargins(Entry);
   return llvm::Error::success();
 }
 
@@ -97,12 +108,12 @@ llvm::Expected<Block *> fillSlab(MappingTable &Table, Device &Target, const Cons
 } // namespace
 
 llvm::Error place(MappingTable &Table, Device &Target, const Construct &Work) {
-  size_t PackedLimit = Target.options().uses(Trick::Packing) ? MaxPackedBytes : 0;
+  const bool Packs = Target.options().uses(Trick::Packing) && !hasMargins(Target);
   Layout Slab;
   for (const Use &Used : Work.Steps.Uses) {
     if (!Used.IsNew)
       continue;
-    if (Used.Entry->size() <= PackedLimit)
+    if (Packs && Used.Entry->size() <= MaxPackedBytes)
       Slab.add(*Used.Entry);
     else if (llvm::Error Err = placeAlone(Table, Target, Work.At, *Used.Entry))
       return Err;

@@ -21,7 +21,8 @@ enum class EntryKind : uint8_t {
 };
 
 /// Maps the items and allocates their memory. What Steps.Inbound touches stays in transit until
-/// finishEntry; a parcel's entries stay so until they are unmapped.
+/// finishEntry, as does all that is new under FERRY_CHECK; a parcel's entries stay so until they
+/// are unmapped.
 llvm::Error planEntry(MappingTable &Table, Device &Target, Construct &Work, EntryKind Kind);
 void finishEntry(MappingTable &Table, Plan &Steps);
 

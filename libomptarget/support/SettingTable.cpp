@@ -109,6 +109,12 @@ constexpr SettingInfo Choosing[] = {
 };
 
 constexpr SettingInfo Watching[] = {
+    {.Name = "FERRY_CHECK",
+     .Kind = kind::Switch,
+     .Field = &Settings::Checks,
+     .Default = "false",
+     .Help = "Report unmapped pointers, writes beside a section, data that is stale or was never "
+             "written, and mappings left at exit."},
     {.Name = "LIBOMPTARGET_PLUGIN_PROFILE",
      .Kind = kind::TimeUnit,
      .Default = "F",
@@ -241,6 +247,5 @@ constexpr SettingGroup Groups[] = {
 } // namespace
 
 llvm::ArrayRef<SettingGroup> settingGroups() { return Groups; }
-llvm::ArrayRef<SettingInfo> settingTable() { return Tuning; }
 
 } // namespace ferry

@@ -7,7 +7,6 @@
 
 #include <cstdlib>
 #include <unistd.h>
-#include <vector>
 
 /// Defined in a program that was linked with -gpu=pin.
 extern "C" [[gnu::weak, gnu::visibility("default")]] const char __ferry_pin_mapped[];
@@ -17,6 +16,7 @@ namespace {
 
 constexpr llvm::StringLiteral OwnPrefix = "FERRY_";
 constexpr unsigned MostTypos = 2;
+constexpr size_t LongestValue = 64 << 10;
 
 const char *lookUpInProcess(const char *Name) { return std::getenv(Name); }
 
@@ -75,6 +75,10 @@ SettingValue readSetting(const SettingInfo &Setting, SettingLookup Lookup) {
     const llvm::StringRef Text = llvm::StringRef(Lookup(Name.str().c_str())).trim();
     if (unquote(Text).empty())
       continue;
+    if (Text.size() > LongestValue) {
+      warnOnce("ignoring " + Name + ", which is longer than 64 KiB");
+      return {Name, Text.str(), std::nullopt};
+    }
     const std::optional<uint64_t> Number = Setting.Kind.Parse(Setting, unquote(Text).lower());
     if (!Number)
       warnOnce("ignoring " + Name + "='" + Text + "': expected " + validForms(Setting));
@@ -104,10 +108,27 @@ void checkEnvironment() {
   }
 }
 
+std::vector<SettingInfo> settingTable() {
+  std::vector<SettingInfo> Rows;
+  for (const SettingGroup &Group : settingGroups())
+    for (const SettingInfo &Setting : Group.Rows)
+      if (Setting.Field)
+        Rows.push_back(Setting);
+  return Rows;
+}
+
+void Settings::enableChecks() {
+  Checks = 1;
+  disable(Trick::Parcels);
+  disable(Trick::Chaining);
+}
+
 Settings parseSettings(SettingLookup Lookup) {
   Settings Result;
   for (const SettingInfo &Setting : settingTable())
     Result.*Setting.Field = readSetting(Setting, Lookup).Number;
+  if (Result.checks())
+    Result.enableChecks();
   return Result;
 }
 

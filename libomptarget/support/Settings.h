@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace ferry {
 
@@ -41,6 +42,9 @@ struct Settings {
   std::optional<uint64_t> DisabledTricks;   ///< FERRY_DISABLE, a bit for each Trick.
   std::optional<uint64_t> Checks;           ///< FERRY_CHECK
 
+  bool checks() const { return Checks == 1U; }
+  /// Also turns off the tricks that would hide data or regions from the checks.
+  void enableChecks();
   bool uses(Trick Which) const { return (DisabledTricks.value_or(0) & bitOf(Which)) == 0; }
   void disable(Trick Which) { DisabledTricks = DisabledTricks.value_or(0) | bitOf(Which); }
   static constexpr uint64_t bitOf(Trick Which) { return 1ULL << static_cast<unsigned>(Which); }
@@ -67,8 +71,8 @@ struct SettingGroup {
 
 /// Every setting, by topic.
 llvm::ArrayRef<SettingGroup> settingGroups();
-/// The group that fills the fields of Settings.
-llvm::ArrayRef<SettingInfo> settingTable();
+/// The rows that fill the fields of Settings.
+std::vector<SettingInfo> settingTable();
 
 /// The values that a setting accepts, in words.
 std::string validForms(const SettingInfo &Setting);

@@ -24,6 +24,19 @@ CASE(OverlapWithMembers) {
 #pragma omp target update to(Record)
 }
 
+// A routine's line comes from addr2line. Without that, its place in the program is given.
+// RUN: %t OverlapInRoutines 2>&1 | FileCheck %s --check-prefix=ROUTINE \
+// RUN:   -DPLACE=$(type -p addr2line >/dev/null && echo bad-input.c: || echo t+0x)
+// ROUTINE: ferry: warning: {{.*}}[[PLACE]]{{.*}}: omp_target_associate_ptr: cannot map the 80 bytes
+// ROUTINE-SAME: in the 40 bytes at 0x{{.*}}, associated at {{.*}}[[PLACE]]
+// ROUTINE-NOT: ferry:
+CASE(OverlapInRoutines) {
+  void *Memory = omp_target_alloc(120, 0);
+  CHECK_EQ(omp_target_associate_ptr(Samples + 10, Memory, 40, 0, 0), 0);
+  for (int Round = 0; Round < atRunTime(3); ++Round)
+    CHECK(omp_target_associate_ptr(Samples, Memory, 80, 40, 0) != 0);
+}
+
 // RUN: %stops %t OverlapInManyThreads | FileCheck %s --check-prefix=OVERLAP
 // OVERLAP: ferry: {{.*Samples.*overlap}}
 CASE(OverlapInManyThreads) {

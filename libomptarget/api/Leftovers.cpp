@@ -1,0 +1,17 @@
+/// \file
+/// FERRY_CHECK's last word.
+#include "libomptarget/api/Process.h"
+#include "libomptarget/mapping/check/Checker.h"
+
+namespace ferry {
+namespace {
+
+/// Runs after the destructors of all that link against Ferry, which may still unmap.
+[[gnu::destructor]] void reportLeftovers() {
+  for (const std::unique_ptr<OffloadDevice> &Each : runtime().knownDevices())
+    if (const check::Checker *Checks = Each->data().checker())
+      Checks->reportLeftovers();
+}
+
+} // namespace
+} // namespace ferry

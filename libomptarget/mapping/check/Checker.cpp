@@ -1,0 +1,86 @@
+#include "libomptarget/mapping/check/Checker.h"
+
+#include "libomptarget/device/Device.h"
+#include "libomptarget/mapping/Census.h"
+#include "libomptarget/mapping/SiteText.h"
+#include "libomptarget/support/Messages.h"
+
+#include "llvm/ADT/DenseSet.h"
+
+namespace ferry::check {
+
+Watched *Checker::find(uintptr_t OnDevice) {
+  const auto Above = Watches.upper_bound(OnDevice);
+  if (Above == Watches.begin())
+    return nullptr;
+  Watched &Below = std::prev(Above)->second;
+  return OnDevice < Below.blockEnd() ? &Below : nullptr;
+}
+
+llvm::Error Checker::didAllocate(const Construct &Work, Queue &Through) {
+  llvm::DenseSet<std::pair<uintptr_t, size_t>> Sent;
+  for (const Piece &Each : Work.Steps.Inbound.Pieces)
+    Sent.insert({Each.Device, Each.Size});
+  const std::scoped_lock Lock(Mutex);
+  for (const Use &Used : Work.Steps.Uses) {
+    if (!Used.IsNew)
+      continue;
+    const Mapping &Entry = *Used.Entry;
+    Watched &Added = Watches.try_emplace(Entry.Storage->Address, Entry, ++Seeds).first->second;
+    if (llvm::Error Err = Added.prepare(Through, Sent.contains({Entry.Device, Entry.size()})))
+      return withContext(std::move(Err), "cannot prepare device memory for FERRY_CHECK");
+  }
+  return llvm::Error::success();
+}
+
+void Checker::didSend(const Construct &Work) {
+  const std::scoped_lock Lock(Mutex);
+  for (const Piece &Each : Work.Steps.Inbound.Pieces)
+    if (Watched *Owner = find(Each.Device))
+      Owner->didCopy(Each);
+}
+
+void Checker::didFetch(const Construct &Work) {
+  const std::scoped_lock Lock(Mutex);
+  for (const Piece &Each : Work.Steps.Outbound.Pieces)
+    if (Watched *Owner = find(Each.Device)) {
+      Owner->checkWritten(Work, Each, Target.number());
+      Owner->didCopy(Each);
+    }
+}
+
+llvm::Error Checker::willRelease(const Block &Vacant, Queue &Through) {
+  const std::scoped_lock Lock(Mutex);
+  return Watches.extract(Vacant.Address)
+      .mapped()
+      .checkMargins(Through, "an earlier region or copy");
+}
+
+void Checker::didDeclare(const Mapping &Variable) {
+  // The pointer that stands for a `link` variable differs between the two sides by design.
+  if (llvm::StringRef(Variable.Name).ends_with("_decl_tgt_ref_ptr"))
+    return;
+  const std::scoped_lock Lock(Mutex);
+  if (Watches.try_emplace(Variable.Device, Variable, ++Seeds).second)
+    Declared.push_back(Variable.Device);
+}
+
+void Checker::willUndeclare(uintptr_t OnDevice) {
+  const std::scoped_lock Lock(Mutex);
+  if (std::erase(Declared, OnDevice))
+    Watches.erase(OnDevice);
+}
+
+void Checker::reportLeftovers() const {
+  MappingTable::Writer Held(Table.Lock);
+  const Census Live = takeCensus(Table);
+  Held.unlock();
+  for (const Census::Group &Each : Live.Groups) {
+    const std::string Place = describe(Each.MadeAt);
+    warn(Place + (Place.empty() ? "" : ": ") + Each.describe() + " is still mapped on device " +
+         llvm::Twine(Target.number()) +
+         " at exit; unless it is needed to the end, unmap it with 'target exit data'");
+  }
+}
+
+} // namespace ferry::check
