@@ -9,6 +9,7 @@
 #include "libomptarget/mapping/SiteText.h"
 #include "libomptarget/runtime/ProcessExit.h"
 #include "libomptarget/runtime/UnifiedMemory.h"
+#include "libomptarget/support/Activity.h"
 #include "libomptarget/support/Messages.h"
 #include "libomptarget/trace/Catalogue.h"
 
@@ -196,6 +197,9 @@ void ferry::runDataConstruct(Phase When, const Caller &From, int64_t Number, int
 void __tgt_register_lib(const clang::Descriptor *Source) { runtime().registerLibrary(*Source); }
 
 void __tgt_unregister_lib(const clang::Descriptor *Source) {
+  if (runtime().wasForkedMidWork())
+    return;
+  const AtWork Unregistering;
   Flight::forgetCode();
   orFatal(runtime().unregisterLibrary(*Source));
   keepNamesIn(*Source);
