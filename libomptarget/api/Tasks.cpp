@@ -2,6 +2,7 @@
 
 #include "libomptarget/api/Flight.h"
 #include "libomptarget/api/HiddenHelpers.h"
+#include "libomptarget/api/Process.h"
 #include "libomptarget/support/Messages.h"
 #include "libomptarget/support/PerThread.h"
 
@@ -114,12 +115,24 @@ int32_t runOnHelper(int32_t Thread, TaskRecord *Record) {
 TaskRecord *allocateInLibomp(const clang::Location *Where, int32_t Thread, int32_t Flags,
                              size_t RecordBytes, size_t SharedBytes, TaskRecord::Routine Entry,
                              int64_t Device) {
-  if (!helpers::beginTask())
-    return __kmpc_omp_task_alloc(Where, Thread, Flags, RecordBytes, SharedBytes, Entry);
-  TaskRecord *Record = libomp().AllocateTargetTask(
-      Where, Thread, Flags, RecordBytes, sizeof(HelperPrefix) + SharedBytes, runOnHelper, Device);
-  Record->Shareds = new (Record->Shareds) HelperPrefix{Entry} + 1;
-  return Record;
+  TaskRecord *Record = nullptr;
+  if (helpers::beginTask()) {
+    const auto Allocate = [&] {
+      Record = libomp().AllocateTargetTask(Where, Thread, Flags, RecordBytes,
+                                           sizeof(HelperPrefix) + SharedBytes, runOnHelper, Device);
+      Record->Shareds = new (Record->Shareds) HelperPrefix{Entry} + 1;
+    };
+    // The first starts the helpers, and libomp takes any thread that starts meanwhile for one.
+    static constinit std::atomic<bool> IsFirst = true;
+    if (!IsFirst)
+      Allocate();
+    else if (runtime().whileCpuDevicesRest(Allocate))
+      IsFirst = false;
+    else
+      helpers::endTask();
+  }
+  return Record ? Record
+                : __kmpc_omp_task_alloc(Where, Thread, Flags, RecordBytes, SharedBytes, Entry);
 }
 
 /// The record of the task that stands for a chain in libomp.

@@ -73,6 +73,21 @@ llvm::Error Runtime::unregisterLibrary(const clang::Descriptor &Source) {
   return llvm::Error::success();
 }
 
+bool Runtime::whileCpuDevicesRest(llvm::function_ref<void()> Work) {
+  if (WasForkedMidWork)
+    return false;
+  std::vector<std::unique_lock<std::mutex>> Holds;
+  for (const std::unique_ptr<OffloadDevice> &Each : devices().Devices) {
+    if (!Each->hardware().isCpu())
+      continue;
+    Holds.push_back(Each->holdNewWork());
+    if (Each->hardware().isStarted() && Activity::ofOtherThreads())
+      return false;
+  }
+  Work();
+  return true;
+}
+
 void Runtime::adaptToFork() {
   WasForkedMidWork = Activity::ofOtherThreads();
   const DeviceList *Known = Current;
@@ -121,8 +136,14 @@ const DeviceList &Runtime::discover() {
     Fresh.WhyEmpty = "OMP_TARGET_OFFLOAD is 'disabled'";
   else
     populate(Fresh);
-  Current.store(&Fresh, std::memory_order_release);
-  return Fresh;
+  // Or each library that a program without devices opens would leave a list behind.
+  if (DeviceList *Before = Lists.size() > 1 ? &*std::prev(Lists.end(), 2) : nullptr;
+      Before && Fresh.size() == 0 && Fresh.WhyEmpty == Before->WhyEmpty) {
+    Before->Generation = Generation;
+    Lists.pop_back();
+  }
+  Current.store(&Lists.back(), std::memory_order_release);
+  return Lists.back();
 }
 
 void Runtime::populate(DeviceList &Into) {

@@ -15,9 +15,9 @@ struct DeviceList {
   OffloadPolicy Policy = OffloadPolicy::Default;
   std::vector<std::unique_ptr<OffloadDevice>> Devices;
   std::string WhyEmpty;
-  uint64_t Generation = 0;  ///< The registry's, when the list was made.
-  pid_t Process = 0;        ///< The one that made it.
-  int32_t FirstDefault = 0; ///< The default device, as settings give it.
+  std::atomic<uint64_t> Generation = 0; ///< The registry's, at the last search with this result.
+  pid_t Process = 0;                    ///< The one that made it.
+  int32_t FirstDefault = 0;             ///< The default device, as settings give it.
 
   /// Also the number of the host.
   int32_t size() const { return static_cast<int32_t>(Devices.size()); }
@@ -65,6 +65,9 @@ public:
   llvm::StringRef kernelName(const void *RegionId) const;
   /// For messages.
   std::string describeRegion(const void *RegionId) const;
+
+  /// Runs Work while no CPU device runs a kernel. Returns false, without waiting, if one might.
+  bool whileCpuDevicesRest(llvm::function_ref<void()> Work);
 
   /// For a forked child to call at once. It keeps the CPU devices, and GPUs that have not started.
   /// If another thread was at work in the parent, any use of a device stops the child.

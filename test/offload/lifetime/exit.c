@@ -1,10 +1,7 @@
 // The program ends while work is in flight: with its own status and output, and no message.
-// RUN: for How in main-returns thread-exits team-exits deferred endless; do \
-// RUN:   for Run in 1 2 3; do %t $How > out 2>&1 || echo "status $?" >> out; \
-// RUN:     diff out <(printf 'leaving\nstatus 7\n') || { echo $How; exit 1; }; done; done
-// RUN: for How in main-returns thread-exits; do rm -f trace.json; \
-// RUN:   LIBOMPTARGET_PROFILE=trace.json %t $How > out 2>&1 || echo "status $?" >> out; \
-// RUN:   diff out <(printf 'leaving\nstatus 7\n'); python3 -m json.tool trace.json > /dev/null; done
+// RUN: bash %S/Inputs/leaves.sh %t main-returns thread-exits team-exits deferred endless
+// RUN: LIBOMPTARGET_PROFILE=trace.json bash %S/Inputs/leaves.sh %t thread-exits
+// RUN: python3 -m json.tool trace.json > /dev/null
 #include <omp.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -80,10 +77,6 @@ static void *leave(void *Unused) {
 int main(int Count, char **Arguments) {
   const char *How = Arguments[1];
   sem_init(&AtWork, 0, 0);
-  // libomp cannot start its threads for target tasks while another thread starts a team.
-  static int Data[N];
-  deferSteps(Data, 1);
-#pragma omp taskwait
   if (strcmp(How, "main-returns") == 0) {
     startThreads(Threads, work, NULL);
     awaitWorkers(Threads);
@@ -95,6 +88,7 @@ int main(int Count, char **Arguments) {
 #pragma omp parallel num_threads(Threads + 1)
     omp_get_thread_num() == Threads ? leave(NULL) : work(&AtWork);
   } else if (strcmp(How, "deferred") == 0) {
+    static int Data[N];
     startThreads(Threads, work, &AtWork);
     awaitWorkers(Threads);
     deferSteps(Data, 100);

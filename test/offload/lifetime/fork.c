@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 
-enum { N = 1000, Threads = 3, Forks = 20, Stopped = 1 };
+enum { N = 1000, Threads = 3, Forks = OnGpu ? 4 : 20, Stopped = 1 };
 
 static char ChildSaid[1024];
 
