@@ -133,16 +133,19 @@ static int global(Span S) {
   return 3;
 }
 
+// libomp keeps a record of each address that a task's children have depended on, so these are few.
 static int dependentTasks(Span S) {
+  static char Tokens[64];
+  const char *Token = &Tokens[S.First % 64];
   int *Data = S.Data;
   const int Count = S.Count, Steps = 1 + S.First % 6;
-#pragma omp target enter data map(to : Data[0 : Count]) nowait depend(out : Data[0])
+#pragma omp target enter data map(to : Data[0 : Count]) nowait depend(out : Token[0])
   for (int Step = 0; Step < Steps; ++Step) {
-#pragma omp target nowait depend(inout : Data[0])
+#pragma omp target nowait depend(inout : Token[0])
     for (int I = 0; I < Count; ++I)
       Data[I] += 1;
   }
-#pragma omp target exit data map(from : Data[0 : Count]) nowait depend(inout : Data[0])
+#pragma omp target exit data map(from : Data[0 : Count]) nowait depend(inout : Token[0])
 #pragma omp taskwait
   REQUIRE(hasGained(S, Steps));
   return Steps + 2;
