@@ -156,6 +156,7 @@ void Call::attach(void **Pointer) const {
   if (!Pointee)
     return;
   Reattachments &Again = Reattachments::all();
+  const AtWork Busy;
   const std::scoped_lock Lock(Again.Mutex);
   MappingTable &Table = Target->data().table();
   MappingTable::Writer Held(Table.Lock);
@@ -185,6 +186,7 @@ void Call::detach(void **Pointer, bool IsFinal) const {
   if (!Target || !Pointer)
     return;
   Reattachments &Again = Reattachments::all();
+  const AtWork Busy;
   const std::scoped_lock Lock(Again.Mutex);
   if (!IsFinal && Again.Counts[{Number, Pointer}]-- > 0)
     return;

@@ -3,6 +3,7 @@
 /// type; everything named Device here is OpenMP's number.
 #include "libomptarget/api/Acc.h"
 #include "libomptarget/runtime/DeviceChoice.h"
+#include "libomptarget/support/Activity.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -103,6 +104,7 @@ const Device *hardwareOf(int Device) {
 /// As with omp_pause_resource, mapped data stays, since OpenMP's constructs may still count on it.
 void shutDown(const char *Routine, int Device) {
   awaitAllQueues(Routine, Device);
+  const AtWork Busy;
   if (const DeviceList &List = runtime().devices(); Device < List.size())
     List.Devices[Device]->hardware().trim();
 }

@@ -4,6 +4,7 @@
 #include "libomptarget/api/Acc.h"
 #include "libomptarget/device/ForeignQueue.h"
 #include "libomptarget/runtime/DeviceChoice.h"
+#include "libomptarget/support/Activity.h"
 
 #include <map>
 
@@ -24,6 +25,7 @@ public:
 
   /// Those of one queue of a device, or of all its queues.
   std::vector<ForeignQueue *> find(int Device, std::optional<int> Queue) {
+    const AtWork Busy;
     const std::scoped_lock Lock(Mutex);
     std::vector<ForeignQueue *> Found;
     for (const auto &[Number, Stream] : ByDevice[Device])
@@ -34,6 +36,7 @@ public:
 
   /// Null if the device has no runtime but Ferry.
   llvm::Expected<ForeignQueue *> open(Device &Owner, int Queue) {
+    const AtWork Busy;
     const std::scoped_lock Lock(Mutex);
     std::unique_ptr<ForeignQueue> &Stream = ByDevice[Owner.number()][Queue];
     if (!Stream)

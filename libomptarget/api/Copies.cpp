@@ -31,6 +31,7 @@ struct Axis {
 /// transfer of the range.
 llvm::Error transfer(const Routine &Call, trace::Kind What, Device &Target, Device *Peer,
                      const Move &Range, llvm::function_ref<llvm::Error(Queue &)> Work) {
+  const AtWork Busy;
   llvm::Expected<Queue &> Through = Target.queue();
   if (!Through)
     return Through.takeError();

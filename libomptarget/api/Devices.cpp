@@ -1,7 +1,9 @@
 /// \file
 /// OpenMP's routines that name devices and pause them. None starts a device.
 #include "libomptarget/api/Exports.h"
+#include "libomptarget/api/HiddenHelpers.h"
 #include "libomptarget/api/Process.h"
+#include "libomptarget/support/Activity.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -32,6 +34,7 @@ const char *uidOf(const char *Routine, const DeviceList &List, int Number) {
 bool isPause(int Kind) { return Kind == SoftPause || Kind == HardPause; }
 
 void pauseKnownDevices() {
+  const AtWork Busy;
   for (const std::unique_ptr<OffloadDevice> &Each : runtime().knownDevices())
     Each->hardware().trim();
 }
@@ -41,6 +44,8 @@ int pauseHost(int Kind) {
   bool ServesDevice = llvm::any_of(runtime().knownDevices(), [](const auto &Each) {
     return Each->hardware().isCpu() && Each->hardware().isStarted();
   });
+  if (Kind == HardPause && !ServesDevice)
+    helpers::retire(); // It stops them for good.
   return __kmpc_pause_resource(ServesDevice ? SoftPause : Kind);
 }
 
@@ -67,6 +72,7 @@ FERRY_EXPORT int omp_pause_resource(int Kind, int Device) {
     return pauseHost(Kind);
   if (Device < 0 || Device > List.size())
     return Failure;
+  const AtWork Busy;
   List.Devices[Device]->hardware().trim();
   return 0;
 }

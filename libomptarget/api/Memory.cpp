@@ -40,6 +40,7 @@ void traceMemory(const Routine &Call, trace::Kind What, OffloadDevice &Target, u
 /// A failure gives null, as OpenMP says. Programs probe for free memory, so its lack is not news.
 void *allocate(const Routine &Call, ferry_memory_kind Kind, size_t Size, int Number) {
   OffloadDevice *Target = deviceForRoutine(Call.Name, Number);
+  const AtWork Busy;
   if (Size == 0)
     return nullptr;
   if (!Target)
@@ -60,6 +61,7 @@ void release(const Routine &Call, void *Address, int Number) {
   if (!Address)
     return;
   OffloadDevice *Target = deviceForRoutine(Call.Name, Number);
+  const AtWork Busy;
   if (!Target)
     return std::free(Address);
   const uint64_t Began = trace::isOn() ? trace::now() : 0;
@@ -148,6 +150,7 @@ FERRY_EXPORT void llvm_omp_target_free_shared(void *Address, int Device) {
 
 // And these, for allocators with the `pinned` trait.
 FERRY_EXPORT void *llvm_omp_target_lock_mem(void *Address, size_t Size, int Device) {
+  const AtWork Busy;
   if (OffloadDevice *Target = deviceForRoutine(__func__, Device))
     Target->hardware().lock(Address, Size);
   return Address;
@@ -155,6 +158,7 @@ FERRY_EXPORT void *llvm_omp_target_lock_mem(void *Address, size_t Size, int Devi
 
 // libomp names the default device, which may have changed since the lock.
 FERRY_EXPORT void llvm_omp_target_unlock_mem(void *Address, int /*Device*/) {
+  const AtWork Busy;
   for (const std::unique_ptr<OffloadDevice> &Each : runtime().knownDevices())
     if (Each->hardware().isStarted())
       Each->hardware().unlock(Address);
@@ -180,6 +184,7 @@ int omp_target_associate_ptr(const void *Host, const void *OnDevice, size_t Size
   OffloadDevice *Target = deviceForRoutine(__func__, Device);
   if (!Target || !OnDevice)
     return Failure;
+  const AtWork Busy;
   const void *Copy = static_cast<const char *>(OnDevice) + DeviceOffset;
   llvm::Error Err = associate(FERRY_THIS_ROUTINE, *Target, Host, Copy, Size);
   // Making the same association again has no effect.
@@ -194,6 +199,7 @@ int omp_target_disassociate_ptr(const void *Host, int Device) {
   OffloadDevice *Target = deviceForRoutine(__func__, Device);
   if (!Target)
     return Failure;
+  const AtWork Busy;
   return statusOf(FERRY_THIS_ROUTINE, disassociate(FERRY_THIS_ROUTINE, *Target, Host));
 }
 

@@ -1,8 +1,11 @@
 #include "libomptarget/device/ForeignQueue.h"
 
+#include "libomptarget/support/Activity.h"
+
 namespace ferry {
 
 llvm::Expected<std::unique_ptr<ForeignQueue>> ForeignQueue::create(Device &Owner) {
+  const AtWork Busy;
   const Plugin &Driver = Owner.plugin();
   if (!Driver->exposeQueue)
     return nullptr;
@@ -16,11 +19,13 @@ llvm::Expected<std::unique_ptr<ForeignQueue>> ForeignQueue::create(Device &Owner
 }
 
 llvm::Error ForeignQueue::wait() {
+  const AtWork Busy;
   const std::scoped_lock Lock(Mutex);
   return Owner.check(Owner.plugin()->wait(Handle));
 }
 
 llvm::Expected<bool> ForeignQueue::poll() {
+  const AtWork Busy;
   const std::scoped_lock Lock(Mutex);
   const ferry_status Status = Owner.plugin()->poll(Handle);
   if (Status == FERRY_PENDING)
