@@ -31,6 +31,8 @@ public:
   }
   ~Mark();
 
+  /// Gives the share up without ever letting the event be used again.
+  void abandon() { Shared = nullptr; }
   explicit operator bool() const { return Shared; }
   ze_event_handle_t handle() const { return Shared->Event.get(); }
 

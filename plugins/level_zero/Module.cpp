@@ -31,7 +31,10 @@ ferry_status ferry_module::connectFaultWord() {
     return Status;
   if (ferry_status Status = Queue.copy(FERRY_TO_DEVICE, Variable, &Word, sizeof Word))
     return Status;
-  return Queue.wait();
+  const ferry_status Status = Queue.wait();
+  if (Status != FERRY_OK && !Queue.drain())
+    std::ignore = Handle.release(); // The copy may yet write to the module.
+  return Status;
 }
 
 ferry_status ferry_module::findGlobal(const char *Name, void **Address, size_t *Size) const {

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <span>
 #include <thread>
+#include <tuple>
 
 using namespace ferry::plugins::ze;
 using namespace std::chrono_literals;
@@ -88,7 +89,22 @@ ferry_status ferry_timer::read(uint64_t &Begin, uint64_t &End) {
   return check(Result, "read a timer");
 }
 
-ferry_queue::~ferry_queue() { wait(); }
+ferry_queue::~ferry_queue() {
+  if (drain())
+    return;
+  std::ignore = Compute.release();
+  std::ignore = Copies.release();
+  for (Step &Each : Steps) {
+    Each.Done.abandon();
+    Each.Awaited.abandon();
+  }
+}
+
+bool ferry_queue::drain() {
+  if (wait() != FERRY_OK)
+    wait();
+  return Steps.empty();
+}
 
 ferry_status ferry_queue::open() { return openList(Compute, Device.Target.ComputeGroup); }
 

@@ -47,7 +47,8 @@ private:
 /// Its functions keep the contracts of their namesakes in ferry/plugin.h.
 struct ferry_queue {
   explicit ferry_queue(ferry_device &Device) : Device(Device) {}
-  /// Waits: the device must have finished with a list and its events before they go.
+  /// Drains. The device must have finished with a list and its events before they go, so if that
+  /// fails they stay for good.
   ~ferry_queue();
   /// Comes before any other call.
   ferry_status open();
@@ -58,6 +59,8 @@ struct ferry_queue {
   ferry_status launch(ze_kernel_handle_t Kernel, ze_group_count_t Teams, bool Prints);
   ferry_status wait();
   ferry_status poll();
+  /// Waits, once more if that fails, and returns whether all work is known to have ended.
+  bool drain();
 
   ferry_status record(ferry_event &Event);
   ferry_status runAfter(ferry_event &Event);

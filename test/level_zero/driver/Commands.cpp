@@ -178,6 +178,8 @@ ze_result_t appendLaunch(ze_command_list_handle_t List, ze_kernel_handle_t Kerne
                          const ze_group_count_t *Groups, auto... Events) {
   require(List->Group == ComputeGroup, "a kernel was appended to a copy engine's list");
   auto Launch = [Fields = describeLaunch(Kernel, List->Device, *Groups)] {
+    std::this_thread::sleep_for(
+        std::chrono::milliseconds(std::stoi(variable("ZE_TEST_KERNEL_MS", "0"))));
     if (!hasExecutor())
       return std::string();
     Reply Answer = askExecutor(Request::Launch, Fields);

@@ -9,6 +9,7 @@
 ///   ZE_TEST_MODEL     pvc, with two tiles; or dg2, with one tile, no double and no copy engine.
 ///   ZE_TEST_EXECUTOR  The folder of the OpenCL runtime. With "off", kernels do nothing.
 ///   ZE_TEST_BUILD_MS  How long each build of a module sleeps.
+///   ZE_TEST_KERNEL_MS How long each kernel sleeps.
 ///   ZE_TEST_TOGETHER  No build of a module ends until this many have begun.
 ///   ZE_TEST_FAIL      The calls that fail, as test/faults/FaultPlan.h describes.
 ///
@@ -96,10 +97,15 @@ void install(ze_result_t (*&Entry)(Types...), Name, Body) {
   };
 }
 
+/// The API leaves the group out of this one name.
+inline std::string_view nameOf(std::string_view Entry) {
+  return Entry == "zeGlobalInit" ? "zeInit" : Entry;
+}
+
 /// Enters the function Body as ze<Group><Function>.
 #define ZE_ENTRY(Group, Function, Body)                                                            \
   install(                                                                                         \
-      Tables.Group.pfn##Function, [] { return "ze" #Group #Function; },                            \
+      Tables.Group.pfn##Function, [] { return nameOf("ze" #Group #Function); },                    \
       [](auto... Arguments) { return Body(Arguments...); })
 
 template <typename Handle> ze_result_t destroy(Handle Object) {
