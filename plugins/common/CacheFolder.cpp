@@ -12,6 +12,7 @@ namespace ferry::plugins {
 namespace {
 
 constexpr std::string_view Suffix = ".ferry";
+constexpr std::string_view TemporaryPrefix = "new-";
 constexpr std::chrono::minutes LongestWait{2};
 constexpr std::chrono::milliseconds PollInterval{10};
 /// Not blocking, in case the name belongs to a pipe.
@@ -23,7 +24,14 @@ std::string nameOf(uint64_t Id) { return std::to_string(Id).append(Suffix); }
 std::string temporaryName() {
   uint64_t Random = 0;
   std::ignore = getrandom(&Random, sizeof(Random), 0);
-  return "new-" + nameOf(Random);
+  return std::string(TemporaryPrefix) + nameOf(Random);
+}
+
+/// Profiles have the same suffix.
+bool isOwnName(std::string_view Name) {
+  Name.remove_prefix(Name.starts_with(TemporaryPrefix) ? TemporaryPrefix.size() : 0);
+  const size_t Digits = Name.find_first_not_of("0123456789");
+  return Digits != 0 && Digits != std::string_view::npos && Name.substr(Digits) == Suffix;
 }
 
 /// An access control list shows in the group's bits.
@@ -49,14 +57,20 @@ CacheFolder::CacheFolder(const std::filesystem::path &Parent, Access Wanted)
   if (!Handle.isOpen()) {
     if (errno != ENOENT || Wanted == Access::Write)
       noteFailure();
+    if (lstat(Path.c_str(), &Status) == 0 && S_ISLNK(Status.st_mode))
+      distrust("a link stands in the place of");
   } else if (!isPrivate(Handle, Status)) {
-    Handle = File();
-    Problem = "other users can write '" + Path.string() +
-              "', so no code is taken from it; remove it, or set FERRY_CACHE_DIR to a folder of "
-              "your own";
+    distrust("other users can write");
   } else if (faccessat(Handle.number(), ".", W_OK, AT_EACCESS) != 0) {
     noteFailure();
   }
+}
+
+void CacheFolder::distrust(const std::string &Why) {
+  Handle = File();
+  Problem = Why + " '" + Path.string() +
+            "', so no code is taken from it; remove it, or set FERRY_CACHE_DIR to a folder of your "
+            "own";
 }
 
 void CacheFolder::noteFailure() {
@@ -65,10 +79,11 @@ void CacheFolder::noteFailure() {
             "; set FERRY_CACHE_DIR to another folder, or FERRY_CACHE_SIZE=0 to do without";
 }
 
-std::optional<std::string> CacheFolder::read(uint64_t Id) const {
+std::optional<std::string> CacheFolder::read(uint64_t Id, uint64_t MostBytes) const {
   File Entry(openat(Handle.number(), nameOf(Id).c_str(), O_RDONLY | OpenFlags));
   struct stat Status = {};
-  if (!isPrivate(Entry, Status) || !S_ISREG(Status.st_mode))
+  if (!isPrivate(Entry, Status) || !S_ISREG(Status.st_mode) ||
+      std::cmp_greater(Status.st_size, MostBytes))
     return std::nullopt;
   std::string Bytes(Status.st_size, '\0');
   if (!Entry.read(Bytes.data(), Bytes.size()))
@@ -114,8 +129,7 @@ std::vector<CacheFolder::Item> CacheFolder::list() const {
   for (int Index = 0; Index < Count; ++Index) {
     const char *Name = Names[Index]->d_name;
     struct stat Status = {};
-    if (std::string_view(Name).ends_with(Suffix) &&
-        fstatat(Handle.number(), Name, &Status, AT_SYMLINK_NOFOLLOW) == 0)
+    if (isOwnName(Name) && fstatat(Handle.number(), Name, &Status, AT_SYMLINK_NOFOLLOW) == 0)
       Items.push_back({Name,
                        static_cast<uint64_t>(Status.st_size),
                        {Status.st_mtim.tv_sec, Status.st_mtim.tv_nsec}});

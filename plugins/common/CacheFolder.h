@@ -23,8 +23,9 @@ public:
   /// Why the access, or the latest write, failed, with the remedy; or empty.
   const std::string &problem() const { return Problem; }
 
-  /// Counts as a use of the file.
-  std::optional<std::string> read(uint64_t Id) const;
+  /// Counts as a use of the file. Empty for one that is larger, that is a link, or that another
+  /// user can write.
+  std::optional<std::string> read(uint64_t Id, uint64_t MostBytes) const;
   /// Readers see the old file or the whole new one.
   void write(uint64_t Id, std::string_view Bytes);
   /// Waits, for a limited time, until no other folder object has claimed Id. The claim lasts as
@@ -42,6 +43,7 @@ public:
   void shrinkTo(uint64_t Bytes) const;
 
 private:
+  void distrust(const std::string &Why);
   void noteFailure();
 
   std::filesystem::path Path;

@@ -22,8 +22,9 @@ uint64_t hashOf(std::string_view Bytes) { return std::hash<std::string_view>()(B
 
 std::string bytesOf(uint64_t Word) { return {reinterpret_cast<const char *>(&Word), sizeof(Word)}; }
 
-std::optional<std::string> readEntry(const CacheFolder &Files, const CacheKey &Key) {
-  std::optional<std::string> Entry = Files.read(hashOf(Key.bytes()));
+std::optional<std::string> readEntry(const CacheFolder &Files, const CacheKey &Key,
+                                     uint64_t MostBytes) {
+  std::optional<std::string> Entry = Files.read(hashOf(Key.bytes()), MostBytes);
   size_t Overhead = Key.bytes().size() + sizeof(uint64_t);
   if (!Entry || Entry->size() < Overhead || !Entry->starts_with(Key.bytes()))
     return std::nullopt;
@@ -44,6 +45,8 @@ std::filesystem::path chooseFolder() {
   std::filesystem::path Home = variable("HOME");
   std::filesystem::path Caches = variable("XDG_CACHE_HOME");
   std::string Chosen = settingText("FERRY_CACHE_DIR");
+  if (Chosen == "~")
+    return Home;
   if (!Chosen.empty())
     return Chosen.starts_with("~/") ? Home / Chosen.substr(2) : std::filesystem::path(Chosen);
   if (Caches.is_absolute())
@@ -65,14 +68,20 @@ DiskCache DiskCache::fromEnvironment() {
 }
 
 std::optional<std::string> DiskCache::find(const CacheKey &Key) const {
-  return isOn() ? readEntry(CacheFolder(Folder, Access::Read), Key) : std::nullopt;
+  return isOn() ? readEntry(CacheFolder(Folder, Access::Read), Key, largestEntry()) : std::nullopt;
 }
 
 void DiskCache::store(const CacheKey &Key, std::string_view Value) const {
+  if (!isOn())
+    return;
+  if (const uint64_t Bytes = Key.bytes().size() + Value.size() + sizeof(uint64_t);
+      Bytes > largestEntry())
+    return warnOnce(
+        "it takes " + std::to_string(Bytes) + " bytes, and an entry may have " +
+        std::to_string(largestEntry()) +
+        (Bytes > LargestEntry ? "; build the program for this GPU" : "; raise FERRY_CACHE_SIZE"));
   std::string Entry = Key.bytes();
   Entry.append(Value).append(bytesOf(hashOf(Value)));
-  if (!isOn() || Entry.size() > LimitBytes)
-    return;
   CacheFolder Files(Folder, Access::Write);
   Files.write(hashOf(Key.bytes()), Entry);
   Files.shrinkTo(LimitBytes);
@@ -88,7 +97,7 @@ DiskCache::findOrMake(const CacheKey &Key,
     return Value;
   CacheFolder Files(Folder, Access::Write);
   File Claim = Files.claim(hashOf(Key.bytes()));
-  if (std::optional<std::string> Value = readEntry(Files, Key))
+  if (std::optional<std::string> Value = readEntry(Files, Key, largestEntry()))
     return Value;
   std::optional<std::string> Value = Make();
   if (Value)

@@ -1,12 +1,13 @@
 /// \file
 /// Keeps compiled code between runs, for any number of threads and processes at once.
 ///
-/// Nothing here fails. An entry that is damaged is a miss, and is replaced. A folder that cannot
-/// be written is only read, and one that other users can write is not used; either gets one
-/// warning, at the first miss.
+/// Nothing here fails. An entry that is damaged or too large is a miss, and is replaced. A folder
+/// that cannot be written is only read, and one that other users can write is not used; either gets
+/// one warning, at the first miss.
 #ifndef FERRY_PLUGINS_COMMON_DISKCACHE_H
 #define FERRY_PLUGINS_COMMON_DISKCACHE_H
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -29,6 +30,9 @@ private:
 
 class DiskCache {
 public:
+  /// Of a key and its value together, whatever the limit.
+  static constexpr uint64_t LargestEntry = uint64_t{4} << 30;
+
   /// Touches nothing yet. With no folder or a limit of 0 the cache is off.
   DiskCache(std::filesystem::path Folder, uint64_t LimitBytes)
       : Folder(std::move(Folder)), LimitBytes(LimitBytes) {}
@@ -57,6 +61,8 @@ public:
   void clear() const;
 
 private:
+  uint64_t largestEntry() const { return std::min(LimitBytes, LargestEntry); }
+
   std::filesystem::path Folder;
   uint64_t LimitBytes;
 };

@@ -1,9 +1,11 @@
 /// \file
 /// The disk cache, in a folder of each case's own.
 #include "plugins/common/DiskCache.h"
+#include "plugins/common/CacheFolder.h"
 #include "test/plugins/Harness.h"
 
 #include <fstream>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,6 +16,8 @@ namespace fs = std::filesystem;
 using plugins::CacheKey;
 using plugins::DiskCache;
 using testing::HasSubstr;
+
+constexpr uid_t Nobody = 65534;
 
 class Cache : public testing::Test {
 protected:
@@ -83,7 +87,6 @@ TEST_F(Cache, LeastRecentlyUsedEntriesGoFirst) {
     fs::last_write_time(Path, fs::last_write_time(Path) - std::chrono::hours(1));
   EXPECT_EQ(Disk.find({"used"}), Value);
   Disk.store({"new"}, Value);
-  Disk.store({"too large"}, Value + Value + Value);
   EXPECT_EQ(Disk.survey().Entries, 2U);
   EXPECT_EQ(Disk.find({"used"}), Value);
   EXPECT_EQ(Disk.find({"new"}), Value);
@@ -92,9 +95,11 @@ TEST_F(Cache, LeastRecentlyUsedEntriesGoFirst) {
 TEST_F(Cache, ClearingLeavesOtherFiles) {
   make("value");
   std::ofstream(Root / "code" / "notes") << "mine";
+  std::ofstream(Root / "code" / "run.alone.ferry") << "a profile";
   Disk.clear();
   EXPECT_EQ(Disk.survey().Bytes, 0U);
   EXPECT_EQ(readFile(Root / "code" / "notes"), "mine");
+  EXPECT_EQ(readFile(Root / "code" / "run.alone.ferry"), "a profile");
 }
 
 TEST_F(Cache, SixtyFourRanksCompileOnce) {
@@ -130,8 +135,78 @@ TEST_F(Cache, NoCodeComesFromWhatOthersCanWrite) {
   inChild([&] { EXPECT_THAT(warningOfMisses(), HasSubstr("other users can write")); });
 }
 
+TEST_F(Cache, NoCodeComesFromAnotherUser) {
+  if (geteuid() != 0)
+    GTEST_SKIP() << "only root can give files away";
+  make("value");
+  ASSERT_EQ(chown(entries().at(0).c_str(), Nobody, -1), 0);
+  EXPECT_EQ(make("again"), "again");
+  ASSERT_EQ(chown((Root / "code").c_str(), Nobody, -1), 0);
+  EXPECT_EQ(Disk.find(Key), std::nullopt);
+  inChild([&] { EXPECT_THAT(warningOfMisses(), HasSubstr("other users can write")); });
+}
+
+TEST_F(Cache, EntryThatIsNoPlainFileIsReplaced) {
+  make("value");
+  const fs::path Entry = entries().at(0);
+  fs::rename(Entry, Root / "elsewhere");
+  const std::string Sound = readFile(Root / "elsewhere");
+  fs::create_symlink(Root / "elsewhere", Entry);
+  EXPECT_EQ(make("second"), "second");
+  EXPECT_EQ(readFile(Root / "elsewhere"), Sound);
+  fs::remove(Entry);
+  ASSERT_EQ(mkfifo(Entry.c_str(), S_IRWXU), 0);
+  EXPECT_EQ(make("third"), "third");
+  EXPECT_EQ(Disk.find(Key), "third");
+}
+
+TEST_F(Cache, OnlyTheFoldersAboveMayBeLinks) {
+  make("value");
+  fs::create_directory_symlink(Root, Root / "link");
+  EXPECT_EQ(DiskCache(Root / "link", Disk.limitBytes()).find(Key), "value");
+  fs::rename(Root / "code", Root / "moved");
+  fs::create_directory_symlink(Root / "moved", Root / "code");
+  EXPECT_EQ(Disk.find(Key), std::nullopt);
+  inChild([&] { EXPECT_THAT(warningOfMisses(), HasSubstr("a link stands in the place of")); });
+}
+
+TEST_F(Cache, WhoeverCanWriteTheParentCannotSwapTheFolder) {
+  inChild([&] {
+    umask(0);
+    make("value");
+  });
+  ASSERT_EQ(fs::status(Root).permissions(), fs::perms::all);
+  EXPECT_EQ(Disk.find(Key), "value");
+  const uint64_t Id = std::stoull(entries().at(0).stem());
+  const std::string Sound = readFile(entries().at(0));
+
+  const plugins::CacheFolder Checked(Root, plugins::CacheFolder::Access::Read);
+  const fs::path Entry = entries().at(0);
+  fs::rename(Root / "code", Root / "moved");
+  fs::create_directory(Root / "code");
+  fs::permissions(Root / "code", fs::perms::all);
+  std::ofstream(Entry) << "swapped";
+  EXPECT_EQ(Checked.read(Id, Disk.limitBytes()), Sound);
+}
+
+TEST_F(Cache, HugeEntryIsNotRead) {
+  make("value");
+  fs::resize_file(entries().at(0), 256 * DiskCache::LargestEntry);
+  EXPECT_EQ(DiskCache(Root, UINT64_MAX).find(Key), std::nullopt);
+  EXPECT_EQ(make("again"), "again");
+  EXPECT_EQ(Disk.find(Key), "again");
+}
+
+TEST_F(Cache, ValueBeyondTheLimitIsReportedAndEvictsNothing) {
+  make("value");
+  inChild([&] {
+    Disk = {Root, 50};
+    EXPECT_THAT(warningOfMisses(), HasSubstr("an entry may have 50; raise FERRY_CACHE_SIZE"));
+  });
+  EXPECT_EQ(Disk.find(Key), "value");
+}
+
 TEST_F(Cache, ReadOnlyFolderIsStillRead) {
-  constexpr uid_t Nobody = 65534;
   make("value");
   fs::permissions(Root, fs::perms(0755));
   fs::permissions(entries().at(0), fs::perms(0444));
@@ -158,6 +233,8 @@ TEST_F(Cache, SettingsChooseFolderAndLimit) {
     EXPECT_EQ(DiskCache::fromEnvironment().folder(), "/home/user/.cache/ferry");
     setenv("XDG_CACHE_HOME", "/caches", 1);
     EXPECT_EQ(DiskCache::fromEnvironment().folder(), "/caches/ferry");
+    setenv("FERRY_CACHE_DIR", "~", 1);
+    EXPECT_EQ(DiskCache::fromEnvironment().folder(), "/home/user");
     setenv("FERRY_CACHE_DIR", (" '" + Root.string() + "' ").c_str(), 1);
     setenv("FERRY_CACHE_SIZE", " 2 MiB\r", 1);
     EXPECT_EQ(DiskCache::fromEnvironment().folder(), Root);
