@@ -5,6 +5,8 @@
 #include "plugins/common/ElfView.h"
 #include "plugins/common/PtxView.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 #include <map>
 
 namespace ferry {
@@ -12,8 +14,8 @@ namespace {
 
 using plugins::ElfView;
 
-llvm::StringRef storedValue(const ElfView &File, const Elf64_Sym &Symbol) {
-  const Elf64_Shdr &Section = File.sections()[Symbol.st_shndx];
+llvm::StringRef storedValue(const ElfView &File, const Elf64_Shdr &Section,
+                            const Elf64_Sym &Symbol) {
   return llvm::StringRef(File.contents(Section))
       .substr(Symbol.st_value - Section.sh_addr, Symbol.st_size);
 }
@@ -36,11 +38,16 @@ llvm::Expected<ImageSymbols> ImageSymbols::read(llvm::StringRef Image) {
   return makeError("its image is damaged, or is neither ELF nor PTX; link the program again");
 }
 
-ImageSymbols ImageSymbols::readElf(const ElfView &File) {
+llvm::Expected<ImageSymbols> ImageSymbols::readElf(const ElfView &File) {
+  const auto Symbols = File.symbolsWithinLimit(SHT_SYMTAB);
+  if (!Symbols)
+    return makeError("the names in its image take more than " +
+                     formatBytes(ElfView::MostNameBytes) +
+                     "; link the program again, or split it into libraries");
   ImageSymbols Result;
-  for (const auto &[Name, Entry] : File.symbols(SHT_SYMTAB))
-    if (Entry.st_shndx != SHN_UNDEF && Entry.st_shndx < File.sections().size())
-      Result.add(Name, storedValue(File, Entry));
+  for (const auto &[Symbol, Home] : llvm::zip(*Symbols, File.homesOf(*Symbols)))
+    if (Home)
+      Result.add(Symbol.Name, storedValue(File, *Home, Symbol.Entry));
   return Result;
 }
 

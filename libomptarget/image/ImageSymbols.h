@@ -36,7 +36,7 @@ public:
 private:
   static ImageSymbols readPtx(const plugins::PtxView &Ptx);
   static llvm::Expected<ImageSymbols> readSpirv(const plugins::ElfView &File);
-  static ImageSymbols readElf(const plugins::ElfView &File);
+  static llvm::Expected<ImageSymbols> readElf(const plugins::ElfView &File);
   void add(llvm::StringRef Name, llvm::StringRef Value);
 
   llvm::DenseMap<llvm::StringRef, llvm::StringRef> Values;

@@ -1,6 +1,5 @@
 #include "libomptarget/image/SourceText.h"
 
-#include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/Twine.h"
 
@@ -11,12 +10,6 @@ namespace ferry {
 namespace {
 
 constexpr llvm::StringRef Unknown = "unknown";
-
-llvm::StringRef field(llvm::StringRef Text, unsigned Index) {
-  llvm::SmallVector<llvm::StringRef> Fields;
-  Text.drop_front().split(Fields, ';');
-  return Index < Fields.size() ? Fields[Index] : "";
-}
 
 std::string demangle(llvm::StringRef Symbol) {
   if (!Symbol.starts_with("_Z"))
@@ -29,10 +22,16 @@ std::string demangle(llvm::StringRef Symbol) {
 } // namespace
 
 SourcePlace placeOf(const clang::Location *Where) {
-  if (!Where || !Where->Text || !*Where->Text || field(Where->Text, 0) == Unknown)
+  llvm::StringRef Text = Where ? Where->Text : nullptr;
+  if (!Text.consume_front(";") || !Text.consume_back(";;"))
     return {};
-  SourcePlace Place{field(Where->Text, 0).str(), demangle(field(Where->Text, 1))};
-  llvm::to_integer(field(Where->Text, 2), Place.Line, 10);
+  // From the end, as the path may hold semicolons itself.
+  const auto [Names, Line] = Text.rsplit(';').first.rsplit(';');
+  const auto [File, Function] = Names.rsplit(';');
+  if (File == Unknown)
+    return {};
+  SourcePlace Place{File.str(), demangle(Function)};
+  llvm::to_integer(Line, Place.Line, 10);
   return Place;
 }
 
@@ -48,8 +47,8 @@ SourcePlace placeOfKernel(llvm::StringRef Name) {
 
 std::string itemName(const char *Name) {
   llvm::StringRef Text = Name ? Name : "";
-  if (Text.starts_with(";"))
-    Text = field(Text, 0);
+  if (Text.consume_front(";"))
+    Text = Text.split(';').first;
   return Text == Unknown ? "" : demangle(Text);
 }
 

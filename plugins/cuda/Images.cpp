@@ -73,6 +73,9 @@ ferry_status rateCubin(const ElfView &Cubin, Platform Gpu, int32_t *Rank) {
   if (Abi > NewAbi)
     return fail(FERRY_UNSUPPORTED,
                 "the image has cubin format %d, which is too new; compile with CUDA 12 or 13", Abi);
+  // The driver is told no size, and would read past the end.
+  if (!Cubin.isWhole())
+    return fail(FERRY_UNSUPPORTED, "the image is damaged or cut short; link the program again");
   Target Code = targetOf(Cubin);
   if (!runsOn(Code, Gpu.Sm))
     return refuse(Code.Sm, Code.IsExact ? "a" : "", Gpu);
