@@ -1,5 +1,6 @@
 """Uses `ferry run` and `ferry report` from a shell, as a user does."""
 import json
+import os
 import shutil
 import signal
 import struct
@@ -21,6 +22,14 @@ def counts_of(launches):
     return {"kernels": (launches, 0), "uploads": (2 * launches, 2 * launches * ARRAY_BYTES),
             "downloads": (launches, launches * ARRAY_BYTES),
             "allocations": (2 * launches, 2 * launches * ARRAY_BYTES)}
+
+
+def record(kind, *fields):
+    return struct.pack(f"<II{len(fields)}Q", kind, 8 * len(fields), *fields)
+
+
+def unsealed(records):
+    return b"FERRYPRF" + struct.pack("<QQQ", 1, 32 + len(records), 0) + records
 
 
 class Recording(ProfileTest):
@@ -197,6 +206,36 @@ class BadInput(ProfileTest):
         report = json.loads(result.stdout)
         self.assertEqual((counts(report), report["partial"]), (counts_of(5), True))
 
+    def test_files_past_the_limits(self):
+        def text(size):
+            return record(1, *[0x6161616161616161] * (size // 8))
+
+        part = self.folder / "process.a.ferry"
+        for records, message in [(record(5) * (2**20 + 1), "more than 1,048,576 records"),
+                                 (text(16392), "a text of more than 16 KiB"),
+                                 (text(16384) + record(2, 32) * 16385, "more than 256 MiB of text")]:
+            part.write_bytes(unsealed(records))
+            self.assertRefused("ferry report .", f"{part.name}.*{message}")
+        os.truncate(part, 2**36)
+        self.assertRefused("ferry report .", "more than 64 MiB")
+        part.unlink()
+        os.mkfifo(part)
+        self.assertRefused("ferry report .", "not a regular file")
+
+    def test_source_is_quoted_whatever_ends_its_lines(self):
+        def text(value):
+            return struct.pack("<II8s", 1, 8, value)
+
+        name, folder = 32, 48
+        (self.folder / "process.a.ferry").write_bytes(unsealed(
+            text(b"a.c") + text(b".") + record(5, 19, 0, name, 0, 2, 0, 1)
+            + record(3, 0, 0, folder)))
+        for end in "\n", "\r\n", "\r":
+            lines = ["int x;", "  #pragma omp target \\", "    map(x) ", "  x++;", "more"]
+            (self.folder / "a.c").write_bytes(end.join(lines).encode())
+            self.assertEqual(self.report(".")["findings"][0]["source"],
+                             ["#pragma omp target \\", "  map(x)", "x++;"])
+
 
 @needs_mpi
 class Ranks(ProfileTest):
@@ -252,14 +291,10 @@ class Compatibility(ProfileTest):
                        for each in report["findings"]])
 
     def test_records_may_be_unknown_longer_or_shorter(self):
-        def record(kind, *fields):
-            return struct.pack(f"<II{len(fields)}Q", kind, 8 * len(fields), *fields)
-
         upload = [13, 0, 0, 0, 0, 0, 1, 100]
         part = next(self.folder.glob("out/process.*"))
-        whole = (part.read_bytes() + record(999, 1, 2) + record(5, *upload)
-                 + record(5, *upload, *range(20)) + record(5, 999, *upload[1:]))
-        part.write_bytes(whole[:16] + struct.pack("<QQ", len(whole), 0) + whole[32:])
+        part.write_bytes(unsealed(part.read_bytes()[32:] + record(999, 1, 2) + record(5, *upload)
+                                  + record(5, *upload, *range(20)) + record(5, 999, *upload[1:])))
         count, size = counts(self.expected)["uploads"]
         self.assertEqual(counts(self.report())["uploads"], (count + 2, size + 200))
 

@@ -1,7 +1,9 @@
 #include "tools/report/Part.h"
 
 #include "libomptarget/support/Error.h"
+#include "tools/report/Words.h"
 
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/xxhash.h"
@@ -43,20 +45,43 @@ llvm::Expected<StringRef> checkWhole(StringRef Bytes) {
   return Bytes.take_front(Header.Length);
 }
 
+struct StoredRecord {
+  RecordType Type;
+  Ref At;
+  StringRef Bytes;
+};
+
+llvm::Error senseless(Ref At) {
+  return damaged("the record at byte " + llvm::Twine(At) + " makes no sense");
+}
+
+llvm::Expected<std::vector<StoredRecord>> splitRecords(StringRef Bytes) {
+  std::vector<StoredRecord> Records;
+  for (Ref At = sizeof(FileHeader); At < Bytes.size();) {
+    const auto Header = decode<RecordHeader>(Bytes.substr(At));
+    const Ref Next = At + sizeof Header + Header.Size;
+    if (Header.Type == RecordType::Unknown || Header.Size % sizeof(uint64_t) != 0 ||
+        Next > Bytes.size())
+      return senseless(At);
+    if (Records.size() == MostRecords)
+      return damaged("it has more than " + grouped(MostRecords) + " records");
+    if (Header.Type == RecordType::Text && Header.Size > LongestText)
+      return damaged("it has a text of more than " + formatBytes(LongestText));
+    Records.push_back({Header.Type, At, Bytes.slice(At + sizeof Header, Next)});
+    At = Next;
+  }
+  return Records;
+}
+
 class Parser {
 public:
-  llvm::Expected<Part> parse(StringRef Bytes) {
-    for (Ref At = sizeof(FileHeader); At < Bytes.size();) {
-      const auto Header = decode<RecordHeader>(Bytes.substr(At));
-      const Ref Next = At + sizeof Header + Header.Size;
-      if (Header.Type != RecordType::Unknown && Header.Size % sizeof(uint64_t) == 0 &&
-          Next <= Bytes.size())
-        take(Header.Type, At, Bytes.substr(At + sizeof Header, Header.Size));
-      else
-        IsBroken = true;
+  llvm::Expected<Part> parse(llvm::ArrayRef<StoredRecord> Records) {
+    for (const auto &[Type, At, Bytes] : Records) {
+      take(Type, At, Bytes);
       if (IsBroken)
-        return damaged("the record at byte " + llvm::Twine(At) + " makes no sense");
-      At = Next;
+        return senseless(At);
+      if (TextBytes > MostTextBytes)
+        return damaged("its records refer to more than " + formatBytes(MostTextBytes) + " of text");
     }
     if (HasProcess) {
       // Thinning rewrites spans, so unlike other records they may refer to later ones.
@@ -123,10 +148,12 @@ private:
 
   std::string text(Ref At) {
     const auto Found = Texts.find(At);
-    if (Found != Texts.end())
-      return Found->second;
-    IsBroken |= At != 0;
-    return {};
+    if (Found == Texts.end()) {
+      IsBroken |= At != 0;
+      return {};
+    }
+    TextBytes += Found->second.size();
+    return Found->second;
   }
   size_t rowNumber(Ref At) const {
     const auto Found = RowNumbers.find(At);
@@ -142,11 +169,21 @@ private:
   Process Own;
   bool HasProcess = false;
   bool IsBroken = false;
+  size_t TextBytes = 0;
   std::unordered_map<Ref, std::string> Texts;
   std::unordered_map<Ref, size_t> RowNumbers;
 };
 
 llvm::Expected<Part> parseFile(const std::string &Path) {
+  namespace fs = llvm::sys::fs;
+  fs::file_status Status;
+  if (const std::error_code Cause = fs::status(Path, Status))
+    return makeError(Cause.message());
+  // A pipe or a device might never end.
+  if (!fs::is_regular_file(Status))
+    return makeError("it is not a regular file; move it out of the folder");
+  if (Status.getSize() > LargestPart)
+    return damaged("it has more than " + formatBytes(LargestPart));
   auto Buffer = llvm::MemoryBuffer::getFile(Path, /*IsText=*/false,
                                             /*RequiresNullTerminator=*/false, /*IsVolatile=*/true);
   if (!Buffer)
@@ -154,7 +191,10 @@ llvm::Expected<Part> parseFile(const std::string &Path) {
   llvm::Expected<StringRef> Bytes = checkWhole((*Buffer)->getBuffer());
   if (!Bytes)
     return Bytes.takeError();
-  return Parser().parse(*Bytes);
+  llvm::Expected<std::vector<StoredRecord>> Records = splitRecords(*Bytes);
+  if (!Records)
+    return Records.takeError();
+  return Parser().parse(*Records);
 }
 
 } // namespace

@@ -67,7 +67,15 @@ struct Part {
   std::optional<Process> OfProcess;
 };
 
-/// The file may still be growing. An error names it, and says whether it is damaged or newer.
+/// What one file may hold: more than the recorder ever writes.
+inline constexpr uint64_t LargestPart = 64 << 20;
+inline constexpr size_t MostRecords = 1 << 20;
+inline constexpr size_t LongestText = 16 << 10;
+/// A text counts once for each reference to it.
+inline constexpr size_t MostTextBytes = 256 << 20;
+
+/// The file may still be growing. An error names it, and says whether it is damaged, newer or past
+/// a limit.
 llvm::Expected<Part> readPart(const std::string &Path);
 
 /// Replaces the bytes that are not UTF-8.

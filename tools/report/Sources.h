@@ -22,10 +22,18 @@ public:
   Excerpt quote(const Location &Where);
 
 private:
-  const Excerpt &wholeFile(const std::string &Name);
+  struct File {
+    std::string Text;
+    std::vector<uint32_t> LineStarts;
+    bool IsNewerThanRun = false;
+  };
+
+  std::optional<File> read(const std::string &Path) const;
+  /// Has no lines if it cannot be read.
+  const File &fileCalled(const std::string &Name);
 
   const Profile &Whole;
-  std::map<std::string, Excerpt> Files;
+  std::map<std::string, File> Files;
 };
 
 } // namespace ferry::report
