@@ -34,8 +34,8 @@ struct HeldHandler {
 constinit std::atomic<HeldHandler *> Newest = nullptr;
 
 void leaveLibompRunning() {
-  const link_map *Libomp = objectAt(reinterpret_cast<void *>(&__kmpc_get_target_offload));
-  if (!isNamed(Libomp, "libomp.so"))
+  const link_map *Libomp = libraryAt(reinterpret_cast<void *>(&__kmpc_get_target_offload));
+  if (!Libomp || !isNamed(*Libomp, "libomp.so"))
     return;
   cancelDestructors(*Libomp);
   // The one thing that it would have cleaned up which outlasts the process.
@@ -62,24 +62,35 @@ void leaveLibompRunning() {
   }
 }
 
-} // namespace
-
-FERRY_EXPORT int __cxa_atexit(Handler Function, void *Argument, void *Object) noexcept {
+FERRY_BEFORE_SANITIZERS int addToLibc(Handler Function, void *Argument, void *Object) {
   // Not a guarded static: a second thread might wait on the guard while it holds the loader's lock.
-  static constinit std::atomic<void *> Next = nullptr;
+  static constinit void *Known = nullptr;
+  void *Next = __atomic_load_n(&Known, __ATOMIC_RELAXED);
   if (!Next)
     Next = dlsym(RTLD_NEXT, "__cxa_atexit");
   if (!Next) // The C library comes first, so only Ferry's own calls arrive here.
     Next = dlsym(RTLD_DEFAULT, "__cxa_atexit");
-  const link_map *Owner = objectAt(Object);
-  if (!isNamed(Owner, "libcuda.so") && !isNamed(Owner, "libze_"))
-    return reinterpret_cast<decltype(&__cxa_atexit)>(Next.load())(Function, Argument, Object);
+  __atomic_store_n(&Known, Next, __ATOMIC_RELAXED);
+  return reinterpret_cast<decltype(&addToLibc)>(Next)(Function, Argument, Object);
+}
+
+int holdBack(Handler Function, void *Argument, const link_map *Driver) {
   // The handler's code must still be there at exit, even if the program closes the driver.
-  dlopen(Owner->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-  auto *Held = new (std::nothrow) HeldHandler{Function, Argument, Owner, Newest};
+  dlopen(Driver->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  auto *Held = new (std::nothrow) HeldHandler{Function, Argument, Driver, Newest};
   if (!Held)
     return -1;
   while (!Newest.compare_exchange_weak(Held->Older, Held)) {
   }
   return 0;
+}
+
+} // namespace
+
+FERRY_EXPORT FERRY_BEFORE_SANITIZERS int __cxa_atexit(Handler Function, void *Argument,
+                                                      void *Object) noexcept {
+  const link_map *Owner = libraryAt(Object);
+  if (Owner && (isNamed(*Owner, "libcuda.so") || isNamed(*Owner, "libze_")))
+    return holdBack(Function, Argument, Owner);
+  return addToLibc(Function, Argument, Object);
 }

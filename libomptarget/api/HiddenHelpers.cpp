@@ -78,9 +78,11 @@ bool wereLostInFork() { return AreLost; }
 
 } // namespace ferry::helpers
 
-FERRY_EXPORT int pthread_key_create(pthread_key_t *Key, void (*Destructor)(void *)) noexcept {
+FERRY_EXPORT FERRY_BEFORE_SANITIZERS int pthread_key_create(pthread_key_t *Key,
+                                                            void (*Destructor)(void *)) noexcept {
   using namespace ferry;
-  if (!isNamed(objectAt(reinterpret_cast<void *>(Destructor)), "libomp.so"))
+  const link_map *Owner = libraryAt(reinterpret_cast<void *>(Destructor));
+  if (!Owner || !isNamed(*Owner, "libomp.so"))
     return __pthread_key_create(Key, Destructor);
   helpers::TellLibompOfEnd = Destructor;
   helpers::LibompKey = Key;

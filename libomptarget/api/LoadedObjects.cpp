@@ -8,15 +8,16 @@
 
 namespace ferry {
 
-const link_map *objectAt(void *Address) {
+const link_map *libraryAt(void *Address) {
   dl_find_object Found;
-  return Address && _dl_find_object(Address, &Found) == 0 ? Found.dlfo_link_map : nullptr;
+  if (!Address || _dl_find_object(Address, &Found) != 0)
+    return nullptr;
+  const bool IsExecutable = Found.dlfo_link_map->l_name[0] == '\0';
+  return IsExecutable ? nullptr : Found.dlfo_link_map;
 }
 
-bool isNamed(const link_map *Object, const char *Prefix) {
-  if (!Object)
-    return false;
-  const std::string_view Path = Object->l_name;
+bool isNamed(const link_map &Object, const char *Prefix) {
+  const std::string_view Path = Object.l_name;
   return Path.substr(Path.rfind('/') + 1).starts_with(Prefix);
 }
 

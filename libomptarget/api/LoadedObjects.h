@@ -6,13 +6,20 @@
 
 #include <link.h>
 
+/// For code that a sanitizer calls while it starts, before anything can be instrumented.
+#if __has_attribute(disable_sanitizer_instrumentation)
+#define FERRY_BEFORE_SANITIZERS __attribute__((disable_sanitizer_instrumentation))
+#else
+#define FERRY_BEFORE_SANITIZERS
+#endif
+
 namespace ferry {
 
-/// Null if no object holds Address.
-const link_map *objectAt(void *Address);
+/// The shared object that holds Address, or null.
+FERRY_BEFORE_SANITIZERS const link_map *libraryAt(void *Address);
 
-/// Whether the name of the object's file starts with Prefix. Object may be null.
-bool isNamed(const link_map *Object, const char *Prefix);
+/// Whether the name of the object's file starts with Prefix.
+bool isNamed(const link_map &Object, const char *Prefix);
 
 /// Keeps the loader from running the object's destructors. Only for a process that is ending.
 void cancelDestructors(const link_map &Object);
