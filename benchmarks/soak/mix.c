@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LongestBits = 18, ArenaInts = 4 << LongestBits, Visitors = 3 };
+enum { ArenaInts = 1 << 20, Visitors = 3 };
 
 /// What one step works on: Data[I] starts as First + I, and must end as that plus what was added.
 typedef struct {
@@ -205,9 +205,9 @@ static int randomBelow(int Limit) {
 
 static Span nextSpan(int LargeOneIn) {
   static int Arena[ArenaInts];
-  const int Bits =
-      randomBelow(LargeOneIn) ? 2 + randomBelow(10) : 12 + randomBelow(LongestBits - 12);
-  Span S = {.Count = (1 << Bits) + randomBelow(1 << Bits), .First = randomBelow(1 << 20)};
+  const int IsLarge = randomBelow(LargeOneIn) == 0;
+  const int Least = IsLarge ? (2 + randomBelow(2)) << (11 + randomBelow(6)) : 4 << randomBelow(10);
+  Span S = {.Count = Least + randomBelow(IsLarge ? 64 : Least), .First = randomBelow(1 << 20)};
   S.Data = Arena + randomBelow(ArenaInts - S.Count);
   for (int I = 0; I < S.Count; ++I)
     S.Data[I] = S.First + I;

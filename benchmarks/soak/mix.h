@@ -4,7 +4,7 @@
 #define FERRY_SOAK_MIX_H
 
 typedef struct {
-  /// Arrays have 16 bytes to 16 KiB, but one in so many has up to 1 MiB, which a GPU stages and
+  /// Arrays have 16 bytes to 16 KiB, but one in so many has up to 768 KiB, which a GPU stages and
   /// pins.
   int LargeOneIn;
   int HasPassingThreads;
