@@ -43,10 +43,16 @@ config.excludes = ["Inputs", "support"]
 config.available_features |= {device, compiler, level}
 config.phase = lit_config.params.get("phase", "all")
 config.also_without_tricks = level == "O3"
+# The folders of correct programs that run once more, to show that FERRY_CHECK finds no error.
+config.checked_folders = {
+    "cpu-clang19-O0": ["host", "programs"],
+    "cpu-clang22-O3": ["device", "host", "programs"],
+    "gpu-clang22-O3": ["device", "host", "programs"],
+}.get(config.name, [])
 config.exclusions = {}
 config.checks_after_build = None
 patience = int(lit_config.params.get("patience", 1))
-config.seconds = 60 * patience if config.phase == "run" else 600
+config.seconds = 240 * patience if config.phase == "run" else 600
 
 gpu = local_gpu() if device == "gpu" and config.phase == "all" else None
 config.lacks_gpu = device == "gpu" and config.phase == "all" and not gpu

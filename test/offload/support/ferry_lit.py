@@ -97,6 +97,8 @@ def run(test: lit.Test.Test, commands: list[str], shell: Shell) -> None:
     shell.run(commands, test.config.seconds)
     if test.config.also_without_tricks:
         shell.run(commands, test.config.seconds, FERRY_DISABLE="all")
+    if test.path_in_suite[0] in test.config.checked_folders:
+        shell.run(commands, test.config.seconds, FERRY_CHECK="1")
 
 
 class BuildAndRun(lit.formats.FileBasedTest):

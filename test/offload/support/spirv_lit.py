@@ -12,7 +12,6 @@ from typing import Any
 EXCLUSIONS = {
     "device/bare.c": "Needs dynamic shared memory, which is a link error.",
     "device/orphaned-no-lto.test": "Code for Intel GPUs is always made at link time.",
-    "device/orphaned-lto.test": "The same build as device/orphaned.c.",
     "host/interop.c": "Uses the CUDA driver as its foreign runtime.",
     "programs/plain-clang.test": "Builds for NVIDIA GPUs.",
 }
