@@ -3,7 +3,7 @@
 // RUN: %t
 // RUN: LIBOMPTARGET_PROFILE=trace.json LIBOMPTARGET_INFO=-1 %t ChainsBesideMappings 2> log \
 // RUN:   || { grep -v '^omptarget\|^"PluginInterface"' log; false; }
-// RUN: rm -rf profile; ferry run -o profile %t ThreadsComeAndGo
+// RUN: rm -rf profile; ferry run --out profile -- %t ThreadsComeAndGo
 #include "check.h"
 #include <pthread.h>
 
