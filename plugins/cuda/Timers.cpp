@@ -26,8 +26,9 @@ ferry_status destroyTimer(ferry_timer *Timer) {
   std::unique_ptr<ferry_timer> Owner(Timer);
   CUresult Result = CUDA_SUCCESS;
   for (CUevent Event : {Timer->Before, Timer->After})
-    if (Event && Result == CUDA_SUCCESS)
-      Result = call(Timer->Device->Primary, Driver.cuEventDestroy_v2, Event);
+    if (Event)
+      if (CUresult Failure = call(Timer->Device->Primary, Driver.cuEventDestroy_v2, Event))
+        Result = Failure;
   return checkRelease(Result, "destroy a timer");
 }
 
