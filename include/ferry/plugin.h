@@ -112,7 +112,7 @@ typedef struct ferry_native_handles {
 typedef struct ferry_plugin {
   size_t Size;
   uint32_t Version;
-  const char *Name; ///< In capitals: "CUDA", "CPU".
+  const char *Name; ///< In capitals: "CUDA", "LEVEL_ZERO", "CPU".
 
   /// The cause of this thread's latest failure, valid until its next call.
   const char *(*lastError)(void);

@@ -140,6 +140,12 @@ llvm::Error Device::open() {
   return llvm::Error::success();
 }
 
+llvm::Error Device::explain(llvm::Error Err) const {
+  if (hasKind(Err, ErrorKind::Unsupported))
+    return makeError(llvm::toString(std::move(Err)));
+  return Trails.blame(std::move(Err), Number);
+}
+
 PinCache *Device::pins() const { return Started->Pins.get(); }
 
 llvm::Expected<Queue &> Device::queue() {
@@ -174,7 +180,7 @@ llvm::Expected<void *> Device::allocateOfKind(ferry_memory_kind Kind, size_t Siz
     llvm::Expected<void *> Address = Started->pool(Kind).allocate(Size);
     if (Address)
       return Address;
-    llvm::Error Cause = Trails.blame(Address.takeError(), Number);
+    llvm::Error Cause = explain(Address.takeError());
     if (!hasKind(Cause, ErrorKind::OutOfMemory))
       return withContext(std::move(Cause), "cannot allocate " + formatBytes(Size) + " on device " +
                                                llvm::Twine(Number));

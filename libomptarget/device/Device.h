@@ -45,11 +45,12 @@ public:
   const trace::DeviceFacts *facts();
 
   /// Converts the status of this thread's latest call to the plugin. A kernel's fault is blamed on
-  /// that kernel, whichever call and thread it surfaces in.
+  /// that kernel, whichever call and thread it surfaces in. The result is never
+  /// ErrorKind::Unsupported, which lets the host take over: data may be on the device by now.
   llvm::Error check(ferry_status Status) const {
     if (Status == FERRY_OK) [[likely]]
       return llvm::Error::success();
-    return Trails.blame(Driver.check(Status), Number);
+    return explain(Driver.check(Status));
   }
 
   /// Opens the device unless it is open. Different devices start in parallel.
@@ -100,6 +101,7 @@ private:
   struct Parts;
 
   llvm::Error open();
+  llvm::Error explain(llvm::Error Err) const;
   llvm::Expected<void *> allocateOfKind(ferry_memory_kind Kind, size_t Size);
   void releaseOfKind(ferry_memory_kind Kind, void *Address, size_t Size);
   llvm::Error reclaim(ferry_memory_kind Kind);

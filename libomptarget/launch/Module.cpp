@@ -27,12 +27,6 @@ void enlargeStacks(Device &Target) {
   Target.plugin()->setStackSize(Target.handle(), std::bit_floor(Bytes));
 }
 
-/// The plugin has rated the image as fit, and its variables may be on the device. So no refusal may
-/// pass for ErrorKind::Unsupported, which would let the host take over.
-llvm::Error checkImageCall(const Device &Target, ferry_status Status) {
-  return Target.check(Status == FERRY_UNSUPPORTED ? FERRY_FAILED : Status);
-}
-
 /// A step that fails may leave copies to the image's variables queued. They must end before the
 /// image is unloaded, and if they will not, it stays.
 auto settleAtEnd(Queue &Through, ferry_module *&Handle) {
@@ -80,7 +74,7 @@ llvm::Error Module::compileAndLoad() {
     Target.trim();
     Status = Load();
   }
-  return checkImageCall(Target, Status);
+  return Target.check(Status);
 }
 
 // A failure here costs only the image's memory, and a lost device has been reported before.
@@ -101,7 +95,7 @@ llvm::Expected<void *> Module::findGlobal(const llvm::Twine &Name) const {
   void *Address = nullptr;
   const Plugin &Driver = Target.plugin();
   if (llvm::Error Err =
-          checkImageCall(Target, Driver->findGlobal(Handle, Name.str().c_str(), &Address, nullptr)))
+          Target.check(Driver->findGlobal(Handle, Name.str().c_str(), &Address, nullptr)))
     return Err;
   return Address;
 }
@@ -224,7 +218,7 @@ llvm::Error Module::runAlone(const char *Name) {
     return Through.takeError();
   const Plugin &Driver = Target.plugin();
   ferry_kernel *Code = nullptr;
-  if (llvm::Error Err = checkImageCall(Target, Driver->findKernel(Handle, Name, &Code)))
+  if (llvm::Error Err = Target.check(Driver->findKernel(Handle, Name, &Code)))
     return Err;
   ferry_launch OneThread{.Size = sizeof(ferry_launch), .Teams = {1, 1, 1}, .Threads = {1, 1, 1}};
   if (llvm::Error Err = Through->launch(Code, OneThread))
@@ -252,7 +246,7 @@ llvm::Expected<const Kernel *> Module::findKernel(const char *Name) {
     return &Known->second;
   Kernel Found{.Name = Name};
   const Plugin &Driver = Target.plugin();
-  if (llvm::Error Err = checkImageCall(Target, Driver->findKernel(Handle, Name, &Found.Handle)))
+  if (llvm::Error Err = Target.check(Driver->findKernel(Handle, Name, &Found.Handle)))
     return Err;
   if (!Target.isCpu()) {
     if (llvm::Error Err = readTraits(Found))
@@ -284,14 +278,13 @@ llvm::Error Module::measureLimits(Kernel &Into) const {
   GridLimits &Limits = Into.Limits;
   Limits.MaxTeams = Target.info().MaxTeams;
   Limits.Multiprocessors = Target.info().Multiprocessors;
-  if (llvm::Error Err = checkImageCall(Target, Driver->maxThreads(Into.Handle, &Limits.MaxThreads)))
+  if (llvm::Error Err = Target.check(Driver->maxThreads(Into.Handle, &Limits.MaxThreads)))
     return Err;
   if (!(Into.Traits.Flags & abi::PrefersResidentGrid))
     return llvm::Error::success();
   uint32_t Threads = std::min(Into.Traits.DefaultThreads, Limits.MaxThreads);
   uint32_t Teams = 0;
-  if (llvm::Error Err =
-          checkImageCall(Target, Driver->residentTeams(Into.Handle, Threads, 0, &Teams)))
+  if (llvm::Error Err = Target.check(Driver->residentTeams(Into.Handle, Threads, 0, &Teams)))
     return Err;
   Limits.ResidentThreads = Teams * Threads;
   return llvm::Error::success();

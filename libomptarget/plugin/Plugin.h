@@ -17,7 +17,7 @@ const std::string &libraryFolder();
 class Plugin {
 public:
   /// Opens ferry/libferry-<Name>.so beside the host library, for the rest of the process's life.
-  /// Name is "cuda" or "cpu". ErrorKind::NotFound means that this installation lacks the plugin.
+  /// Name is such as "cuda". ErrorKind::NotFound means that this installation lacks the plugin.
   static llvm::Expected<Plugin> load(llvm::StringRef Name);
   /// As load, from any file.
   static llvm::Expected<Plugin> loadFile(const std::string &Path);
