@@ -1,5 +1,6 @@
 /// \file
 /// Streams, the work that they run, and the events that order them.
+#include "plugins/common/Sized.h"
 #include "plugins/cuda/Objects.h"
 
 #include <cstdio>
@@ -26,16 +27,15 @@ ferry_status destroyQueue(ferry_queue *Queue) {
 ferry_status exposeQueue(ferry_queue *Queue, ferry_native_handles *Handles) {
   constexpr int32_t CudaRuntime = 1, Nvidia = 11;
   Queue->IsExposed = Queue->HasWork = true;
-  *Handles = {.Size = Handles->Size,
-              .RuntimeId = CudaRuntime,
-              .VendorId = Nvidia,
-              .RuntimeName = "cuda",
-              .VendorName = "nvidia",
-              .Device = Queue->DeviceIndex,
-              .Context = Queue->Primary.Handle,
-              .Queue = Queue->Handle,
-              .ContextType = "CUcontext",
-              .QueueType = "cudaStream_t"};
+  fillSized(Handles, {.RuntimeId = CudaRuntime,
+                      .VendorId = Nvidia,
+                      .RuntimeName = "cuda",
+                      .VendorName = "nvidia",
+                      .Device = Queue->DeviceIndex,
+                      .Context = Queue->Primary.Handle,
+                      .Queue = Queue->Handle,
+                      .ContextType = "CUcontext",
+                      .QueueType = "cudaStream_t"});
   return FERRY_OK;
 }
 

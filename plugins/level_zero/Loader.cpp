@@ -73,10 +73,10 @@ ferry_status explain(ze_result_t Result, const char *Action) {
   switch (Result) {
   case ZE_RESULT_ERROR_DEVICE_LOST:
   case ZE_RESULT_ERROR_DEVICE_REQUIRES_RESET:
+    // A fault surfaces in whichever call comes next, so naming that call would mislead.
     return fail(FERRY_KERNEL_FAULT,
-                "cannot %s: the device is lost, as it is when a kernel uses an illegal address or "
-                "outlasts the driver's time limit; check the map clauses, and see what dmesg says",
-                Action);
+                "the device is lost, as it is when a kernel uses an illegal address or outlasts "
+                "the driver's time limit; check the map clauses, and see what dmesg says");
   case ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY:
     return fail(FERRY_OUT_OF_MEMORY, "cannot %s: the GPU is out of memory; map less data at a time",
                 Action);

@@ -7,6 +7,7 @@
 
 #include <level_zero/ze_api.h>
 #include <memory>
+#include <tuple>
 #include <type_traits>
 
 // All are in version 1.2 of the API.
@@ -89,13 +90,20 @@ inline ferry_status check(ze_result_t Result, const char *Action) {
   return Result == ZE_RESULT_SUCCESS ? FERRY_OK : explain(Result, Action);
 }
 
-/// A handle that the function Destroy of Api releases. That fails only if the device is lost or the
-/// driver has shut down, and then nothing is left to release.
+/// A handle that the function Destroy of Api releases. If that fails the object stays, and
+/// nobody can do anything about it.
 template <auto Destroy> struct Destroyer {
   template <typename Handle> void operator()(Handle Object) const { (Api.*Destroy)(Object); }
 };
 template <typename Handle, auto Destroy>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
+
+/// Destroys Child now. Parent must outlive it, so if that fails, Parent is never destroyed.
+template <auto Destroy, typename Object, typename Holder>
+void destroyBefore(std::unique_ptr<Object, Destroyer<Destroy>> &Child, Holder &Parent) {
+  if (Child && (Api.*Destroy)(Child.release()) != ZE_RESULT_SUCCESS)
+    std::ignore = Parent.release();
+}
 
 /// Calls a function whose last parameter receives a new handle, and gives the handle to Owner.
 template <typename Holder, typename Function, typename... Types>

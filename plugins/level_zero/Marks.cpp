@@ -7,6 +7,11 @@ Mark::~Mark() {
     Shared->Pool->giveBack(*Shared);
 }
 
+MarkPool::~MarkPool() {
+  for (size_t Index = 0; Index < Slots.size(); ++Index)
+    destroyBefore(Slots[Index].Event, Blocks[Index / EventsPerBlock]);
+}
+
 ze_result_t MarkPool::take(Mark &Into) {
   Mark Fresh;
   {

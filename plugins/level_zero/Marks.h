@@ -54,6 +54,8 @@ public:
   MarkPool(ze_context_handle_t Context, ze_device_handle_t Device, ze_event_pool_flags_t Flags)
       : Context(Context), Device(Device), Flags(Flags) {}
 
+  ~MarkPool();
+
   /// Gives Into an event that is not signalled.
   ze_result_t take(Mark &Into);
 

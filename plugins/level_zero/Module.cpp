@@ -59,6 +59,8 @@ ferry_status ferry_module::findKernel(const char *Name, ferry_kernel **Kernel) {
   return FERRY_OK;
 }
 
+ferry_kernel::~ferry_kernel() { destroyBefore(Handle, Module.Handle); }
+
 ferry_status ferry_kernel::open(const char *Name) {
   ze_kernel_desc_t Wanted{.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC, .pKernelName = Name};
   ze_result_t Result = create(Handle, Api.zeKernelCreate, Module.Handle.get(), &Wanted);

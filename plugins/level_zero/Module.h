@@ -9,7 +9,8 @@
 #include <map>
 
 struct ferry_kernel {
-  explicit ferry_kernel(const ferry_module &Module) : Module(Module) {}
+  explicit ferry_kernel(ferry_module &Module) : Module(Module) {}
+  ~ferry_kernel();
   ferry_status open(const char *Name);
 
   uint32_t maxThreads() const;
@@ -20,7 +21,7 @@ struct ferry_kernel {
 private:
   ze_result_t configure(const ferry_launch &Launch);
 
-  const ferry_module &Module;
+  ferry_module &Module;
   ferry::plugins::ze::Owned<ze_kernel_handle_t,
                             &ferry::plugins::ze::LoaderFunctions::zeKernelDestroy>
       Handle;

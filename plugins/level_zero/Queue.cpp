@@ -8,7 +8,6 @@
 #include <cstdlib>
 #include <span>
 #include <thread>
-#include <tuple>
 
 using namespace ferry::plugins::ze;
 using namespace std::chrono_literals;
