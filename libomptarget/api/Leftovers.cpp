@@ -8,6 +8,8 @@ namespace {
 
 /// Runs after the destructors of all that link against Ferry, which may still unmap.
 [[gnu::destructor]] void reportLeftovers() {
+  if (runtime().wasForkedMidWork())
+    return;
   for (const std::unique_ptr<OffloadDevice> &Each : runtime().knownDevices())
     if (const check::Checker *Checks = Each->data().checker())
       Checks->reportLeftovers();

@@ -17,6 +17,12 @@ Watched *Checker::find(uintptr_t OnDevice) {
   return OnDevice < Below.blockEnd() ? &Below : nullptr;
 }
 
+void Checker::noteEmptySections(const Construct &Work) {
+  for (const MapItem &Item : Work.Items)
+    if (Item.Pointer && !Item.Entry && !Item.has(MapCapture))
+      Idle.insert(Item.Pointer);
+}
+
 llvm::Error Checker::didAllocate(const Construct &Work, Queue &Through) {
   llvm::DenseSet<std::pair<uintptr_t, size_t>> Sent;
   for (const Piece &Each : Work.Steps.Inbound.Pieces)
@@ -26,10 +32,12 @@ llvm::Error Checker::didAllocate(const Construct &Work, Queue &Through) {
     if (!Used.IsNew)
       continue;
     const Mapping &Entry = *Used.Entry;
+    Idle.erase(Idle.lower_bound(Entry.Begin), Idle.lower_bound(Entry.End));
     Watched &Added = Watches.try_emplace(Entry.Storage->Address, Entry, ++Seeds).first->second;
     if (llvm::Error Err = Added.prepare(Through, Sent.contains({Entry.Device, Entry.size()})))
       return withContext(std::move(Err), "cannot prepare device memory for FERRY_CHECK");
   }
+  noteEmptySections(Work);
   return llvm::Error::success();
 }
 

@@ -7,6 +7,7 @@
 #include "libomptarget/mapping/check/Watched.h"
 
 #include <map>
+#include <set>
 
 namespace ferry::check {
 
@@ -33,6 +34,8 @@ private:
 
   /// The mapping whose block holds the address, or null. Needs Mutex.
   Watched *find(uintptr_t OnDevice);
+  /// Needs Mutex too.
+  void noteEmptySections(const Construct &Work);
 
   Device &Target;
   MappingTable &Table;
@@ -42,6 +45,8 @@ private:
   std::mutex Mutex;                     ///< Guards all that follows.
   std::map<uintptr_t, Watched> Watches; ///< By the start of the block.
   std::vector<uintptr_t> Declared;      ///< The keys of those that any region may use.
+  /// The host addresses of pointers whose sections were empty, so that they rightly stay unmapped.
+  std::set<uintptr_t> Idle;
   uint64_t Seeds = 0;
 };
 

@@ -42,6 +42,7 @@ RegionCheck::RegionCheck(Checker &Owner, const Construct &Work, Queue &Through, 
 
 llvm::Error RegionCheck::beforeKernel() {
   const std::scoped_lock Lock(Owner.Mutex);
+  Owner.noteEmptySections(Work);
   findReachable();
   for (const MapItem &Item : Work.Items)
     if (!IsUnified && !Item.Entry && asksForPointee(Item))
@@ -173,7 +174,8 @@ llvm::Error RegionCheck::findStrays(const Watched &Holder) {
   for (size_t At = -Holder.device() % PointerBytes; At + PointerBytes <= Head->size();
        At += PointerBytes) {
     const uintptr_t Word = pointerAt(reinterpret_cast<uintptr_t>(&(*Head)[At]));
-    if (!looksLikeAddress(Word) || isDeviceAddress(Word))
+    if (!looksLikeAddress(Word) || Owner.Idle.contains(Holder.host().Begin + At) ||
+        isDeviceAddress(Word))
       continue;
     const HostUse Use = useOf(Word);
     // Return addresses give away what earlier calls have left in a variable without a value.

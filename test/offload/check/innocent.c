@@ -39,6 +39,19 @@ CASE(AnEmptySectionIsNotAMissingMap) {
   CHECK_EQ(Data[0], 0);
 }
 
+CASE(NorIsAnEmptyRow) {
+  int Cells[1] = {0};
+  struct {
+    long Count;
+    int *Cells;
+  } Row = {atRunTime(0), Cells};
+#pragma omp target data map(to : Row, Row.Cells[0 : Row.Count])
+#pragma omp target
+  for (int I = 0; I < Row.Count; ++I)
+    Row.Cells[I] = 1;
+  CHECK_EQ(Cells[0], 0);
+}
+
 CASE(PaddingIsNeverWritten) {
   struct {
     unsigned char Tag;

@@ -1,6 +1,7 @@
 // Each mistake stops the program with one message that names the cause. With -g, it names the item.
 // BUILD: %cc -fopenmp-version=52 -Xarch_host -gline-tables-only %s -o %t
 #include "check.h"
+#include <openacc.h>
 
 static int Samples[100];
 
@@ -35,6 +36,13 @@ CASE(OverlapInRoutines) {
   CHECK_EQ(omp_target_associate_ptr(Samples + 10, Memory, 40, 0, 0), 0);
   for (int Round = 0; Round < atRunTime(3); ++Round)
     CHECK(omp_target_associate_ptr(Samples, Memory, 80, 40, 0) != 0);
+}
+
+// RUN: %stops %t OverlapInOpenAcc | FileCheck %s --check-prefix=ACC
+// ACC: ferry: {{.*}} cannot map {{.*}}400 bytes{{.*}} overlaps 'Samples[0:50]' {{.*}}.c:[[#@LINE+2]];
+CASE(OverlapInOpenAcc) {
+#pragma omp target enter data map(to : Samples[0 : 50])
+  acc_copyin(Samples, sizeof Samples);
 }
 
 // RUN: %stops %t OverlapInManyThreads | FileCheck %s --check-prefix=OVERLAP
