@@ -93,6 +93,14 @@ class Numbering(Case):
             self.assert_says(result, 0, "ignoring ONEAPI_DEVICE_SELECTOR.*expected")
             self.assertEqual(devices_in(result), uids())
 
+    def test_lists_past_the_limits(self) -> None:
+        self.assert_sees([1], OMP_AVAILABLE_DEVICES="(" * 32 + "1" + ")" * 32)
+        for text, message in (("(" * 33 + "1" + ")" * 33, "parentheses up to 32 deep"),
+                              ("1," * 32769, "longer than 64 KiB")):
+            result = which(OMP_AVAILABLE_DEVICES=text)
+            self.assert_says(result, 0, f"ignoring OMP_AVAILABLE_DEVICES.*{message}")
+            self.assertEqual(devices_in(result), uids())
+
     def test_a_number_that_does_not_exist(self) -> None:
         result = which(OMP_AVAILABLE_DEVICES="1,7")
         self.assert_says(result, 0, "device 7, which does not exist; the choices are 0 to 3")
