@@ -22,7 +22,7 @@ CPU = "-fopenmp-targets=x86_64-pc-linux-gnu"
 NOT_RUN = {
     r"^scripts/|^ctest |/lit |^cmake --build build|^cmake -S \. -B build &&|^build/test/":
         "builds or tests Ferry, as the run that started this test does",
-    r"^(build/)?benchmarks/|launches": "a benchmark",
+    r"^(build/)?benchmarks/|launches|soak": "a benchmark",
     r"cmake -S ": "tools.clang-N.BuildSystems and Packages run it on a whole project",
     r"^cpack ": "tools.clang-N.DebianPackage runs it",
     r"^sudo ": "changes the machine",
