@@ -9,6 +9,10 @@
 enum { N = 1000, Threads = 3, Forks = OnGpu ? 4 : 20, Stopped = 1 };
 
 static char ChildSaid[1024];
+static int IsChild;
+
+/// To LeakSanitizer, a child has lost all that its parent's other threads held.
+__attribute__((used)) int __lsan_is_turned_off(void) { return IsChild; }
 
 /// Returns the child's exit status, or 128 plus its signal.
 static int inChild(void (*Body)(void)) {
@@ -17,6 +21,7 @@ static int inChild(void (*Body)(void)) {
     abort();
   const pid_t Child = fork();
   if (Child == 0) {
+    IsChild = 1;
     alarm(100);
     dup2(Pipe[1], STDERR_FILENO);
     Body();
