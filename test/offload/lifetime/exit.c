@@ -1,6 +1,7 @@
 // The program ends while work is in flight: with its own status and output, and no message.
 // RUN: bash %S/Inputs/leaves.sh %t main-returns thread-exits team-exits deferred endless
-// RUN: LIBOMPTARGET_PROFILE=trace.json bash %S/Inputs/leaves.sh %t thread-exits
+// RUN: rm -f trace.json; LIBOMPTARGET_PROFILE=trace.json \
+// RUN:   bash %S/Inputs/leaves.sh %t thread-exits
 // RUN: python3 -m json.tool trace.json > /dev/null
 #include <omp.h>
 #include <pthread.h>
