@@ -48,6 +48,7 @@ config.checked_folders = {
     "cpu-clang19-O0": ["host", "programs"],
     "cpu-clang22-O3": ["device", "host", "programs"],
     "gpu-clang22-O3": ["device", "host", "programs"],
+    "spirv-clang22-O3": ["programs"],
 }.get(config.name, [])
 config.exclusions = {}
 config.checks_after_build = None

@@ -1,5 +1,6 @@
 #include "libomptarget/api/StridedSection.h"
 
+#include "libomptarget/image/SourceText.h"
 #include "libomptarget/support/Error.h"
 
 #include <algorithm>
@@ -11,8 +12,8 @@ namespace {
 using DimensionList = std::span<const abi::SectionDimension>;
 
 llvm::Error refuse(const MapItem &Item, const llvm::Twine &Why) {
-  llvm::StringRef Text = llvm::StringRef(Item.Name).split(';').second.split(';').first;
-  std::string What = Text.empty() ? "a section with gaps" : "'" + Text.str() + "'";
+  const std::string Text = itemName(Item.Name);
+  std::string What = Text.empty() ? "a section with gaps" : "'" + Text + "'";
   return makeError("cannot update " + What + ": " + Why);
 }
 

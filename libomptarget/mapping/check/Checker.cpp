@@ -1,6 +1,7 @@
 #include "libomptarget/mapping/check/Checker.h"
 
 #include "libomptarget/device/Device.h"
+#include "libomptarget/image/Library.h"
 #include "libomptarget/mapping/Census.h"
 #include "libomptarget/mapping/SiteText.h"
 #include "libomptarget/support/Messages.h"
@@ -59,18 +60,16 @@ void Checker::didFetch(const Construct &Work) {
 
 llvm::Error Checker::willRelease(const Block &Vacant, Queue &Through) {
   const std::scoped_lock Lock(Mutex);
-  return Watches.extract(Vacant.Address)
-      .mapped()
-      .checkMargins(Through, "an earlier region or copy");
+  return Watches.extract(Vacant.Address).mapped().checkMargins(Through);
 }
 
-void Checker::didDeclare(const Mapping &Variable) {
+void Checker::didDeclare(const Mapping &Entry) {
   // The pointer that stands for a `link` variable differs between the two sides by design.
-  if (llvm::StringRef(Variable.Name).ends_with("_decl_tgt_ref_ptr"))
+  if (Variable{.Name = Entry.Name}.isStandIn())
     return;
   const std::scoped_lock Lock(Mutex);
-  if (Watches.try_emplace(Variable.Device, Variable, ++Seeds).second)
-    Declared.push_back(Variable.Device);
+  if (Watches.try_emplace(Entry.Device, Entry, ++Seeds).second)
+    Declared.push_back(Entry.Device);
 }
 
 void Checker::willUndeclare(uintptr_t OnDevice) {

@@ -23,7 +23,7 @@ public:
   void didFetch(const Construct &Work);
   llvm::Error willRelease(const Block &Vacant, Queue &Through);
 
-  void didDeclare(const Mapping &Variable);
+  void didDeclare(const Mapping &Entry);
   void willUndeclare(uintptr_t OnDevice);
 
   /// Warns of all that constructs have mapped and not unmapped.

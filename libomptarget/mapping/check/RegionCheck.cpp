@@ -49,7 +49,7 @@ llvm::Error RegionCheck::beforeKernel() {
       checkPointer(Item);
   for (uintptr_t Block : Reachable) {
     const Watched &Each = *Owner.find(Block);
-    if (llvm::Error Err = Each.checkMargins(Through, "an earlier region or copy"))
+    if (llvm::Error Err = Each.checkMargins(Through))
       return Err;
     if (llvm::Error Err = findStrays(Each))
       return Err;

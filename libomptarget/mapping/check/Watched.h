@@ -28,7 +28,7 @@ public:
   void didCopy(const Piece &Moved);
 
   /// Fails if anything has written beside the data. Culprit is the subject of that sentence.
-  llvm::Error checkMargins(Queue &Through, const char *Culprit) const;
+  llvm::Error checkMargins(Queue &Through, const char *Culprit = "an earlier region or copy") const;
   /// These warn, at the construct's site. Arrived has just been copied to the host.
   void checkWritten(const Construct &Work, const Piece &Arrived, int32_t DeviceNumber) const;
   llvm::Error checkFresh(const Construct &Work, HostRange Part, Queue &Through);

@@ -11,6 +11,7 @@ namespace ferry::model {
 namespace {
 
 constexpr uint64_t DefaultSequences = 500;
+constexpr uint64_t CheckedSequences = 40;
 constexpr int StepsPerSequence = 24;
 /// Seeing the program stop takes a fork, so only one sequence in this many looks, and only once.
 constexpr uint64_t SequencesPerStop = 20;
@@ -192,11 +193,13 @@ uint64_t numberFromEnvironment(const char *Name, uint64_t Default) {
   return Default;
 }
 
-using MappingRules = test::WithAndWithoutTricks;
+class MappingRules : public test::WithAndWithoutTricks {
+protected:
+  void runSequences(uint64_t Count);
+};
 
-TEST_P(MappingRules, AgreeWithTheModel) {
+void MappingRules::runSequences(uint64_t Count) {
   uint64_t First = numberFromEnvironment("MODEL_SEED", 1);
-  uint64_t Count = numberFromEnvironment("MODEL_SEQUENCES", DefaultSequences);
   std::optional<Sequence> Current;
   const void *Region = kernel([&](const test::KernelCall &Call) { Current->kernel(Call); });
   size_t Constructs = 0;
@@ -208,6 +211,16 @@ TEST_P(MappingRules, AgreeWithTheModel) {
     Constructs += Running.constructs();
   }
   std::cout << Count << " sequences, " << Constructs << " constructs\n";
+}
+
+TEST_P(MappingRules, AgreeWithTheModel) {
+  runSequences(numberFromEnvironment("MODEL_SEQUENCES", DefaultSequences));
+}
+
+// The scribbles draw warnings of stale data, but an error would end the test.
+TEST_P(MappingRules, AreTheSameUnderFerryCheck) {
+  Options.enableChecks();
+  runSequences(CheckedSequences);
 }
 
 INSTANTIATE_TEST_SUITE_P(Disabled, MappingRules,
