@@ -61,11 +61,10 @@ llvm::Error ItemReader::readSpecial(MapItem &Item, void *Mapper) {
     uintptr_t Captured = Item.Begin == Item.Base ? pointerAt(Item.Base) : Item.Begin;
     Items.push_back({Captured, Captured, 0, MapCapture, Item.Base, Item.Name});
   } else if (Item.has(MapAttach)) {
-    if (When == Phase::Entry) {
-      followPointer(Item);
-      Items.push_back({Item.Base, Item.Begin, 0, Item.Flags & (MapAttach | MapAlways), Item.Pointer,
-                       Item.Name});
-    }
+    // The pointer is read only once it is known to be mapped: after `nowait`, it may be gone.
+    if (When == Phase::Entry)
+      Items.push_back(
+          {Item.Begin, Item.Begin, 0, Item.Flags & (MapAttach | MapAlways), Item.Base, Item.Name});
   } else if (Mapper) {
     if (hasImpossibleSize(Item))
       return sizeError(Item);
@@ -146,7 +145,7 @@ void ItemReader::add(const MapItem &Item) {
 // Clang's base is then the pointer's own address. With MapReturn, it is overwritten before the
 // exit.
 void ItemReader::followPointer(MapItem &Item) const {
-  if (!Item.has(MapPointerAndObject | MapAttach) || (When == Phase::Exit && Item.has(MapReturn)))
+  if (!Item.has(MapPointerAndObject) || (When == Phase::Exit && Item.has(MapReturn)))
     return;
   if (When == Phase::Entry)
     Item.Pointer = Item.Base;

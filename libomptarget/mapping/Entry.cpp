@@ -44,7 +44,7 @@ public:
       if (Used.IsNew || Item.has(MapAlways))
         addItem(Steps.Inbound, Used, Item, Used.IsNew);
     }
-    for (const MapItem &Item : Items)
+    for (MapItem &Item : Items)
       if (Item.Pointer)
         attach(Item);
     keepDevicePointers(Table, Steps.Inbound);
@@ -144,7 +144,7 @@ private:
     return Owner && Owner->contains(Item.Pointer, sizeof(void *)) ? Owner : nullptr;
   }
 
-  void attach(const MapItem &Item) {
+  void attach(MapItem &Item) {
     Mapping *Owner = ownerOf(Item);
     if (!Owner)
       return;
@@ -158,6 +158,8 @@ private:
     }
     if (Item.has(MapAttach) && !Used.IsNew && !PointeeIsNew && !Item.has(MapAlways))
       return;
+    if (Item.has(MapAttach))
+      Item.Base = pointerAt(Item.Pointer);
     if (Owner->From == Mapping::Origin::Private)
       Steps.Inbound.Patches.push_back({Owner->toDevice(Item.Pointer), Item.deviceBase()});
     else if (!Table.attach(*Owner, Item.Pointer, Item.deviceBase()))
