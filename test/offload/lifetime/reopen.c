@@ -48,7 +48,9 @@ CASE(ManyTimes) {
     useOnce("./owner.so");
   CHECK_EQ(countOpenFiles(), Files);
   CHECK_IN(countLines("/proc/self/maps"), 0, Maps + Rounds / 10);
-  CHECK_IN(mallinfo2().uordblks, 0, Heap + (128 << 10));
+  // NVIDIA's driver has a heap of its own in this figure; driver/lifetime.c measures without it.
+  if (!OnGpu)
+    CHECK_IN(mallinfo2().uordblks, 0, Heap + (128 << 10));
 }
 
 // The loader's lock is held in a library's constructors and destructors, and is needed to load an

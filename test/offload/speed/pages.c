@@ -74,7 +74,8 @@ CASE(ForkedChildReadsItsMemoryAndExits) {
     CHECK_EQ(read(Gate[0], &Status, 1), 0);
     CHECK_EACH(Samples, Data[I * Stride], 1006 + I);
     munmap(Data, Bytes);
-    exit(FailuresInCase);
+    // compute-sanitizer's own exit handlers would stop it serving the parent.
+    (getenv("TEST_UNDER_MEMCHECK") ? _exit : exit)(FailuresInCase);
   }
   // The parent's writes now go to new pages, which the child must not see and the device must.
   roundTrips(Data, 2000);
