@@ -87,10 +87,6 @@ struct Device::Parts {
   std::map<void *, TrackedBlock, std::less<>> Tracked;
 };
 
-void QueueReturner::operator()(Queue *Leased) const {
-  Leased->device().Started->Queues->giveBack(Leased);
-}
-
 Device::Device(Plugin Driver, int32_t Index, int32_t Number, const ferry_device_info &Info,
                const Settings &Options)
     : Driver(Driver), Index(Index), Number(Number), Info(Info), Options(Options) {
@@ -154,15 +150,6 @@ llvm::Expected<Queue &> Device::queue() {
   if (Queue *Mine = Started->Queues->findMine())
     return *Mine;
   return Started->Queues->takeMine();
-}
-
-llvm::Expected<QueueLease> Device::leaseQueue() {
-  if (llvm::Error Err = start())
-    return Err;
-  llvm::Expected<Queue &> Taken = Started->Queues->take();
-  if (!Taken)
-    return Taken.takeError();
-  return QueueLease(&*Taken);
 }
 
 llvm::Expected<void *> Device::allocate(size_t Size) {

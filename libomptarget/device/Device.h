@@ -15,12 +15,6 @@ namespace ferry {
 
 class PinCache;
 
-/// Gives a leased queue back to its device, after waiting for its work.
-struct QueueReturner {
-  void operator()(Queue *Leased) const;
-};
-using QueueLease = std::unique_ptr<Queue, QueueReturner>;
-
 /// Any thread may call any function. Making a Device calls no driver; whatever needs the device
 /// starts it. Nothing here depends on static objects, so a Device that is never destroyed works
 /// until the process ends.
@@ -29,7 +23,7 @@ public:
   /// Index counts within the plugin. Number is the device's OpenMP number, for messages.
   Device(Plugin Driver, int32_t Index, int32_t Number, const ferry_device_info &Info,
          const Settings &Options = settings());
-  /// No other thread may be using the device, and its modules, events and leases must be gone.
+  /// No other thread may be using the device, and its modules and events must be gone.
   ~Device();
   Device(const Device &) = delete;
   Device &operator=(const Device &) = delete;
@@ -62,8 +56,6 @@ public:
   /// The calling thread's queue, found without a lock or a shared write. When the thread ends, the
   /// queue is waited for and goes to another thread.
   llvm::Expected<Queue &> queue();
-  /// A queue that belongs to no thread, for deferred work that several threads tend in turn.
-  llvm::Expected<QueueLease> leaseQueue();
 
   /// Pooled device memory, aligned to 256 bytes, or for a smaller Size to the power of two that
   /// holds it (at least 16). ErrorKind::OutOfMemory comes with size, device and remedy.
@@ -97,7 +89,6 @@ private:
   friend class Queue;
   friend class StagingArea;
   friend class Transfers;
-  friend struct QueueReturner;
   struct Parts;
 
   llvm::Error open();

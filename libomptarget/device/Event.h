@@ -1,5 +1,5 @@
 /// \file
-/// A point in a queue that other queues and threads can wait for.
+/// A point in a queue that any thread can wait for.
 #ifndef FERRY_DEVICE_EVENT_H
 #define FERRY_DEVICE_EVENT_H
 
@@ -11,7 +11,7 @@ namespace ferry {
 
 class Device;
 
-/// See Queue::record and Queue::runAfter. Move-only; must not outlive its device.
+/// See Queue::record. Move-only; must not outlive its device.
 class Event {
 public:
   static llvm::Expected<Event> create(Device &Owner);

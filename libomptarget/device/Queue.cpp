@@ -236,11 +236,6 @@ llvm::Error Queue::record(Event &Marker) {
   return Owner.check(Driver->recordEvent(Handle, Marker.handle()));
 }
 
-llvm::Error Queue::runAfter(const Event &Marker) {
-  Pending = true;
-  return Owner.check(Driver->queueAfter(Handle, Marker.handle()));
-}
-
 llvm::Error Queue::drain() { return finish(Driver->wait(Handle)); }
 
 llvm::Error Queue::waitAfter(llvm::Error Queued) {
@@ -249,17 +244,6 @@ llvm::Error Queue::waitAfter(llvm::Error Queued) {
     std::swap(Queued, Waited);
   llvm::consumeError(std::move(Waited));
   return Queued;
-}
-
-llvm::Expected<bool> Queue::poll() {
-  if (!Pending)
-    return true;
-  const ferry_status Status = Driver->poll(Handle);
-  if (Status == FERRY_PENDING)
-    return false;
-  if (llvm::Error Err = finish(Status))
-    return Err;
-  return true;
 }
 
 llvm::Error Queue::finish(ferry_status Status) {

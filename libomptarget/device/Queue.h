@@ -38,9 +38,9 @@ protected:
 /// Runs work in the order given. One thread at a time may use a queue. It allocates nothing before
 /// it is asked to, and nothing in steady state. Get one from Device.
 ///
-/// Work is *done* when wait has returned, or poll has returned true. After an error from either,
-/// the destinations of its downloads are undefined, and the queue is empty unless that error is
-/// ErrorKind::Unfinished. After any other error, earlier work may still be queued: see waitAfter.
+/// Work is *done* when wait has returned. After an error from wait, the destinations of downloads
+/// are undefined, and the queue is empty unless the error is ErrorKind::Unfinished. After an error
+/// from any other function, earlier work may still be queued: see waitAfter.
 class alignas(64) Queue {
 public:
   Queue(Device &Owner, ferry_queue *Handle, uint32_t Number);
@@ -66,7 +66,7 @@ public:
   /// As upload, but Source may change or vanish on return. For small values.
   llvm::Error uploadTemporary(void *Destination, const void *Source, size_t Size);
   /// Copies to any host memory. Destination is written at some time between this call and the work
-  /// being done, perhaps inside wait or poll: leave it alone until then. A large copy may block.
+  /// being done, perhaps inside wait: leave it alone until then. A large copy may block.
   llvm::Error download(void *Destination, const void *Source, size_t Size);
   llvm::Error copyWithinDevice(void *Destination, const void *Source, size_t Size);
   llvm::Error fill(void *Destination, uint8_t Byte, size_t Size);
@@ -116,15 +116,11 @@ public:
   /// Makes Marker stand for the work queued so far, on the device's side: a download is only
   /// complete when its own queue is done.
   llvm::Error record(Event &Marker);
-  /// Holds back later work until what Marker stands for is over. Does not block.
-  llvm::Error runAfter(const Event &Marker);
 
   /// Blocks until all work is done. Free when there is none.
   llvm::Error wait() { return Pending ? drain() : llvm::Error::success(); }
   /// As wait, also if Queued, the result of queuing the work, is an error. Returns the graver one.
   llvm::Error waitAfter(llvm::Error Queued);
-  /// As wait, but returns false instead of blocking.
-  llvm::Expected<bool> poll();
 
 private:
   friend class Transfers;

@@ -1,4 +1,5 @@
 add_executable(ferry_device_tests
+  CopyHelpersTest.cpp
   FaultTest.cpp
   MemoryTest.cpp
   MockPlugin.cpp

@@ -58,6 +58,13 @@ protected:
     return *Gpu;
   }
   Queue &queue() { return orFatal(gpu().queue()); }
+  /// Stands for another thread's queue.
+  std::unique_ptr<Queue> otherQueue() {
+    ferry_queue *Handle = nullptr;
+    orFatal(gpu().start());
+    orFatal(gpu().check(gpu().plugin()->createQueue(gpu().handle(), &Handle)));
+    return std::make_unique<Queue>(gpu(), Handle, 1);
+  }
   /// Lasts as long as the device.
   Bytes onDevice(size_t Size) {
     void *Address = orFatal(gpu().allocateTracked(FERRY_MEMORY_DEVICE, Size));

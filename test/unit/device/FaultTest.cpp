@@ -34,7 +34,7 @@ protected:
 };
 
 TEST_F(Blame, GoesToTheKernelOfAnotherQueue) {
-  const QueueLease Other = orFatal(gpu().leaseQueue());
+  const std::unique_ptr<Queue> Other = otherQueue();
   ASSERT_OK(Other->launch(nullptr, {}, Smooth));
   ASSERT_OK(Other->wait());
   ASSERT_OK(Other->launch(nullptr, {}, Solve));

@@ -12,7 +12,6 @@ struct ferry_queue {
   std::deque<std::function<void()>> Work;
   uint64_t Done = 0;
   bool Faulted = false;
-  bool Polled = false;
 
   void runUntil(uint64_t Position) {
     for (; Done < Position; ++Done, Work.pop_front())
@@ -228,21 +227,9 @@ struct MockCalls {
     return statusOf(*Queue);
   }
 
-  /// Every other poll finds the work still running.
-  static ferry_status poll(ferry_queue *Queue) {
-    Queue->Polled = !Queue->Polled;
-    return Queue->Polled ? FERRY_PENDING : wait(Queue);
-  }
-
   static ferry_status recordEvent(ferry_queue *Queue, ferry_event *Event) {
     const auto Lock = lock();
     *Event = {Queue, Queue->end()};
-    return FERRY_OK;
-  }
-
-  static ferry_status queueAfter(ferry_queue *Queue, ferry_event *Event) {
-    const auto Lock = lock();
-    Queue->Work.emplace_back([Point = *Event] { Point.reach(); });
     return FERRY_OK;
   }
 
@@ -274,13 +261,11 @@ const ferry_plugin &MockPlugin::table() {
     Calls.fill = MockCalls::fill;
     Calls.launch = MockCalls::launch;
     Calls.wait = MockCalls::wait;
-    Calls.poll = MockCalls::poll;
     Calls.createEvent = [](ferry_device *, ferry_event **Event) {
       return MockCalls::create(Event);
     };
     Calls.destroyEvent = MockCalls::destroy;
     Calls.recordEvent = MockCalls::recordEvent;
-    Calls.queueAfter = MockCalls::queueAfter;
     Calls.waitEvent = MockCalls::waitEvent;
     return Calls;
   }();

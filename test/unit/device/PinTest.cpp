@@ -177,7 +177,7 @@ TEST_F(Pinning, PinStaysWhileACopyUsesItButServesNoOther) {
   const Pages Host(2 * MiB);
   const Bytes Target = onDevice(Host.size());
   checkRepeatedMoves(Host, Target);
-  const QueueLease Slow = orFatal(gpu().leaseQueue());
+  const std::unique_ptr<Queue> Slow = otherQueue();
   ASSERT_OK(Slow->upload(onDevice(MiB).data(), Host.data(), MiB));
 
   mapOver(Host.last(MiB));

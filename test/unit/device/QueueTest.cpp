@@ -1,5 +1,4 @@
 #include "common/KernelAbi.h"
-#include "libomptarget/device/Event.h"
 #include "test/unit/device/DeviceFixture.h"
 
 #include <latch>
@@ -104,31 +103,6 @@ TEST_P(Queues, StagedBytesLastForTheBlockAndForQueuedWork) {
   ASSERT_OK(queue().wait());
   EXPECT_EQ(std::memcmp(Kept.data(), "kept it", 8), 0);
   EXPECT_EQ(std::memcmp(Target.data(), "dropped", 8), 0);
-}
-
-TEST_P(Queues, PollDeliversDownloads) {
-  const Bytes Source = onDevice(1);
-  Source[0] = 7;
-  unsigned char Host = 0;
-  const QueueLease Leased = orFatal(gpu().leaseQueue());
-  ASSERT_OK(Leased->download(&Host, Source.data(), 1));
-  EXPECT_FALSE(orFatal(Leased->poll()));
-  std::thread([&] { EXPECT_TRUE(orFatal(Leased->poll())); }).join();
-  EXPECT_EQ(Host, 7);
-}
-
-TEST_P(Queues, EventOrdersTwoQueues) {
-  const Bytes Shared = onDevice(1);
-  const QueueLease Producer = orFatal(gpu().leaseQueue());
-  Event Produced = orFatal(Event::create(gpu()));
-  ASSERT_OK(Producer->fill(Shared.data(), 9, 1));
-  ASSERT_OK(Producer->record(Produced));
-
-  unsigned char Host = 0;
-  ASSERT_OK(queue().runAfter(Produced));
-  ASSERT_OK(queue().download(&Host, Shared.data(), 1));
-  ASSERT_OK(queue().wait());
-  EXPECT_EQ(Host, 9);
 }
 
 TEST_P(Queues, FaultIsReportedByTheNextCallThatWaits) {
