@@ -135,11 +135,11 @@ static void visit(void *Count) {
   ++*Mine;
 }
 
+/// Leaves the thread to wait for the first visit as it ends.
 static void visitTwice(int Thread) {
   int *Mine = &Visits[Thread];
 #pragma omp target map(Mine[0 : 1]) nowait
   ++*Mine;
-#pragma omp taskwait
   pthread_setspecific(Farewell, Mine);
 }
 
