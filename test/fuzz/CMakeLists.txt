@@ -8,8 +8,9 @@ if(NOT FERRY_CLANG_22 OR NOT Fuzzer)
   return()
 endif()
 
+# The depth of the stack varies with its random address, and would make runs differ.
 set(Clang ${FERRY_CLANG_22} --driver-mode=g++ -fsanitize=fuzzer,address,undefined
-          -fno-sanitize-recover=all)
+          -fno-sanitize-recover=all -fno-sanitize-coverage=stack-depth)
 # The ordinary build judges warnings.
 set(Flags -std=c++20 -w -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -ffunction-sections
           -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include

@@ -4,6 +4,9 @@
 #include "plugins/common/DiskCache.h"
 #include "test/fuzz/Target.h"
 
+/// Random names for temporary files would make runs differ.
+extern "C" ssize_t getrandom(void *, size_t Size, unsigned) { return static_cast<ssize_t>(Size); }
+
 namespace ferry::test {
 namespace {
 

@@ -1,6 +1,7 @@
 /// \file
 /// Reads the input as a profile's folder, with a file wherever the format's magic stands, and makes
 /// the summary, the JSON and the page.
+#include "libomptarget/profile/Timeline.h"
 #include "test/fuzz/Target.h"
 #include "tools/report/Views.h"
 
@@ -60,6 +61,20 @@ void confineSources(report::Profile &Whole) {
         Line.Where.File = Line.Where.File.ends_with(".c") ? Source : Source + ".missing";
 }
 
+/// The page thins only far more spans than an input has.
+void checkThinning(const report::Process &Owner) {
+  const auto CountEvents = [](const std::vector<profile::SpanRecord> &Spans) {
+    uint64_t Count = 0;
+    for (const profile::SpanRecord &Span : Spans)
+      Count += Span.Count;
+    return Count;
+  };
+  std::vector<profile::SpanRecord> Spans = Owner.Spans;
+  profile::Nanoseconds Resolution = Owner.Facts.Resolution;
+  profile::thinSpans(Spans, Spans.size() / 2, Resolution);
+  require(CountEvents(Spans) == CountEvents(Owner.Spans));
+}
+
 void checkSummary(const report::Profile &Whole) {
   std::string Text;
   llvm::raw_string_ostream Out(Text);
@@ -87,6 +102,7 @@ void fuzz(std::string_view Input) {
   if (!Whole)
     return require(!llvm::toString(Whole.takeError()).empty());
   confineSources(*Whole);
+  llvm::for_each(Whole->Processes, checkThinning);
   checkSummary(*Whole);
   checkPage(*Whole);
 }

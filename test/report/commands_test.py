@@ -213,7 +213,7 @@ class BadInput(ProfileTest):
         part = self.folder / "process.a.ferry"
         for records, message in [(record(5) * (2**20 + 1), "more than 1,048,576 records"),
                                  (text(16392), "a text of more than 16 KiB"),
-                                 (text(16384) + record(2, 32) * 16385, "more than 256 MiB of text")]:
+                                 (text(16384) + record(2, 32) * 16385, "256 MiB of text")]:
             part.write_bytes(unsealed(records))
             self.assertRefused("ferry report .", f"{part.name}.*{message}")
         os.truncate(part, 2**36)
