@@ -5,7 +5,8 @@ set(Soak ${PROJECT_SOURCE_DIR}/benchmarks/soak)
 add_test(NAME lifetime.soak.build
          COMMAND ${PROJECT_BINARY_DIR}/bin/ferry-cc -O2 -fopenmp-targets=x86_64-pc-linux-gnu
                  ${Soak}/soak.c ${Soak}/mix.c -o soak)
-add_test(NAME lifetime.soak COMMAND ./soak 200000 40000)
+# A shorter warm-up does not meet every size in every kind of step.
+add_test(NAME lifetime.soak COMMAND ./soak 100000 100000)
 set_tests_properties(lifetime.soak.build PROPERTIES FIXTURES_SETUP Soak)
 set_tests_properties(lifetime.soak PROPERTIES FIXTURES_REQUIRED Soak PROCESSORS 2
                      ENVIRONMENT "OMP_TARGET_OFFLOAD=mandatory;OMP_WAIT_POLICY=passive")
