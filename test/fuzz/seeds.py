@@ -55,6 +55,7 @@ def settings(_: Path) -> Iterator[bytes]:
 def profiles(_: Path) -> Iterator[bytes]:
     parts = [path.read_bytes() for path in sorted(HERE.parent.glob("report/version-1/*.ferry"))]
     yield from parts
+    yield parts[0].replace(b"accumulate", b"</p>\x1b\xc2\x9b\xff\"\\")
     yield b"".join(parts[2:])
     yield b"".join(parts)
 
