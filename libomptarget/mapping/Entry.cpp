@@ -108,11 +108,13 @@ private:
     Mapping::Origin From = Item.has(MapPrivate)         ? Private
                            : Item.has(MapPointerHolder) ? Pointer
                                                         : Clause;
+    const char *Name = nameOf(Items, Item);
     Item.Entry = &Table.insert({.Begin = Item.Begin,
                                 .End = Item.Begin + Item.Size,
                                 .Base = Item.Base,
-                                .Name = nameOf(Items, Item),
-                                .From = From});
+                                .Name = Name,
+                                .From = From,
+                                .IsNamedAfterMember = Name != Item.Name});
     Steps.useOf(*Item.Entry).IsNew = true;
   }
 

@@ -41,7 +41,8 @@ const Mapping *findSibling(const MappingTable &Table, const MapItem &Item) {
 } // namespace
 
 std::string describe(const Mapping &Entry) {
-  const std::string What = describeItem(Entry.Name, Entry.Begin, Entry.size());
+  const std::string What = (Entry.IsNamedAfterMember ? "the members that start with " : "") +
+                           describeItem(Entry.Name, Entry.Begin, Entry.size());
   if (Entry.From == Mapping::Origin::Declared)
     return What + ", a 'declare target' variable";
   if (isUnplaced(Entry))

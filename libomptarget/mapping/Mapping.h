@@ -51,6 +51,7 @@ struct Mapping {
   /// Some construct is still moving the data in or out. Others must wait before they touch it.
   bool InTransit = false;
   bool HasAttachments = false;
+  bool IsNamedAfterMember = false; ///< It spans members of `this`, and Name is the first one's.
 
   size_t size() const { return End - Begin; }
   bool isPermanent() const { return From >= Origin::Declared; }

@@ -218,6 +218,15 @@ TEST_F(BadInput, PartialOverlapIsRejectedByName) {
   EXPECT_STOPS(Wider.exit(), ".*cannot unmap.*partly overlaps");
 }
 
+TEST_F(BadInput, MembersWithoutANameTakeTheFirstOnes) {
+  int Members[3] = {};
+  Maps{{Members, Members, 8, 0, nullptr, ";unknown;unknown;0;0;;"},
+       {Members, Members, 4, memberOf(0) | MapTo, nullptr, ";this->a;app.c;1;1;;"},
+       {Members, Members + 1, 4, memberOf(0) | MapTo, nullptr, ";this->b;app.c;1;1;;"}}
+      .enter();
+  EXPECT_STOPS(Maps{whole(Members, MapTo)}.enter(), ".*members that start with 'this->a' .8 bytes");
+}
+
 TEST_F(BadInput, AnAbsentPresentItemIsRejected) {
   int Value = 0;
   Maps Absent{whole(Value, MapToFrom | MapPresent)};
