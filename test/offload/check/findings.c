@@ -172,8 +172,9 @@ TWINS(Stale) {
   CHECK_EQ(Seen, IsMended ? 4 / 7.0 : 1);
 }
 
+#pragma omp declare target
 int Scale = 2, *ScaleAddress = &Scale;
-#pragma omp declare target enter(Scale, ScaleAddress)
+#pragma omp end declare target
 
 // The change precedes the start of the device.
 // RUN: %t StaleGlobal 2>&1 | FileCheck %s %only=GLOBAL
