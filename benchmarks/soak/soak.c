@@ -42,14 +42,14 @@ static long gpuBytes(void) {
   unsigned Flags = 0;
   int IsActive = 0;
   size_t Free = 0, Total = 0;
-#define CUDA(Name, Parameters) ((int(*) Parameters)dlsym(Driver, #Name))
-  if (!Driver || CUDA(cuDevicePrimaryCtxGetState, (int, unsigned *, int *))(0, &Flags, &IsActive) ||
+#define CUDA(Name, ...) ((int (*)(__VA_ARGS__))dlsym(Driver, #Name))
+  if (!Driver || CUDA(cuDevicePrimaryCtxGetState, int, unsigned *, int *)(0, &Flags, &IsActive) ||
       !IsActive)
     return 0;
-  if (CUDA(cuDevicePrimaryCtxRetain, (void **, int))(&Context, 0) ||
-      CUDA(cuCtxPushCurrent_v2, (void *))(Context) ||
-      CUDA(cuMemGetInfo_v2, (size_t *, size_t *))(&Free, &Total) ||
-      CUDA(cuCtxPopCurrent_v2, (void **))(&Context))
+  if (CUDA(cuDevicePrimaryCtxRetain, void **, int)(&Context, 0) ||
+      CUDA(cuCtxPushCurrent_v2, void *)(Context) ||
+      CUDA(cuMemGetInfo_v2, size_t *, size_t *)(&Free, &Total) ||
+      CUDA(cuCtxPopCurrent_v2, void **)(&Context))
     stop("cannot ask CUDA for the GPU's free memory");
   return (long)(Total - Free);
 }
