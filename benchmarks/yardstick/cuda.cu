@@ -1,6 +1,6 @@
 // The same work in hand-tuned CUDA: pinned host memory, preallocated buffers, CUB, one wait per
-// call. A case whose name starts with "floor_" has no OpenMP twin: it shows what the hardware
-// allows.
+// call (per batch in nowait_chain). A case whose name starts with "floor_" has no OpenMP twin: it
+// shows what the hardware allows.
 #include "timing.h"
 #include <cub/cub.cuh>
 #include <thread>

@@ -9,7 +9,8 @@
 namespace ferry {
 
 /// Returns PTX for a GPU of this architecture: from the disk cache, or else from ferry-jit, which
-/// it starts and waits for. Follows the LIBOMPTARGET_JIT_* settings. Any thread may call it.
+/// it starts and waits for. Follows the LIBOMPTARGET_JIT_* settings, of which REPLACEMENT_OBJECT
+/// may make the result a cubin. Any thread may call it.
 llvm::Expected<std::string> compileBitcode(llvm::StringRef Bitcode, llvm::StringRef Architecture);
 
 } // namespace ferry

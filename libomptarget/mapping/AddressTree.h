@@ -17,7 +17,7 @@ class AddressTree {
   static constexpr uintptr_t NoKey = UINTPTR_MAX;
 
   struct alignas(64) Node {
-    uintptr_t Keys[Fanout];   ///< Ascending, then NoKey. In a branch, each child's lower bound.
+    uintptr_t Keys[Fanout];   ///< Ascending, then NoKey. In a branch: 0, then lower bounds.
     uintptr_t Values[Fanout]; ///< In a branch, the children.
     uint32_t Count = 0;
     Node *Parent = nullptr;
