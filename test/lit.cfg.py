@@ -59,10 +59,11 @@ gpu = local_gpu() if device == "gpu" and config.phase == "all" else None
 config.lacks_gpu = device == "gpu" and config.phase == "all" and not gpu
 arch = lit_config.params.get("arch", gpu or "sm_90")
 if config.phase != "run":
-    toolchain = [root / "bin/ferry-cc", root / "lib/ferry" / clang / "ferry-passes.so"]
-    toolchain.append(root / "lib/ferry" / clang / "link/clang-nvlink-wrapper")
-    if device == "spirv":
-        toolchain += (root / "lib/ferry" / clang).glob("*spirv*")
+    parts = root / "lib/ferry" / clang
+    toolchain = [root / "bin/ferry-cc", parts / "link/clang-nvlink-wrapper"]
+    toolchain += sorted(parts.glob("ferry-*.so"))
+    if device != "cpu":
+        toolchain += sorted(parts.glob("*spirv*" if device == "spirv" else "ferry-nvptx.bc"))
     config.toolchain_digest = ferry_lit.digest(toolchain)
 
 for name in ("HOME", "CUDA_VISIBLE_DEVICES", "CUDA_HOME", "CUDA_PATH"):

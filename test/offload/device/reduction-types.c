@@ -141,8 +141,8 @@ CASE(UserDefined) {
   Best Found = {-1, 0, 0};
 #pragma omp target teams distribute parallel for reduction(best : Found)
   for (int I = 0; I < Trips; ++I)
-    Found = better(Found, (Best){I % 7001, I, I % 100});
+    Found = better(Found, (Best){I % 7001, I, I % 100 + 1});
   CHECK_EQ(Found.Value, 7000);
   CHECK_EQ(Found.Index, 7000);
-  CHECK_EQ(Found.Tag, 0);
+  CHECK_EQ(Found.Tag, 1);
 }

@@ -77,6 +77,8 @@ def build(test: lit.Test.Test, commands: list[str], shell: Shell) -> None:
     neighbours = [*source.parent.glob("*.*"), *source.parent.glob("Inputs/*"), *SUPPORT.glob("*.h")]
     neighbours += (SUPPORT.parent / "programs").glob("*.c*")
     inputs = [source, *sorted(file for file in neighbours if file.name in text)]
+    elsewhere = re.findall(r"%S/(\.\./\S+)", " ".join(commands))
+    inputs += [file for name in elsewhere if (file := source.parent / name).is_file()]
     expanded = [substitute(command, shell.values) for command in commands]
     fingerprint = digest(inputs, test.config.toolchain_digest, *expanded)
 

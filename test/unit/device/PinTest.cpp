@@ -279,6 +279,8 @@ TEST(ExitDeathTest, WaitsForBackgroundWorkAndAllowsNoMore) {
     std::thread([&] {
       const auto Hold = holdExit();
       Holding = true;
+      // Gives an exit that does not wait the time to show it.
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
       std::fputs("finished ", stderr);
     }).detach();
     while (!Holding)
