@@ -116,8 +116,7 @@ public:
 
 private:
   [[noreturn]] void stop(llvm::Error Cause) const {
-    const std::string Line = lineOf({nullptr, CodeAddress});
-    fail(nullptr, Line + (Line.empty() ? "" : ": ") + Routine, std::move(Cause));
+    fail(nullptr, asPrefix(lineOf({nullptr, CodeAddress})) + Routine, std::move(Cause));
   }
 
   std::optional<Mapping> firstOverlap(uintptr_t Begin, size_t Bytes) const {

@@ -6,6 +6,7 @@
 #include "libomptarget/api/Exports.h"
 #include "libomptarget/api/Flight.h"
 #include "libomptarget/api/Process.h"
+#include "libomptarget/image/SourceText.h"
 #include "libomptarget/mapping/SiteText.h"
 #include "libomptarget/runtime/ProcessExit.h"
 #include "libomptarget/runtime/UnifiedMemory.h"
@@ -167,8 +168,7 @@ void offloadData(Phase When, const Caller &From, OffloadDevice &Target, int32_t 
   if (!Err)
     return;
   Watcher.didFail();
-  const std::string Line = lineOf(Space->Work.At);
-  fail(nullptr, Line + (Line.empty() ? "" : ": ") + nameOf(Target),
+  fail(nullptr, asPrefix(lineOf(Space->Work.At)) + nameOf(Target),
        Target.data().explain(std::move(Err)));
 }
 

@@ -100,8 +100,7 @@ OffloadDevice *deviceForRoutine(const char *Routine, int64_t Number) {
 }
 
 void fail(const clang::Location *Where, const llvm::Twine &Doing, llvm::Error Cause) {
-  std::string Place = describeLocation(Where);
-  fatal(withContext(std::move(Cause), Place + (Place.empty() ? "" : ": ") + Doing));
+  fatal(withContext(std::move(Cause), asPrefix(describeLocation(Where)) + Doing));
 }
 
 } // namespace ferry

@@ -14,8 +14,7 @@ namespace {
 constexpr std::chrono::milliseconds TimeToWithdraw{100};
 
 std::string describe(const Suspect &Who) {
-  const std::string Place = describeLocation(Who.Where);
-  return (Place.empty() ? "" : Place + ": ") + describeRegion(Who.Kernel);
+  return asPrefix(describeLocation(Who.Where)) + describeRegion(Who.Kernel);
 }
 
 } // namespace

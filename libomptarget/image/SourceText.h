@@ -28,6 +28,9 @@ std::string itemName(const char *Name);
 /// "app.c:12", or nothing. Where may be null.
 std::string describeLocation(const clang::Location *Where);
 
+/// "app.c:12: ", to start a message with; nothing if Place is empty.
+inline std::string asPrefix(const std::string &Place) { return Place.empty() ? "" : Place + ": "; }
+
 /// "'a[0:n]' (80 bytes at 0x1000)", or without a name "the 80 bytes at 0x1000". Name is null, one
 /// of Clang's ";expression;file;line;column;;", or a plain symbol.
 std::string describeItem(const char *Name, uintptr_t Begin, size_t Size);

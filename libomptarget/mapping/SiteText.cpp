@@ -103,8 +103,7 @@ void warnOnceAt(const Site &At, const llvm::Twine &Subject,
                 llvm::function_ref<std::string()> Text) {
   if (!isFirstWarning(At, Subject))
     return;
-  const std::string Place = describe(At);
-  warn(Place + (Place.empty() ? "" : ": ") + Text());
+  warn(asPrefix(describe(At)) + Text());
 }
 
 const char *lastingCopy(const char *Text) { return Text ? intern(Text).Text : nullptr; }

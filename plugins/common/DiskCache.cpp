@@ -3,6 +3,7 @@
 #include "common/ByteCount.h"
 #include "plugins/common/CacheFolder.h"
 #include "plugins/common/Environment.h"
+#include "plugins/common/Warning.h"
 
 #include <atomic>
 #include <cstdio>
@@ -37,8 +38,7 @@ std::optional<std::string> readEntry(const CacheFolder &Files, const CacheKey &K
 void warnOnce(const std::string &Problem) {
   static std::atomic_flag HasWarned;
   if (!Problem.empty() && !HasWarned.test_and_set())
-    std::fprintf(stderr, "ferry: warning: compiled code is not kept for the next run: %s\n",
-                 Problem.c_str());
+    printWarningOnce("compiled code is not kept for the next run: " + Problem);
 }
 
 std::filesystem::path chooseFolder() {

@@ -2,6 +2,7 @@
 
 #include "libomptarget/device/Device.h"
 #include "libomptarget/image/Library.h"
+#include "libomptarget/image/SourceText.h"
 #include "libomptarget/mapping/Census.h"
 #include "libomptarget/mapping/SiteText.h"
 #include "libomptarget/support/Messages.h"
@@ -82,12 +83,10 @@ void Checker::reportLeftovers() const {
   MappingTable::Writer Held(Table.Lock);
   const Census Live = takeCensus(Table);
   Held.unlock();
-  for (const Census::Group &Each : Live.Groups) {
-    const std::string Place = describe(Each.MadeAt);
-    warn(Place + (Place.empty() ? "" : ": ") + Each.describe() + " is still mapped on device " +
+  for (const Census::Group &Each : Live.Groups)
+    warn(asPrefix(describe(Each.MadeAt)) + Each.describe() + " is still mapped on device " +
          llvm::Twine(Target.number()) +
          " at exit; unless it is needed to the end, unmap it with 'target exit data'");
-  }
 }
 
 } // namespace ferry::check
