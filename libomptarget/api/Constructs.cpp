@@ -187,6 +187,7 @@ void keepNamesIn(const clang::Descriptor &Source) {
 
 void ferry::runDataConstruct(Phase When, const Caller &From, int64_t Number, int32_t Count,
                              const clang::MapArrays &Maps) {
+  const AtWork Busy;
   OffloadDevice *Target = deviceForConstruct(From.Where, Number);
   if (Target && trace::isOn())
     offloadData<ConstructTracer>(When, From, *Target, Count, Maps);
@@ -210,6 +211,7 @@ int __tgt_get_num_devices() { return runtime().devices().size(); }
 
 int __tgt_target_kernel(const clang::Location *Where, int64_t Device, int32_t, int32_t,
                         const void *RegionId, const clang::KernelArguments *Arguments) {
+  const AtWork Busy;
   Flight *Ahead = Arguments->hasNowait() ? Flight::claim(Where) : nullptr;
   Outcome Result = Outcome::RunOnHost;
   OffloadDevice *Target = deviceForConstruct(Where, Device);

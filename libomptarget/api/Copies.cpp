@@ -31,7 +31,6 @@ struct Axis {
 /// transfer of the range.
 llvm::Error transfer(const Routine &Call, trace::Kind What, Device &Target, Device *Peer,
                      const Move &Range, llvm::function_ref<llvm::Error(Queue &)> Work) {
-  const AtWork Busy;
   llvm::Expected<Queue &> Through = Target.queue();
   if (!Through)
     return Through.takeError();
@@ -102,6 +101,7 @@ private:
     return llvm::Error::success();
   }
 
+  const AtWork Busy;
   const Routine Call;
   Device *const To;
   Device *const From;
@@ -160,6 +160,7 @@ int omp_target_memcpy_rect(void *To, const void *From, size_t ElementSize, int R
 }
 
 void *omp_target_memset(void *Address, int Value, size_t Size, int Device) {
+  const AtWork Busy;
   OffloadDevice *Target = deviceForRoutine(__func__, Device);
   if (!Address || Size == 0)
     return Address;

@@ -47,13 +47,15 @@ void leaveLibompRunning() {
 /// Runs after the destructors of all that link against Ferry and after Ferry's others, but before
 /// libomp's.
 [[gnu::destructor(101)]] void shutDown() {
+  // A thread is at work before it asks for a device, so each is either shut out or seen.
+  runtime().shutOutOtherThreads();
   const bool OthersWork = Activity::ofOtherThreads() || helpers::haveTasks();
   if (OthersWork || helpers::wereLostInFork())
     leaveLibompRunning();
-  if (!OthersWork) {
+  if (OthersWork)
+    runtime().admitOtherThreads();
+  else
     helpers::retire();
-    runtime().shutOutOtherThreads();
-  }
   for (HeldHandler *Each = Newest; Each; Each = Each->Older) {
     if (OthersWork)
       cancelDestructors(*Each->Driver);

@@ -39,8 +39,8 @@ void traceMemory(const Routine &Call, trace::Kind What, OffloadDevice &Target, u
 
 /// A failure gives null, as OpenMP says. Programs probe for free memory, so its lack is not news.
 void *allocate(const Routine &Call, ferry_memory_kind Kind, size_t Size, int Number) {
-  OffloadDevice *Target = deviceForRoutine(Call.Name, Number);
   const AtWork Busy;
+  OffloadDevice *Target = deviceForRoutine(Call.Name, Number);
   if (Size == 0)
     return nullptr;
   if (!Target)
@@ -60,8 +60,8 @@ void *allocate(const Routine &Call, ferry_memory_kind Kind, size_t Size, int Num
 void release(const Routine &Call, void *Address, int Number) {
   if (!Address)
     return;
-  OffloadDevice *Target = deviceForRoutine(Call.Name, Number);
   const AtWork Busy;
+  OffloadDevice *Target = deviceForRoutine(Call.Name, Number);
   if (!Target)
     return std::free(Address);
   const uint64_t Began = trace::isOn() ? trace::now() : 0;

@@ -7,6 +7,7 @@
 #include "libomptarget/support/Messages.h"
 #include "libomptarget/trace/Stream.h"
 
+#include <thread>
 #include <unistd.h>
 
 extern "C" int omp_get_cancellation();
@@ -99,6 +100,9 @@ void Runtime::adaptToFork() {
     else if (!Each->hardware().isCpu() && Each->hardware().isStarted())
       Each->disown(ForkedAfterStart, /*MayFinish=*/true);
   }
+  // Exit handlers that are newer than the parent's watches may let go of their data too.
+  if (!WasForkedMidWork)
+    watchForExit(this);
 }
 
 void Runtime::shutOutOtherThreads() {
@@ -116,7 +120,7 @@ llvm::ArrayRef<std::unique_ptr<OffloadDevice>> Runtime::knownDevices() const {
 
 const DeviceList &Runtime::discover() {
   while (LastThread != 0 && LastThread != gettid())
-    pause();
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
   if (WasForkedMidWork)
     fatal(ForkedMidWork);
   const AtWork Discovering;

@@ -24,7 +24,7 @@ struct DeviceList {
 };
 
 /// Any thread may call any function. Locks are taken in this order: the loader's, discovery's, a
-/// device's, its mapping table's, the registry's.
+/// device's, its checker's, its mapping table's, the registry's.
 class Runtime {
 public:
   /// The world outside, none of which is consulted before the first use of a device, unless
@@ -75,6 +75,7 @@ public:
   bool wasForkedMidWork() const { return WasForkedMidWork; }
   /// For the end of the process: from now on, any other thread that asks for a device sleeps.
   void shutOutOtherThreads();
+  void admitOtherThreads() { LastThread = 0; }
 
 private:
   const DeviceList &discover();

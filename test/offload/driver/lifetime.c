@@ -43,6 +43,7 @@ static void reportChild(const char *Name, void (*Body)(void)) {
 // FORK-NEXT: ferry: error: {{.*}}forked after its parent had started the GPU
 // FORK-NEXT: after first use: 1
 // FORK-NEXT: only an exit handler: 0
+// FORK-NEXT: a newer exit handler: 0
 // FORK-NOT: ferry:
 static void forkChildren(void) {
   reportChild("before first use", launch);
@@ -51,6 +52,8 @@ static void forkChildren(void) {
   reportChild("after first use", launch);
   reportChild("only an exit handler", doNothing);
   launch();
+  atexit(release);
+  reportChild("a newer exit handler", doNothing);
 }
 
 /// Large enough to be staged by several threads, and then pinned.
