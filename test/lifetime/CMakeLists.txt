@@ -9,10 +9,11 @@ add_test(NAME lifetime.soak.build
 add_test(NAME lifetime.soak COMMAND ./soak 100000 100000)
 set_tests_properties(lifetime.soak.build PROPERTIES FIXTURES_SETUP Soak)
 set_tests_properties(lifetime.soak PROPERTIES FIXTURES_REQUIRED Soak PROCESSORS 2
-                     ENVIRONMENT "OMP_TARGET_OFFLOAD=mandatory;OMP_WAIT_POLICY=passive")
+  ENVIRONMENT "OMP_TARGET_OFFLOAD=mandatory;OMP_WAIT_POLICY=passive;OMP_NUM_THREADS=2")
 
-if(NOT 22 IN_LIST FERRY_CLANG_VERSIONS)
-  message(STATUS "The tests under sanitizers are off: they need Clang 22")
+file(GLOB Runtimes ${FERRY_LLVM_22_ROOT}/lib/clang/22/lib/*/libclang_rt.tsan*.a)
+if(NOT 22 IN_LIST FERRY_CLANG_VERSIONS OR NOT Runtimes)
+  message(STATUS "The tests under sanitizers are off: they need clang-22 and libclang-rt-22-dev")
   return()
 endif()
 
