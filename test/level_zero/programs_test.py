@@ -54,7 +54,7 @@ class ProgramTest(unittest.TestCase):
     def stops(self, message, *arguments, **options):
         result = run(*arguments, **options)
         self.assertEqual(result.returncode, 1, result.stderr)
-        self.assertRegex(result.stderr, rf"\Aferry: error: .*{message}.*\n\Z")
+        self.assertRegex(result.stderr, rf"\Aferry: error: .*{message}.*\n(  .*\n)*\Z")
 
 
 class Devices(ProgramTest):
