@@ -1,4 +1,5 @@
 // OpenMP's settings, also as users type them.
+// NO-MEMCHECK: The tool loses the exit status of a program that never starts CUDA.
 #include <omp.h>
 #include <stdio.h>
 

@@ -1,4 +1,5 @@
 // A forked child offloads correctly or stops with one message. It never hangs, and can always exit.
+// NO-MEMCHECK: Under the tool, a child's exit makes its parent's next wait for the GPU hang.
 // RUN: ALONE=1 %t BeforeFirstUse
 // RUN: %t
 // RUN: LIBOMPTARGET_PROFILE=trace.json %t WhileOthersWork

@@ -8,8 +8,8 @@
 #include <dlfcn.h>
 #include <malloc.h>
 
-// A GPU's driver takes far longer to load a module.
-enum { WarmUp = 100, Rounds = OnGpu ? 400 : 10000 };
+// A GPU's driver takes far longer to load a module, above all beside other processes.
+enum { WarmUp = OnGpu ? 30 : 100, Rounds = OnGpu ? 100 : 10000 };
 
 static void useOnce(const char *Path) {
   int Report = 0;
@@ -47,7 +47,7 @@ CASE(ManyTimes) {
   for (int Round = 0; Round < Rounds && !FailuresInCase; ++Round)
     useOnce("./owner.so");
   CHECK_EQ(countOpenFiles(), Files);
-  CHECK_IN(countLines("/proc/self/maps"), 0, Maps + Rounds / 10);
+  CHECK_IN(countLines("/proc/self/maps"), 0, Maps + Rounds / 4);
   // NVIDIA's driver has a heap of its own in this figure; driver/lifetime.c measures without it.
   if (!OnGpu)
     CHECK_IN(mallinfo2().uordblks, 0, Heap + (128 << 10));

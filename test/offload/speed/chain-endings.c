@@ -1,5 +1,5 @@
 // A chain's output and faults get out, also when nothing waits for it before the program ends.
-// MEMCHECK-EXPECTS: Invalid __global__ write|Program hit CUDA_ERROR_(LAUNCH_FAILED|ILLEGAL_ADDRESS)
+// NO-MEMCHECK: It faults on purpose, and the tool turns the fault into a trap.
 #include <omp.h>
 #include <stdio.h>
 #include <string.h>
