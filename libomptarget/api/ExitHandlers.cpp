@@ -10,6 +10,7 @@
 #include "libomptarget/api/LoadedObjects.h"
 #include "libomptarget/api/Process.h"
 #include "libomptarget/support/Activity.h"
+#include "libomptarget/support/Silence.h"
 
 #include <atomic>
 #include <dlfcn.h>
@@ -47,6 +48,7 @@ void leaveLibompRunning() {
 /// Runs after the destructors of all that link against Ferry and after Ferry's others, but before
 /// libomp's.
 [[gnu::destructor(101)]] void shutDown() {
+  silenceOtherThreads();
   // A thread is at work before it asks for a device, so each is either shut out or seen.
   runtime().shutOutOtherThreads();
   const bool OthersWork = Activity::ofOtherThreads() || helpers::haveTasks();

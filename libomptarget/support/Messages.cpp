@@ -1,5 +1,7 @@
 #include "libomptarget/support/Messages.h"
 
+#include "libomptarget/support/Silence.h"
+
 #include <atomic>
 #include <cerrno>
 #include <chrono>
@@ -79,12 +81,14 @@ void warnOnce(const llvm::Twine &Message) {
   };
   static History &Said = *new History; // Outlives static destructors.
 
+  sleepIfSilenced();
   const std::scoped_lock Lock(Said.Mutex);
   if (Said.Texts.insert(Message.str()).second)
     warn(Message);
 }
 
 void fatal(const llvm::Twine &Message) {
+  sleepIfSilenced();
   if (Failing.exchange(true))
     while (true)
       pause();

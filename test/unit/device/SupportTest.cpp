@@ -1,6 +1,7 @@
 #include "libomptarget/support/Error.h"
 #include "libomptarget/support/Messages.h"
 #include "libomptarget/support/Settings.h"
+#include "libomptarget/support/Silence.h"
 
 #include <gtest/gtest.h>
 
@@ -95,6 +96,20 @@ TEST(MessagesDeathTest, FatalEndsThoughAnotherThreadHoldsTheOutput) {
     std::thread([] { fatal("broken"); }).join();
   };
   EXPECT_EXIT(FailWhileLocked(), testing::ExitedWithCode(1), "^ferry: error: broken\n$");
+}
+
+TEST(SilenceDeathTest, OnlyTheLastThreadIsHeard) {
+  const auto FailOnEachThread = [] {
+    silenceOtherThreads();
+    std::thread([] { fatal("too late"); }).detach();
+    std::thread([] { warnOnce("too late"); }).detach();
+    // Gives threads that are not silenced the time to show it.
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    warnOnce("last");
+    _exit(0);
+  };
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(FailOnEachThread(), testing::ExitedWithCode(0), "^ferry: warning: last\n$");
 }
 
 } // namespace
