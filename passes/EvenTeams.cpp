@@ -32,7 +32,8 @@ bool isBrief(const CallBase &Call, int &CallsLeft) {
   if (Callee->isIntrinsic() || Name.starts_with("__nv") || Name.starts_with("omp_get_") ||
       Name.starts_with("__kmpc_for_static_"))
     return true;
-  return !Callee->isDeclaration() && CallsLeft-- > 0 && countLoops(*Callee) == 0 &&
+  --CallsLeft;
+  return !Callee->isDeclaration() && CallsLeft >= 0 && countLoops(*Callee) == 0 &&
          callsAreBrief(*Callee, CallsLeft);
 }
 

@@ -1,4 +1,5 @@
 // A library with device code is opened, used and closed again and again, and leaves nothing behind.
+// NO-MEMCHECK: Under the tool, threads that offload from libraries' constructors at once hang.
 // BUILD: %cxx -shared -fPIC %S/Inputs/owner.cpp -o owner.so
 // BUILD: %cc %s -o %t
 // RUN: %t
