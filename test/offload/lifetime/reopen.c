@@ -49,7 +49,7 @@ CASE(ManyTimes) {
     useOnce("./owner.so");
   CHECK_EQ(countOpenFiles(), Files);
   CHECK_IN(countLines("/proc/self/maps"), 0, Maps + Rounds / 4);
-  // NVIDIA's driver has a heap of its own in this figure; driver/lifetime.c measures without it.
+  // On NVIDIA's driver this does grow: see docs/lifetime.md. driver/lifetime.c measures without it.
   if (!OnGpu)
     CHECK_IN(mallinfo2().uordblks, 0, Heap + (128 << 10));
 }
