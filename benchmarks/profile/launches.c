@@ -30,6 +30,13 @@ static void wideWithInnerLoop(void) {
       Data[I] += 1;
 }
 
+static void chainedWithInnerLoop(void) {
+#pragma omp target teams distribute parallel for nowait depend(inout : Data)
+  for (int I = 0; I < Many; ++I)
+    for (int Step = 0; Step <= I % 2; ++Step)
+      Data[I] += 1;
+}
+
 static void measure(const char *Name, void (*Launch)(void)) {
   double Best = 1;
   for (int Round = 0; Round < Rounds; ++Round) {
@@ -50,6 +57,7 @@ int main(void) {
     measure("4 teams, chained", chained);
     measure("8192 teams", wide);
     measure("8192 teams, inner loop", wideWithInnerLoop);
+    measure("8192 teams, inner loop, chained", chainedWithInnerLoop);
   }
-  return Data[0] != 4 * Rounds * Launches;
+  return Data[0] != 5 * Rounds * Launches;
 }

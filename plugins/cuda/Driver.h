@@ -30,6 +30,7 @@
   X(cuEventElapsedTime) \
   X(cuEventQuery) \
   X(cuEventRecord) \
+  X(cuEventSynchronize) \
   X(cuFuncGetAttribute) \
   X(cuFuncSetAttribute) \
   X(cuGetErrorName) \

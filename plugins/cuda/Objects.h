@@ -45,7 +45,7 @@ struct alignas(64) ferry_queue {
   bool IsExposed = false; ///< The program may have added work at any time.
   bool HasWork = false;
   bool MayHavePrinted = false;
-  ferry_timer *NextTimer = nullptr;
+  ferry::plugins::cuda::QueueTiming Timing;
   ferry::plugins::cuda::Forecast Work;
 };
 

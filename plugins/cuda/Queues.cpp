@@ -4,7 +4,6 @@
 #include "plugins/cuda/Objects.h"
 
 #include <cstdio>
-#include <utility>
 
 namespace ferry::plugins::cuda {
 namespace {
@@ -20,6 +19,7 @@ ferry_status createQueue(ferry_device *Device, ferry_queue **Out) {
 
 ferry_status destroyQueue(ferry_queue *Queue) {
   std::unique_ptr<ferry_queue> Owner(Queue);
+  Queue->Timing.release(Queue->Primary);
   return checkRelease(call(Queue->Primary, Driver.cuStreamDestroy_v2, Queue->Handle),
                       "destroy a stream");
 }
@@ -39,20 +39,23 @@ ferry_status exposeQueue(ferry_queue *Queue, ferry_native_handles *Handles) {
   return FERRY_OK;
 }
 
-/// Queues the one operation that Call starts, between the events of a timer if one is due.
-template <typename Function> CUresult submit(ferry_queue *Queue, Function Call) {
+/// Queues the one operation that Call starts.
+template <typename Function> CUresult submit(ferry_queue *Queue, Operation What, Function Call) {
   Queue->HasWork = true;
-  return Queue->Primary.run([&] {
-    if (!Queue->NextTimer) [[likely]]
-      return Call();
-    return std::exchange(Queue->NextTimer, nullptr)->surround(Queue->Handle, Call);
-  });
+  // The program's own work may lie between two kernels.
+  if (Queue->IsExposed) [[unlikely]]
+    Queue->Timing.forgetKernel();
+  const CUresult Result =
+      Queue->Primary.run([&] { return Queue->Timing.submit(Queue->Handle, What, Call); });
+  if (Result != CUDA_SUCCESS) [[unlikely]]
+    Queue->Timing.forgetTimer();
+  return Result;
 }
 
 ferry_status submitNothing(ferry_queue *Queue) {
-  if (!Queue->NextTimer)
+  if (!Queue->Timing.hasTimer())
     return FERRY_OK;
-  return check(submit(Queue, [] { return CUDA_SUCCESS; }), "record an event");
+  return check(submit(Queue, Operation::Other, [] { return CUDA_SUCCESS; }), "record an event");
 }
 
 ferry_status copy(ferry_queue *Queue, ferry_direction Direction, void *Destination,
@@ -60,7 +63,7 @@ ferry_status copy(ferry_queue *Queue, ferry_direction Direction, void *Destinati
   if (Size == 0)
     return submitNothing(Queue);
   Queue->Work.addBytes(Size);
-  CUresult Result = submit(Queue, [&] {
+  CUresult Result = submit(Queue, Operation::Other, [&] {
     if (Direction == FERRY_TO_DEVICE)
       return Driver.cuMemcpyHtoDAsync_v2(toDevice(Destination), Source, Size, Queue->Handle);
     if (Direction == FERRY_TO_HOST)
@@ -75,7 +78,7 @@ ferry_status fill(ferry_queue *Queue, void *Destination, uint8_t Byte, size_t Si
   if (Size == 0)
     return submitNothing(Queue);
   Queue->Work.addBytes(Size);
-  CUresult Result = submit(Queue, [&] {
+  CUresult Result = submit(Queue, Operation::Other, [&] {
     return Driver.cuMemsetD8Async(toDevice(Destination), Byte, Size, Queue->Handle);
   });
   return check(Result, "fill memory");
@@ -83,16 +86,14 @@ ferry_status fill(ferry_queue *Queue, void *Destination, uint8_t Byte, size_t Si
 
 ferry_status launch(ferry_queue *Queue, ferry_kernel *Kernel, const ferry_launch *Launch) {
   if (ferry_status Status = allowSharedBytes(Kernel, Launch->SharedBytes)) {
-    Queue->NextTimer = nullptr;
+    Queue->Timing.forgetTimer();
     return Status;
   }
   Queue->MayHavePrinted |= Kernel->Module->Prints;
   Queue->Work.addKernel(Kernel);
-  if (Queue->NextTimer)
-    Queue->NextTimer->IsLaunch = true;
   const uint32_t *Teams = Launch->Teams;
   const uint32_t *Threads = Launch->Threads;
-  CUresult Result = submit(Queue, [&] {
+  CUresult Result = submit(Queue, Operation::Launch, [&] {
     return Driver.cuLaunchKernel(Kernel->Handle, Teams[0], Teams[1], Teams[2], Threads[0],
                                  Threads[1], Threads[2], Launch->SharedBytes, Queue->Handle,
                                  Launch->Arguments, nullptr);
@@ -100,7 +101,8 @@ ferry_status launch(ferry_queue *Queue, ferry_kernel *Kernel, const ferry_launch
   return check(Result, "launch the kernel");
 }
 
-/// The driver empties its printf buffer when a stream is synchronised, not when it is queried.
+/// The driver empties its printf buffer when a stream or an event is synchronised, not when it is
+/// queried.
 CUresult queryAndFlush(const ferry_queue *Queue) {
   CUresult Result = Driver.cuStreamQuery(Queue->Handle);
   if (Result == CUDA_ERROR_NOT_READY || (Result == CUDA_SUCCESS && !Queue->MayHavePrinted))
@@ -118,7 +120,23 @@ ferry_status finishWait(ferry_queue *Queue, CUresult Result) {
   Queue->HasWork = Queue->IsExposed;
   Queue->MayHavePrinted = false;
   Queue->Work.clearWork();
+  Queue->Timing.forgetKernel();
   return FERRY_OK;
+}
+
+/// Returns false if the stream itself must be waited for, which also reports any failure.
+bool takeShortcut(ferry_queue *Queue, Clock::time_point Began) {
+  CUevent Mark = Queue->Timing.shortcut();
+  if (!Mark || Queue->IsExposed) [[likely]]
+    return false;
+  const bool IsBrief = Queue->Work.isBrief();
+  CUresult Result =
+      IsBrief ? CUDA_SUCCESS : pollUntilDone(Began, [&] { return Driver.cuEventQuery(Mark); });
+  if (Result == CUDA_SUCCESS && (IsBrief || Queue->MayHavePrinted))
+    Result = Driver.cuEventSynchronize(Mark);
+  if (Result == CUDA_SUCCESS)
+    Queue->Timing.tookShortcut();
+  return Result == CUDA_SUCCESS;
 }
 
 ferry_status waitQueue(ferry_queue *Queue) {
@@ -126,6 +144,8 @@ ferry_status waitQueue(ferry_queue *Queue) {
     return FERRY_OK;
   Clock::time_point Began = Clock::now();
   CUresult Result = Queue->Primary.run([&] {
+    if (takeShortcut(Queue, Began))
+      return CUDA_SUCCESS;
     if (Queue->Work.isBrief() || Queue->IsExposed)
       return Driver.cuStreamSynchronize(Queue->Handle);
     return pollUntilDone(Began, [&] { return queryAndFlush(Queue); });
@@ -165,6 +185,7 @@ ferry_status recordEvent(ferry_queue *Queue, ferry_event *Event) {
 ferry_status queueAfter(ferry_queue *Queue, ferry_event *Event) {
   Queue->HasWork = true;
   Queue->Work.addUnknown();
+  Queue->Timing.forgetKernel();
   return check(call(Queue->Primary, Driver.cuStreamWaitEvent, Queue->Handle, Event->Handle, 0),
                "order two streams");
 }

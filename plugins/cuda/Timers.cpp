@@ -1,70 +1,43 @@
 #include "plugins/cuda/Timers.h"
 
+#include "plugins/common/Clock.h"
 #include "plugins/cuda/Objects.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace ferry::plugins::cuda {
 namespace {
 
 using Stage = ferry_timer::Stage;
 
-/// In nanoseconds. Up to this age the driver's answer has steps of 15 ns at most.
-constexpr int64_t OldestAnchor = 250'000'000;
-/// The two clocks differ in rate by less than one part in this many.
-constexpr int64_t DriftDivisor = 10'000;
-
-CUresult nanosecondsBetween(CUevent From, CUevent To, int64_t &Out) {
-  float Milliseconds = 0;
-  CUresult Result = Driver.cuEventElapsedTime(&Milliseconds, From, To);
-  Out = std::llround(static_cast<double>(Milliseconds) * 1e6);
-  return Result;
+ferry_status createTimer(ferry_device *Device, ferry_timer **Out) {
+  *Out = new ferry_timer{.Device = Device};
+  return FERRY_OK;
 }
 
 ferry_status destroyTimer(ferry_timer *Timer) {
-  std::unique_ptr<ferry_timer> Owner(Timer);
-  CUresult Result = CUDA_SUCCESS;
-  for (CUevent Event : {Timer->Before, Timer->After})
-    if (Event)
-      if (CUresult Failure = call(Timer->Device->Primary, Driver.cuEventDestroy_v2, Event))
-        Result = Failure;
-  return checkRelease(Result, "destroy a timer");
-}
-
-ferry_status createTimer(ferry_device *Device, ferry_timer **Out) {
-  auto Timer = std::make_unique<ferry_timer>();
-  Timer->Device = Device;
-  for (CUevent *Event : {&Timer->Before, &Timer->After})
-    if (CUresult Result = call(Device->Primary, Driver.cuEventCreate, Event, CU_EVENT_DEFAULT)) {
-      destroyTimer(Timer.release());
-      return explain(Result, "create a timer");
-    }
-  *Out = Timer.release();
+  delete Timer;
   return FERRY_OK;
 }
 
 ferry_status timeNext(ferry_queue *Queue, ferry_timer *Timer) {
-  Timer->Progress.store(Stage::Waiting, std::memory_order_relaxed);
-  Timer->IsLaunch = false;
-  Queue->NextTimer = Timer;
-  return FERRY_OK;
+  return check(Queue->Timing.timeNext(*Timer), "start a timer");
 }
 
 /// An idle GPU passes the first event at once, and then has nothing to do until the driver has
 /// queued the kernel. The limits are for calls that are held up, or that wait for their kernel.
 uint64_t timeBeforeKernel(const ferry_timer &Timer) {
-  constexpr uint64_t IdleWithin = OldestAnchor / DriftDivisor, LongestCall = 6'000;
-  if (!Timer.IsLaunch || Timer.Begin - Timer.QueuedAt > IdleWithin)
+  constexpr uint64_t LongestCall = 6'000;
+  if (Timer.Ran.Begin - Timer.QueuedAt > ClockDrift)
     return 0;
-  return std::min({Timer.CallTime, LongestCall, (Timer.End - Timer.Begin) / 2});
+  return std::min({Timer.CallTime, LongestCall, (Timer.Ran.End - Timer.Ran.Begin) / 2});
 }
 
 CUresult measure(ferry_timer &Timer) {
-  int64_t Duration = 0;
-  if (CUresult Result = nanosecondsBetween(Timer.Before, Timer.After, Duration))
-    return Result;
-  return Timer.Device->Clock.place(Timer, std::max<int64_t>(Duration, 0));
+  if (Timer.After->IsDue)
+    if (CUresult Result = Driver.cuEventSynchronize(Timer.After->Event))
+      return Result;
+  return Timer.Device->Clock.place(Timer.Before, *Timer.After, Timer.QueuedAt, Timer.Ran);
 }
 
 ferry_status readTimer(ferry_timer *Timer, uint64_t *Begin, uint64_t *End) {
@@ -74,43 +47,60 @@ ferry_status readTimer(ferry_timer *Timer, uint64_t *Begin, uint64_t *End) {
   if (Progress == Stage::Queued) {
     if (CUresult Result = Timer->Device->Primary.run([&] { return measure(*Timer); }))
       return Result == CUDA_ERROR_NOT_READY ? FERRY_PENDING : explain(Result, "read a timer");
-    Timer->Begin += timeBeforeKernel(*Timer);
+    Timer->Ran.Begin += timeBeforeKernel(*Timer);
+    Timer->Before = Timer->After = nullptr;
     Timer->Progress.store(Stage::Read, std::memory_order_release);
   }
-  *Begin = Timer->Begin;
-  *End = Timer->End;
+  *Begin = Timer->Ran.Begin;
+  *End = Timer->Ran.End;
   return FERRY_OK;
 }
 
 } // namespace
 
-CUresult DeviceClock::place(ferry_timer &Timer, uint64_t Duration) {
-  std::lock_guard Guard(Lock);
-  bool IsFirst = !Anchor;
-  int64_t Age = 0;
-  if (CUresult Result = IsFirst ? Driver.cuEventCreate(&Anchor, CU_EVENT_DEFAULT)
-                                : nanosecondsBetween(Anchor, Timer.Before, Age))
-    return Result;
-
-  auto Earliest = static_cast<int64_t>(Timer.QueuedAt);
-  auto Latest = static_cast<int64_t>(monotonicNanoseconds() - Duration);
-  int64_t Begin = std::max(std::min(AnchorTime + Age, Latest), Earliest);
-  if (IsFirst || Age > OldestAnchor) {
-    // A delay that drift can explain is taken for drift, so that none builds up.
-    if (Begin - Earliest < Age / DriftDivisor)
-      Begin = Earliest;
-    std::swap(Anchor, Timer.Before);
-    Age = 0;
-  }
-  AnchorTime = Begin - Age;
-  Timer.Begin = Begin;
-  Timer.End = Begin + Duration;
+CUresult QueueTiming::timeNext(ferry_timer &Timer) {
+  const Context &Primary = Timer.Device->Primary;
+  if (!EndMark)
+    if (CUresult Result = call(Primary, Driver.cuEventCreate, &EndMark, CU_EVENT_DISABLE_TIMING))
+      return Result;
+  for (SharedStamp *Each : {&Timer.Before, &Timer.After})
+    if (CUresult Result = Timer.Device->Clock.take(Primary, *Each))
+      return Result;
+  Timer.Progress.store(Stage::Waiting, std::memory_order_relaxed);
+  Next = &Timer;
   return CUDA_SUCCESS;
 }
 
-void DeviceClock::release(const Context &Primary) {
-  if (Anchor)
-    call(Primary, Driver.cuEventDestroy_v2, Anchor);
+CUresult QueueTiming::begin(ferry_timer &Timer, CUstream Stream, Operation What) {
+  Timer.QueuedAt = monotonicNanoseconds();
+  SharedStamp Earlier = std::move(KernelEnd);
+  IsBehindKernel = What == Operation::Launch && Earlier &&
+                   Driver.cuEventQuery(Earlier->Event) == CUDA_ERROR_NOT_READY;
+  if (IsBehindKernel) {
+    Timer.Before = std::move(Earlier);
+    return CUDA_SUCCESS;
+  }
+  const CUresult Result = Driver.cuEventRecord(Timer.Before->Event, Stream);
+  CalledAt = monotonicNanoseconds();
+  return Result;
+}
+
+CUresult QueueTiming::end(ferry_timer &Timer, CUstream Stream, Operation What) {
+  // A kernel behind another is most likely a step of a chain, for which nobody waits.
+  const bool IsAlone = What == Operation::Launch && !IsBehindKernel;
+  Timer.CallTime = IsAlone ? monotonicNanoseconds() - CalledAt : 0;
+  IsEndMarked = IsAlone && Driver.cuEventRecord(EndMark, Stream) == CUDA_SUCCESS;
+  if (CUresult Result = Driver.cuEventRecord(Timer.After->Event, Stream))
+    return Result;
+  if (What == Operation::Launch)
+    KernelEnd = Timer.After;
+  Timer.Progress.store(Stage::Queued, std::memory_order_release);
+  return CUDA_SUCCESS;
+}
+
+void QueueTiming::release(const Context &Primary) {
+  if (EndMark)
+    call(Primary, Driver.cuEventDestroy_v2, EndMark);
 }
 
 void addTimerFunctions(ferry_plugin &Table) {

@@ -1,62 +1,74 @@
 /// \file
-/// Times operations with pairs of events, and places them on the host's clock.
+/// Times a queue's operations with events, at the least cost to the program.
+///
+/// The GPU spends over a microsecond on each event that notes the time. So a thread that waits for
+/// a kernel waits for an event that notes none, which is free, and not for the stamp behind it.
+/// And a kernel that is queued behind another begins at that one's last stamp.
 #ifndef FERRY_PLUGINS_CUDA_TIMERS_H
 #define FERRY_PLUGINS_CUDA_TIMERS_H
 
-#include "plugins/common/Clock.h"
-#include "plugins/cuda/Driver.h"
+#include "plugins/cuda/DeviceClock.h"
 
-#include <atomic>
-#include <mutex>
+#include <utility>
 
 struct ferry_timer {
   enum class Stage : uint8_t { Waiting, Queued, Read };
 
   ferry_device *Device = nullptr;
-  CUevent Before = nullptr;
-  CUevent After = nullptr;
+  ferry::plugins::cuda::SharedStamp Before; ///< Held until the timer is read, like After.
+  ferry::plugins::cuda::SharedStamp After;
   std::atomic<Stage> Progress = Stage::Waiting;
   uint64_t QueuedAt = 0; ///< By the host's clock. The operation cannot have begun earlier.
-  uint64_t CallTime = 0; ///< How long the driver took to queue the operation.
-  bool IsLaunch = false;
-  uint64_t Begin = 0; ///< Valid once read, like End.
-  uint64_t End = 0;
-
-  /// Queues the events around what Call queues. The device's context must be current.
-  template <typename Function> CUresult surround(CUstream Stream, Function Call) {
-    using ferry::plugins::cuda::Driver;
-    QueuedAt = ferry::plugins::monotonicNanoseconds();
-    CUresult Result = Driver.cuEventRecord(Before, Stream);
-    const uint64_t CalledAt = ferry::plugins::monotonicNanoseconds();
-    if (Result == CUDA_SUCCESS)
-      Result = Call();
-    CallTime = ferry::plugins::monotonicNanoseconds() - CalledAt;
-    if (Result == CUDA_SUCCESS)
-      Result = Driver.cuEventRecord(After, Stream);
-    if (Result == CUDA_SUCCESS)
-      Progress.store(Stage::Queued, std::memory_order_release);
-    return Result;
-  }
+  uint64_t CallTime = 0; ///< How long a GPU that was idle at Before then waited for its kernel.
+  ferry::plugins::cuda::Period Ran; ///< Valid once read.
 };
 
 namespace ferry::plugins::cuda {
 
-/// Relates a GPU's clock to the host's, without queuing anything or waiting.
-///
-/// The driver tells only the time between two events, as a float of milliseconds, whose steps are
-/// 8 microseconds after 100 seconds. So times count from an anchor that is kept young: the first
-/// event of a recent timer. The anchor's own time is corrected whenever an operation would seem to
-/// begin before it was queued, or to end after it was read.
-class DeviceClock {
+enum class Operation : uint8_t { Launch, Other };
+
+/// One queue's timing. Unless it says otherwise, a function needs the device's context current.
+class QueueTiming {
 public:
-  /// Sets Begin and End of a timer whose operation has ended. The context must be current.
-  CUresult place(ferry_timer &Timer, uint64_t Duration);
+  /// These four need no context to be current.
+  CUresult timeNext(ferry_timer &Timer);
+  bool hasTimer() const { return Next != nullptr; }
+  void forgetTimer() { Next = nullptr; }
   void release(const Context &Primary);
 
+  /// Queues what Call queues, between the stamps of a timer if one is due.
+  template <typename Function> CUresult submit(CUstream Stream, Operation What, Function Call) {
+    if (!Next) [[likely]] {
+      forgetKernel();
+      return Call();
+    }
+    ferry_timer &Timer = *std::exchange(Next, nullptr);
+    CUresult Result = begin(Timer, Stream, What);
+    if (Result == CUDA_SUCCESS)
+      Result = Call();
+    return Result == CUDA_SUCCESS ? end(Timer, Stream, What) : Result;
+  }
+
+  /// For work that does not go through submit, and when the queue has been waited for.
+  void forgetKernel() {
+    if (KernelEnd) [[unlikely]]
+      KernelEnd.reset();
+  }
+
+  /// Null, or an event that stands for all of the queue's work, and is passed before its end is.
+  CUevent shortcut() const { return KernelEnd && IsEndMarked ? EndMark : nullptr; }
+  void tookShortcut() { KernelEnd->IsDue = true; }
+
 private:
-  std::mutex Lock; ///< Guards the rest.
-  CUevent Anchor = nullptr;
-  int64_t AnchorTime = 0;
+  CUresult begin(ferry_timer &Timer, CUstream Stream, Operation What);
+  CUresult end(ferry_timer &Timer, CUstream Stream, Operation What);
+
+  ferry_timer *Next = nullptr;
+  SharedStamp KernelEnd; ///< Null unless the queue's latest work is a timed kernel.
+  CUevent EndMark = nullptr;
+  bool IsEndMarked = false; ///< Whether EndMark lies between that kernel and KernelEnd.
+  bool IsBehindKernel = false;
+  uint64_t CalledAt = 0;
 };
 
 } // namespace ferry::plugins::cuda

@@ -389,6 +389,21 @@ TEST_P(Execution, PrintfIsOutAfterWaitOrPoll) {
   EXPECT_EQ(testing::internal::GetCapturedStdout(), Expected);
 }
 
+TEST_P(Execution, PrintfOfATimedKernelIsOutAfterWait) {
+  if (!Plugin->createTimer)
+    GTEST_SKIP() << "the device has no clock";
+  ferry_timer *Timer = nullptr;
+  ASSERT_OK(Plugin->createTimer(On->Device, &Timer));
+  for (uint64_t Round = 0, Begin = 0, End = 0; Round < 8; ++Round) {
+    testing::internal::CaptureStdout();
+    EXPECT_OK(Plugin->timeNext(On->Queue, Timer));
+    EXPECT_OK(On->run("greet", {Round}));
+    EXPECT_EQ(testing::internal::GetCapturedStdout(), "hello " + std::to_string(Round) + "\n");
+    EXPECT_OK(Plugin->readTimer(Timer, &Begin, &End));
+  }
+  EXPECT_OK(Plugin->destroyTimer(Timer));
+}
+
 TEST_P(Execution, FaultIsReportedAndReleasesStillSucceed) {
   auto Crash = [&] {
     ferry_status Status = On->run("store", {8, 1});

@@ -5,7 +5,9 @@
 #include <cuda.h>
 #include <dlfcn.h>
 #include <elf.h>
+#include <iterator>
 #include <map>
+#include <sstream>
 #include <thread>
 #include <unistd.h>
 
@@ -205,23 +207,78 @@ TEST_F(Cuda, BriefKernelCostsOneLaunchAndOneSynchronisation) {
   });
 }
 
-TEST_F(Cuda, TimingPutsOneCallBeforeALaunchAndOneAfter) {
-  withDriver({}, [&] {
-    Session On = open();
-    ferry_timer *Timer = nullptr;
-    ASSERT_OK(Plugin->createTimer(On.Device, &Timer));
+class CudaTiming : public Cuda {
+protected:
+  static constexpr uint64_t KernelNanoseconds = 2'000'000;
+
+  void withSlowKernels(const std::function<void(Session &)> &Body) {
+    withDriver({{"KERNEL_US", std::to_string(KernelNanoseconds / 1000)}}, [&] {
+      Session On = open();
+      Body(On);
+      for (ferry_timer *Each : Timers)
+        EXPECT_OK(Plugin->destroyTimer(Each));
+    });
+  }
+
+  /// Returns the number of events that the launch has recorded.
+  size_t launchTimed(Session &On) {
+    EXPECT_OK(Plugin->createTimer(On.Device, &Timers.emplace_back()));
+    EXPECT_OK(Plugin->timeNext(On.Queue, Timers.back()));
     newCalls();
-    ASSERT_OK(Plugin->timeNext(On.Queue, Timer));
-    EXPECT_EQ(newCalls(), "");
-    ASSERT_OK(On.launch("store", {0, 0}));
-    EXPECT_THAT(newCalls(),
-                testing::EndsWith(
-                    "name=store\ncuCtxGetCurrent\ncuEventRecord device=0\n"
-                    "cuLaunchKernel device=0 kernel=store teams=1,1,1 threads=1,1,1 shared=0\n"
-                    "cuEventRecord device=0\n"));
-    uint64_t Begin = 0, End = 0;
-    EXPECT_EQ(Plugin->readTimer(Timer, &Begin, &End), FERRY_PENDING);
-    EXPECT_OK(Plugin->destroyTimer(Timer));
+    EXPECT_OK(On.launch("store", {0, 0}));
+    std::istringstream Calls(newCalls());
+    return std::count(std::istream_iterator<std::string>(Calls), {}, "cuEventRecord");
+  }
+
+  std::pair<uint64_t, uint64_t> read(size_t Index) {
+    std::pair<uint64_t, uint64_t> Ran;
+    EXPECT_OK(Plugin->readTimer(Timers.at(Index), &Ran.first, &Ran.second));
+    return Ran;
+  }
+
+  std::vector<ferry_timer *> Timers;
+};
+
+TEST_F(CudaTiming, WaitEndsBeforeTheLastStampButTheTimeCanBeRead) {
+  withSlowKernels([&](Session &On) {
+    EXPECT_EQ(launchTimed(On), 3U);
+    EXPECT_OK(Plugin->wait(On.Queue));
+    EXPECT_THAT(newCalls(), Not(HasSubstr("cuStream")));
+    const auto [Begin, End] = read(0);
+    EXPECT_GE(End - Begin, KernelNanoseconds / 2);
+  });
+}
+
+TEST_F(CudaTiming, WaitCoversWorkBehindATimedKernel) {
+  withSlowKernels([&](Session &On) {
+    int64_t *Block = On.allocate(FERRY_MEMORY_DEVICE), Copy = -1;
+    EXPECT_OK(Plugin->fill(On.Queue, Block, 0, sizeof Copy));
+    launchTimed(On);
+    EXPECT_OK(Plugin->copy(On.Queue, FERRY_TO_HOST, &Copy, Block, sizeof Copy));
+    EXPECT_OK(Plugin->wait(On.Queue));
+    EXPECT_EQ(Copy, 0);
+  });
+}
+
+TEST_F(CudaTiming, KernelBehindAnotherBeginsAtItsLastStamp) {
+  withSlowKernels([&](Session &On) {
+    launchTimed(On);
+    EXPECT_EQ(launchTimed(On), 1U);
+    EXPECT_OK(Plugin->wait(On.Queue));
+    read(0);
+    // The stamp that the first timer has let go of must not be recorded again.
+    EXPECT_EQ(launchTimed(On), 3U);
+    EXPECT_OK(Plugin->wait(On.Queue));
+    const auto [Begin, End] = read(1);
+    EXPECT_GE(End - Begin, KernelNanoseconds);
+  });
+}
+
+TEST_F(CudaTiming, KernelBehindUntimedWorkHasAStampOfItsOwn) {
+  withSlowKernels([&](Session &On) {
+    launchTimed(On);
+    EXPECT_OK(On.launch("store", {0, 0}));
+    EXPECT_EQ(launchTimed(On), 3U);
   });
 }
 

@@ -176,6 +176,13 @@ CUresult cuEventQuery(CUevent Event) {
   return inContext(__func__, Event->Context, "", [&] { return Event->Work->query(Event->Point); });
 }
 
+CUresult cuEventSynchronize(CUevent Event) {
+  return inContext(__func__, Event->Context, "", [&] {
+    Event->Work->runUntil(Event->Point);
+    return Current->Fault;
+  });
+}
+
 CUresult cuStreamWaitEvent(CUstream Stream, CUevent Event, unsigned /*Flags*/) {
   return inContext(__func__, Stream->Context, "", [&] {
     return defer(Stream, [Awaited = *Event] { Awaited.Work->runUntil(Awaited.Point); });
