@@ -75,10 +75,12 @@ Target chooseTarget(LLVMModuleRef Module, StringRef Gpu) {
       Newest = Own;
     Ptx = std::max(Ptx, numberAfter("+ptx", attribute(Each, "target-features")));
   }
-  bool IsForGpu = Newest == (Gpu + "a").str();
-  bool IsPortable = !Newest.empty() && !Newest.ends_with("a") &&
-                    numberAfter("sm_", Newest) <= numberAfter("sm_", Gpu);
-  return {(IsForGpu || IsPortable ? Newest : Gpu).str(), Ptx ? "+ptx" + std::to_string(Ptx) : ""};
+  // The suffix `a` ties code to one architecture, and `f` to its family.
+  const unsigned Built = numberAfter("sm_", Newest), Found = numberAfter("sm_", Gpu);
+  const bool Fits = Newest.ends_with("a")   ? Built == Found
+                    : Newest.ends_with("f") ? Built <= Found && Built / 10 == Found / 10
+                                            : !Newest.empty() && Built <= Found;
+  return {(Fits ? Newest : Gpu).str(), Ptx ? "+ptx" + std::to_string(Ptx) : ""};
 }
 
 LLVMTargetMachineRef createMachine(LLVMModuleRef Module, StringRef Gpu, int Level) {
