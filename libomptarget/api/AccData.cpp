@@ -120,6 +120,7 @@ private:
   }
 
   std::optional<Mapping> firstOverlap(uintptr_t Begin, size_t Bytes) const {
+    const AtWork Busy;
     const Workspace::Lease Space = Workspace::take();
     const MappingTable &Table = Target->data().table();
     const BigReaderLock::Reader Held(Table.Lock, *Space->Work.Slot);

@@ -1,8 +1,8 @@
 /// \file
 /// The _async routines. Each makes a target task, which OpenMP allows to run at once: it waits for
 /// the task's dependences and then does the work.
+#include "libomptarget/api/Copies.h"
 #include "libomptarget/api/Tasks.h"
-#include "libomptarget/api/Tracing.h"
 
 #include <vector>
 
@@ -26,8 +26,8 @@ FERRY_EXPORT int omp_target_memcpy_async(void *To, const void *From, size_t Size
                                          size_t FromOffset, int ToDevice, int FromDevice, int Count,
                                          const Dependence *const *Objects) {
   awaitDependences(Count, Objects);
-  const ferry::RoutineScope Within(FERRY_THIS_ROUTINE);
-  return omp_target_memcpy(To, From, Size, ToOffset, FromOffset, ToDevice, FromDevice);
+  return ferry::copyBytes(FERRY_THIS_ROUTINE, To, From, Size, ToOffset, FromOffset, ToDevice,
+                          FromDevice);
 }
 
 FERRY_EXPORT int omp_target_memcpy_rect_async(void *To, const void *From, size_t ElementSize,
@@ -38,9 +38,8 @@ FERRY_EXPORT int omp_target_memcpy_rect_async(void *To, const void *From, size_t
                                               int FromDevice, int Count,
                                               const Dependence *const *Objects) {
   awaitDependences(Count, Objects);
-  const ferry::RoutineScope Within(FERRY_THIS_ROUTINE);
-  return omp_target_memcpy_rect(To, From, ElementSize, Rank, Volume, ToOffsets, FromOffsets,
-                                ToDimensions, FromDimensions, ToDevice, FromDevice);
+  return ferry::copyRectangle(FERRY_THIS_ROUTINE, To, From, ElementSize, Rank, Volume, ToOffsets,
+                              FromOffsets, ToDimensions, FromDimensions, ToDevice, FromDevice);
 }
 
 FERRY_EXPORT void *omp_target_memset_async(void *Address, int Value, size_t Size, int Device,

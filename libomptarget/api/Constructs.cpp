@@ -11,11 +11,11 @@
 #include "libomptarget/runtime/ProcessExit.h"
 #include "libomptarget/runtime/UnifiedMemory.h"
 #include "libomptarget/support/Activity.h"
+#include "libomptarget/support/LoadedObjects.h"
 #include "libomptarget/support/Messages.h"
 #include "libomptarget/trace/Catalogue.h"
 
 #include <algorithm>
-#include <dlfcn.h>
 
 using namespace ferry;
 
@@ -174,13 +174,11 @@ void offloadData(Phase When, const Caller &From, OffloadDevice &Target, int32_t 
 
 /// What a library has mapped may stay after it, and messages still name it.
 void keepNamesIn(const clang::Descriptor &Source) {
-  dl_find_object Object;
-  if (staysUntilExit(&Source) ||
-      _dl_find_object(const_cast<clang::Descriptor *>(&Source), &Object) != 0)
+  const LoadedObject Object = objectAt(&Source);
+  if (!Object.Record || staysUntilExit(&Source))
     return;
   for (const std::unique_ptr<OffloadDevice> &Each : runtime().knownDevices())
-    Each->data().outlive({reinterpret_cast<uintptr_t>(Object.dlfo_map_start),
-                          reinterpret_cast<uintptr_t>(Object.dlfo_map_end)});
+    Each->data().outlive({Object.Begin, Object.End});
 }
 
 } // namespace

@@ -16,8 +16,6 @@ using namespace ferry;
 
 namespace {
 
-constexpr int Failure = -1;
-
 uintptr_t addressOf(const void *Pointer) { return reinterpret_cast<uintptr_t>(Pointer); }
 
 /// One dimension of a rectangular copy.
@@ -107,10 +105,6 @@ private:
   Device *const From;
 };
 
-int statusOf(const char *RoutineName, llvm::Error Err) {
-  return survive(RoutineName, std::move(Err)) ? Failure : 0;
-}
-
 } // namespace
 
 void ferry::copyOrStop(const Routine &Call, void *To, int ToDevice, const void *From,
@@ -121,25 +115,25 @@ void ferry::copyOrStop(const Routine &Call, void *To, int ToDevice, const void *
     fail(nullptr, Call.Name, std::move(Err));
 }
 
-int omp_target_memcpy(void *To, const void *From, size_t Size, size_t ToOffset, size_t FromOffset,
-                      int ToDevice, int FromDevice) {
-  Copier Mover(FERRY_THIS_ROUTINE, ToDevice, FromDevice);
+int ferry::copyBytes(const Routine &Call, void *To, const void *From, size_t Size, size_t ToOffset,
+                     size_t FromOffset, int ToDevice, int FromDevice) {
+  Copier Mover(Call, ToDevice, FromDevice);
   if (!To || !From)
-    return Size == 0 ? 0 : Failure;
-  return statusOf(__func__, Mover.copy(static_cast<char *>(To) + ToOffset,
-                                       static_cast<const char *>(From) + FromOffset, {}, Size));
+    return Size == 0 ? 0 : RoutineFailed;
+  return statusOf(Call, Mover.copy(static_cast<char *>(To) + ToOffset,
+                                   static_cast<const char *>(From) + FromOffset, {}, Size));
 }
 
-int omp_target_memcpy_rect(void *To, const void *From, size_t ElementSize, int Rank,
-                           const size_t *Volume, const size_t *ToOffsets, const size_t *FromOffsets,
-                           const size_t *ToDimensions, const size_t *FromDimensions, int ToDevice,
-                           int FromDevice) {
+int ferry::copyRectangle(const Routine &Call, void *To, const void *From, size_t ElementSize,
+                         int Rank, const size_t *Volume, const size_t *ToOffsets,
+                         const size_t *FromOffsets, const size_t *ToDimensions,
+                         const size_t *FromDimensions, int ToDevice, int FromDevice) {
   // With both pointers null, the caller asks how many dimensions are supported.
   if (!To && !From)
     return INT_MAX;
   if (!To || !From || Rank < 1 || !Volume || !ToOffsets || !FromOffsets || !ToDimensions ||
       !FromDimensions)
-    return Failure;
+    return RoutineFailed;
 
   auto *Destination = static_cast<char *>(To);
   const auto *Source = static_cast<const char *>(From);
@@ -155,8 +149,21 @@ int omp_target_memcpy_rect(void *To, const void *From, size_t ElementSize, int R
     ToStride *= ToDimensions[Index];
     FromStride *= FromDimensions[Index];
   }
-  Copier Mover(FERRY_THIS_ROUTINE, ToDevice, FromDevice);
-  return statusOf(__func__, Mover.copy(Destination, Source, Axes, RowBytes));
+  Copier Mover(Call, ToDevice, FromDevice);
+  return statusOf(Call, Mover.copy(Destination, Source, Axes, RowBytes));
+}
+
+int omp_target_memcpy(void *To, const void *From, size_t Size, size_t ToOffset, size_t FromOffset,
+                      int ToDevice, int FromDevice) {
+  return copyBytes(FERRY_THIS_ROUTINE, To, From, Size, ToOffset, FromOffset, ToDevice, FromDevice);
+}
+
+int omp_target_memcpy_rect(void *To, const void *From, size_t ElementSize, int Rank,
+                           const size_t *Volume, const size_t *ToOffsets, const size_t *FromOffsets,
+                           const size_t *ToDimensions, const size_t *FromDimensions, int ToDevice,
+                           int FromDevice) {
+  return copyRectangle(FERRY_THIS_ROUTINE, To, From, ElementSize, Rank, Volume, ToOffsets,
+                       FromOffsets, ToDimensions, FromDimensions, ToDevice, FromDevice);
 }
 
 void *omp_target_memset(void *Address, int Value, size_t Size, int Device) {

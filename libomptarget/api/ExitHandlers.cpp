@@ -7,10 +7,10 @@
 /// destroyed. So Ferry stands in front of the C library, and holds the driver's handlers back.
 #include "libomptarget/api/Exports.h"
 #include "libomptarget/api/HiddenHelpers.h"
-#include "libomptarget/api/LoadedObjects.h"
 #include "libomptarget/api/Process.h"
+#include "libomptarget/device/HostRange.h"
 #include "libomptarget/support/Activity.h"
-#include "libomptarget/support/Silence.h"
+#include "libomptarget/support/LoadedObjects.h"
 
 #include <atomic>
 #include <dlfcn.h>
@@ -34,6 +34,17 @@ struct HeldHandler {
 };
 constinit std::atomic<HeldHandler *> Newest = nullptr;
 
+/// Keeps the loader from running the object's destructors. It reads the length of their list from
+/// the dynamic section when the object's turn comes.
+void cancelDestructors(const link_map &Object) {
+  for (ElfW(Dyn) *Entry = Object.l_ld; Entry->d_tag != DT_NULL; ++Entry) {
+    const HostRange Pages = HostRange::of(Entry, sizeof *Entry).outerPages();
+    if (Entry->d_tag == DT_FINI_ARRAYSZ &&
+        mprotect(Pages.address(), Pages.size(), PROT_READ | PROT_WRITE) == 0)
+      Entry->d_un.d_val = 0;
+  }
+}
+
 void leaveLibompRunning() {
   const link_map *Libomp = libraryAt(reinterpret_cast<void *>(&__kmpc_get_target_offload));
   if (!Libomp || !isNamed(*Libomp, "libomp.so"))
@@ -48,7 +59,6 @@ void leaveLibompRunning() {
 /// Runs after the destructors of all that link against Ferry and after Ferry's others, but before
 /// libomp's.
 [[gnu::destructor(101)]] void shutDown() {
-  silenceOtherThreads();
   // A thread is at work before it asks for a device, so each is either shut out or seen.
   runtime().shutOutOtherThreads();
   const bool OthersWork = Activity::ofOtherThreads() || helpers::haveTasks();

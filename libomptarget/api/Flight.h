@@ -5,6 +5,7 @@
 
 #include "libomptarget/runtime/Chain.h"
 #include "libomptarget/runtime/Runtime.h"
+#include "libomptarget/support/Activity.h"
 
 #include "llvm/ADT/SetVector.h"
 
@@ -36,6 +37,7 @@ private:
   /// Names the regions in flight, for a failure that is no kernel's fault.
   std::string describe() const;
 
+  const AtWork Busy;
   OffloadDevice *Target = nullptr; ///< Null if nothing is in flight.
   Queue *Through = nullptr;
   Workspace::Lease Loan = Workspace::take(); ///< Keeps the regions' data mapped.

@@ -1,7 +1,7 @@
 #include "libomptarget/api/HiddenHelpers.h"
 
 #include "libomptarget/api/Exports.h"
-#include "libomptarget/api/LoadedObjects.h"
+#include "libomptarget/support/LoadedObjects.h"
 
 #include <atomic>
 #include <pthread.h>

@@ -5,7 +5,6 @@
 #include "libomptarget/api/Process.h"
 #include "libomptarget/api/RoutineFailure.h"
 #include "libomptarget/api/Tracing.h"
-#include "libomptarget/mapping/SiteText.h"
 
 #include <cstdlib>
 
@@ -19,8 +18,6 @@ uintptr_t __kmpc_init_allocator(int32_t Thread, uintptr_t Space, int TraitCount,
 }
 
 namespace {
-
-constexpr int Failure = -1;
 
 uintptr_t addressOf(const void *Pointer) { return reinterpret_cast<uintptr_t>(Pointer); }
 
@@ -51,7 +48,7 @@ void *allocate(const Routine &Call, ferry_memory_kind Kind, size_t Size, int Num
   if (hasKind(Err, ErrorKind::OutOfMemory))
     llvm::consumeError(std::move(Err));
   else
-    survive(Call.Name, std::move(Err));
+    statusOf(Call, std::move(Err));
   if (trace::isOn() && Address)
     traceMemory(Call, trace::Kind::Allocate, *Target, Began, nullptr, Address, Size);
   return Address;
@@ -73,19 +70,11 @@ void release(const Routine &Call, void *Address, int Number) {
 }
 
 void *mappedAddress(OffloadDevice &Target, const void *Host) {
+  const AtWork Busy;
   Workspace::Lease Space = Workspace::take();
   if (uintptr_t Copy = Target.data().translate(*Space->Work.Slot, addressOf(Host)))
     return reinterpret_cast<void *>(Copy);
   return Target.isUnified() ? const_cast<void *>(Host) : nullptr;
-}
-
-/// A program can only tell from the result that something was wrong, so the cause is printed.
-int statusOf(const Routine &Call, llvm::Error Err) {
-  if (!Err)
-    return 0;
-  const std::string Cause = llvm::toString(std::move(Err));
-  warnOnceAt({nullptr, Call.CodeAddress}, Call.Name, [&] { return Call.Name + (": " + Cause); });
-  return Failure;
 }
 
 } // namespace
@@ -183,7 +172,7 @@ int omp_target_associate_ptr(const void *Host, const void *OnDevice, size_t Size
                              size_t DeviceOffset, int Device) {
   OffloadDevice *Target = deviceForRoutine(__func__, Device);
   if (!Target || !OnDevice)
-    return Failure;
+    return RoutineFailed;
   const AtWork Busy;
   const void *Copy = static_cast<const char *>(OnDevice) + DeviceOffset;
   llvm::Error Err = associate(FERRY_THIS_ROUTINE, *Target, Host, Copy, Size);
@@ -198,7 +187,7 @@ int omp_target_associate_ptr(const void *Host, const void *OnDevice, size_t Size
 int omp_target_disassociate_ptr(const void *Host, int Device) {
   OffloadDevice *Target = deviceForRoutine(__func__, Device);
   if (!Target)
-    return Failure;
+    return RoutineFailed;
   const AtWork Busy;
   return statusOf(FERRY_THIS_ROUTINE, disassociate(FERRY_THIS_ROUTINE, *Target, Host));
 }

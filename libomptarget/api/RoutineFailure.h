@@ -4,19 +4,24 @@
 #define FERRY_API_ROUTINEFAILURE_H
 
 #include "libomptarget/api/Process.h"
-#include "libomptarget/support/Messages.h"
+#include "libomptarget/api/Tracing.h"
+#include "libomptarget/mapping/SiteText.h"
 
 namespace ferry {
 
-/// Returns whether Err is a failure, which the routine then returns. Many programs never look at
-/// that result, so the cause gets a warning. A grave error stops the program.
-inline bool survive(const char *Routine, llvm::Error Err) {
+inline constexpr int RoutineFailed = -1;
+
+/// 0 or RoutineFailed. Many programs never look at that result, so the cause gets a warning, once
+/// for each call in the source. A grave error stops the program.
+inline int statusOf(const Routine &Call, llvm::Error Err) {
   if (!Err) [[likely]]
-    return false;
+    return 0;
   if (isGrave(Err))
-    fail(nullptr, Routine, std::move(Err));
-  warnOnce(llvm::Twine(Routine) + " returns an error: " + llvm::toString(std::move(Err)));
-  return true;
+    fail(nullptr, Call.Name, std::move(Err));
+  const std::string Cause = llvm::toString(std::move(Err));
+  warnOnceAt({nullptr, Call.CodeAddress}, Call.Name,
+             [&] { return Call.Name + (" returns an error: " + Cause); });
+  return RoutineFailed;
 }
 
 } // namespace ferry

@@ -2,7 +2,9 @@
 
 #include "common/Files.h"
 #include "libomptarget/image/SourceText.h"
+#include "libomptarget/support/LoadedObjects.h"
 #include "libomptarget/support/Messages.h"
+#include "libomptarget/support/Silence.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -10,8 +12,6 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <mutex>
 
 namespace ferry {
@@ -36,13 +36,12 @@ struct CallInFile {
 };
 
 std::optional<CallInFile> locate(const void *ReturnAddress) {
-  dl_find_object Found;
-  if (!ReturnAddress || _dl_find_object(const_cast<void *>(ReturnAddress), &Found) != 0)
+  const LoadedObject Found = objectAt(ReturnAddress);
+  if (!Found.Record)
     return std::nullopt;
-  const link_map &Object = *Found.dlfo_link_map;
-  const uintptr_t Offset = reinterpret_cast<uintptr_t>(ReturnAddress) - 1 - Object.l_addr;
-  return CallInFile{*Object.l_name ? Object.l_name
-                                   : llvm::sys::fs::getMainExecutable(nullptr, nullptr),
+  const uintptr_t Offset = reinterpret_cast<uintptr_t>(ReturnAddress) - 1 - Found.Record->l_addr;
+  return CallInFile{Found.IsExecutable ? llvm::sys::fs::getMainExecutable(nullptr, nullptr)
+                                       : Found.Record->l_name,
                     "0x" + llvm::utohexstr(Offset, true)};
 }
 
@@ -101,6 +100,7 @@ std::string describe(const Site &At) {
 
 void warnOnceAt(const Site &At, const llvm::Twine &Subject,
                 llvm::function_ref<std::string()> Text) {
+  sleepIfSilenced();
   if (!isFirstWarning(At, Subject))
     return;
   warn(asPrefix(describe(At)) + Text());

@@ -1,11 +1,11 @@
 #include "libomptarget/runtime/ProcessExit.h"
 
+#include "libomptarget/support/LoadedObjects.h"
+
 #include "llvm/Support/SaveAndRestore.h"
 
 #include <atomic>
 #include <cxxabi.h>
-#include <dlfcn.h>
-#include <link.h>
 
 namespace ferry {
 namespace {
@@ -16,13 +16,6 @@ constinit thread_local bool IsWithdrawing = false;
 void noticeExit(void *) {
   if (!IsWithdrawing)
     IsExiting = true;
-}
-
-bool isInExecutable(const void *Address) {
-  Dl_info Ignored;
-  link_map *Object = nullptr;
-  return dladdr1(Address, &Ignored, reinterpret_cast<void **>(&Object), RTLD_DL_LINKMAP) &&
-         Object->l_name[0] == '\0';
 }
 
 } // namespace
@@ -40,6 +33,6 @@ void stopWatchingForExit(const void *Key) {
 
 bool isExiting() { return IsExiting; }
 
-bool staysUntilExit(const void *Address) { return IsExiting || isInExecutable(Address); }
+bool staysUntilExit(const void *Address) { return IsExiting || objectAt(Address).IsExecutable; }
 
 } // namespace ferry

@@ -5,6 +5,7 @@
 #include "libomptarget/runtime/ProcessExit.h"
 #include "libomptarget/support/Activity.h"
 #include "libomptarget/support/Messages.h"
+#include "libomptarget/support/Silence.h"
 #include "libomptarget/trace/Stream.h"
 
 #include <thread>
@@ -106,7 +107,8 @@ void Runtime::adaptToFork() {
 }
 
 void Runtime::shutOutOtherThreads() {
-  LastThread = gettid();
+  silenceOtherThreads();
+  IsShut = true;
   Current = nullptr;
 }
 
@@ -119,7 +121,7 @@ llvm::ArrayRef<std::unique_ptr<OffloadDevice>> Runtime::knownDevices() const {
 }
 
 const DeviceList &Runtime::discover() {
-  while (LastThread != 0 && LastThread != gettid())
+  while (IsShut && isSilenced())
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   if (WasForkedMidWork)
     fatal(ForkedMidWork);

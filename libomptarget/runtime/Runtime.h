@@ -73,9 +73,10 @@ public:
   /// If another thread was at work in the parent, any use of a device stops the child.
   void adaptToFork();
   bool wasForkedMidWork() const { return WasForkedMidWork; }
-  /// For the end of the process: from now on, any other thread that asks for a device sleeps.
+  /// For the end of the process: from now on, any other thread is silenced, and sleeps if it
+  /// asks for a device.
   void shutOutOtherThreads();
-  void admitOtherThreads() { LastThread = 0; }
+  void admitOtherThreads() { IsShut = false; }
 
 private:
   const DeviceList &discover();
@@ -90,8 +91,8 @@ private:
   /// The demands with which that choice is final. Empty while any new library might change it.
   /// Only registration uses it, which the loader does for one library at a time.
   std::optional<uint64_t> SettledFor;
-  std::atomic<pid_t> LastThread = 0; ///< The one that has shut the others out.
-  bool WasForkedMidWork = false;     ///< If so, any lock may be held for ever.
+  std::atomic<bool> IsShut = false;
+  bool WasForkedMidWork = false; ///< If so, any lock may be held for ever.
   std::mutex DiscoveryMutex;
   std::list<DeviceList> Lists; ///< Other threads may still be reading the earlier, empty ones.
 };

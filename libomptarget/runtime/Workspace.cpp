@@ -1,6 +1,5 @@
 #include "libomptarget/runtime/Workspace.h"
 
-#include "libomptarget/support/Activity.h"
 #include "libomptarget/support/PerThread.h"
 
 namespace ferry {
@@ -19,17 +18,13 @@ struct Workspace::Shelf {
 };
 
 Workspace::Lease Workspace::take() {
-  Activity &Thread = Activity::mine();
-  Thread.begin();
   Shelf &Idle = PerThread<Shelf>::get();
   Lease Space(Idle.First ? std::exchange(Idle.First, Idle.First->NextIdle) : new Workspace);
   Space->Home = &Idle;
-  Space->Thread = &Thread;
   return Space;
 }
 
 void Workspace::Returner::operator()(Workspace *Space) const {
-  Space->Thread->end();
   if (Space->Work.Items.size() > MaxKeptItems) [[unlikely]] {
     delete Space;
     return;

@@ -9,7 +9,6 @@
 
 namespace ferry {
 
-class Activity;
 class OffloadDevice;
 
 struct alignas(128) Workspace {
@@ -19,7 +18,7 @@ struct alignas(128) Workspace {
   using Lease = std::unique_ptr<Workspace, Returner>;
 
   /// One that no construct in progress uses, with no items. Return it on the same thread. Works at
-  /// any time, also while the thread or the process is ending. The thread is AtWork meanwhile.
+  /// any time, also while the thread or the process is ending.
   static Lease take();
 
   Construct Work;
@@ -33,7 +32,6 @@ private:
 
   Workspace *NextIdle = nullptr;
   Shelf *Home = nullptr;
-  Activity *Thread = nullptr;
 };
 
 } // namespace ferry

@@ -36,7 +36,7 @@ private:
   Activity *Older = nullptr;
 };
 
-/// Marks the calling thread while it lives. A Workspace's lease does so for a construct.
+/// Marks the calling thread while it lives.
 class AtWork {
 public:
   AtWork() { Mine.begin(); }

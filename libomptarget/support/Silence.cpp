@@ -9,8 +9,10 @@ static constinit std::atomic<pid_t> LastSpeaker = 0;
 
 void silenceOtherThreads() { LastSpeaker = gettid(); }
 
+bool isSilenced() { return LastSpeaker != 0 && LastSpeaker != gettid(); }
+
 void sleepIfSilenced() {
-  while (LastSpeaker != 0 && LastSpeaker != gettid())
+  while (isSilenced())
     pause();
 }
 

@@ -9,6 +9,8 @@ namespace ferry {
 /// From now on, any other thread that has a failure to report sleeps until the process is gone.
 void silenceOtherThreads();
 
+bool isSilenced();
+
 /// Never returns on a thread that has been silenced.
 void sleepIfSilenced();
 

@@ -44,7 +44,7 @@ static void runChain(void) {
 
 // RUN: %t copy 2>&1 | FileCheck %s --check-prefix=COPY
 // RUN: FAKE_CUDA_FAIL=cuMemcpyHtoDAsync:2:700 %stops %t routine | FileCheck %s --check-prefix=LOST
-// COPY: ferry: warning: omp_target_memcpy returns an error: {{.*}}CUDA_ERROR_INVALID_VALUE
+// COPY: ferry: warning: {{.+}}: omp_target_memcpy returns an error: {{.*}}CUDA_ERROR_INVALID_VALUE
 // COPY-NEXT: failed, then succeeded
 // LOST: ferry: error: omp_target_memcpy: a kernel accessed an illegal address
 static void copyTwice(int ToHostPointer) {

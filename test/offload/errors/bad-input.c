@@ -28,7 +28,8 @@ CASE(OverlapWithMembers) {
 // A routine's line comes from addr2line. Without that, its place in the program is given.
 // RUN: %t OverlapInRoutines 2>&1 | FileCheck %s --check-prefix=ROUTINE \
 // RUN:   -DPLACE=$(type -p addr2line >/dev/null && echo bad-input.c: || echo t+0x)
-// ROUTINE: ferry: warning: {{.*}}[[PLACE]]{{.*}}: omp_target_associate_ptr: cannot map the 80 bytes
+// ROUTINE: ferry: warning: {{.*}}[[PLACE]]{{.*}}: omp_target_associate_ptr returns an error:
+// ROUTINE-SAME: cannot map the 80 bytes
 // ROUTINE-SAME: in the 40 bytes at 0x{{.*}}, associated at {{.*}}[[PLACE]]
 // ROUTINE-NOT: ferry:
 CASE(OverlapInRoutines) {

@@ -1,4 +1,5 @@
 // The program ends while work is in flight: with its own status and output, and no message.
+// NO-MEMCHECK: The tool fails or hangs if a kernel runs at exit, in plain CUDA programs too.
 // RUN: bash %S/Inputs/leaves.sh %t main-returns thread-exits team-exits deferred endless
 // RUN: rm -f trace.json; LIBOMPTARGET_PROFILE=trace.json \
 // RUN:   bash %S/Inputs/leaves.sh %t thread-exits
