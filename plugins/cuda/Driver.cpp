@@ -49,6 +49,9 @@ ferry_status openDriver() {
     return lacks(#Name);
   FERRY_CUDA_FUNCTIONS(FERRY_BIND)
 #undef FERRY_BIND
+  // From CUDA 12.8 on. The older function takes 3 microseconds, as it also looks for failed work.
+  if (decltype(Driver.cuEventElapsedTime) Newer; bind(Library, "cuEventElapsedTime_v2", Newer))
+    Driver.cuEventElapsedTime = Newer;
 
   CUresult Result = Driver.cuInit(0);
   if (Result == CUDA_ERROR_NO_DEVICE || Result == CUDA_ERROR_STUB_LIBRARY)

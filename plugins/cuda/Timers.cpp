@@ -34,9 +34,9 @@ uint64_t timeBeforeKernel(const ferry_timer &Timer) {
 }
 
 CUresult measure(ferry_timer &Timer) {
-  if (Timer.After->IsDue)
-    if (CUresult Result = Driver.cuEventSynchronize(Timer.After->Event))
-      return Result;
+  const auto Await = Timer.After->IsDue ? Driver.cuEventSynchronize : Driver.cuEventQuery;
+  if (CUresult Result = Await(Timer.After->Event))
+    return Result;
   return Timer.Device->Clock.place(Timer.Before, *Timer.After, Timer.QueuedAt, Timer.Ran);
 }
 

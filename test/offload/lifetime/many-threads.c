@@ -1,5 +1,4 @@
 // 64 threads that defer work on the same and on neighbouring data, and threads that come and go.
-// MEMCHECK-EXPECTS: CUDA_ERROR_NOT_READY .* cuEventElapsedTime
 // RUN: %t AllStartAtOnce
 // RUN: %t
 // RUN: LIBOMPTARGET_PROFILE=trace.json LIBOMPTARGET_INFO=-1 %t ChainsBesideMappings 2> log \
