@@ -14,6 +14,15 @@ namespace {
 /// is killed loses less.
 constexpr uint64_t LongestPostponed = 1'000'000;
 
+/// A chain's records are made in batches, since a plugin reads many timers quicker than one by one.
+bool isBatchDue(uint64_t Now) {
+  static constinit thread_local uint64_t LastBatch = 0;
+  if (Now - LastBatch < LongestPostponed)
+    return false;
+  LastBatch = Now;
+  return true;
+}
+
 ferry_kernel_info describe(const Plugin &Driver, const Kernel &Code) {
   ferry_kernel_info Info{.Size = sizeof Info};
   if (!Driver->describeKernel || Driver->describeKernel(Code.Handle, &Info) != FERRY_OK)
@@ -137,7 +146,8 @@ void ConstructTracer::didLaunch() {
     trace::begin(*Wait);
   }
   // The device is busy now, so earlier events are recorded for free.
-  trace::deliver();
+  if (!IsDeferred || isBatchDue(Whole.OnHost.Begin))
+    trace::deliver();
 }
 
 void ConstructTracer::didFinish() {

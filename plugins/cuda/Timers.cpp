@@ -10,6 +10,9 @@ namespace {
 
 using Stage = ferry_timer::Stage;
 
+/// In nanoseconds. No kernel is over this soon after it was queued, so the driver is not asked.
+constexpr uint64_t QuickestKernel = 4'000;
+
 ferry_status createTimer(ferry_device *Device, ferry_timer **Out) {
   *Out = new ferry_timer{.Device = Device};
   return FERRY_OK;
@@ -33,10 +36,21 @@ uint64_t timeBeforeKernel(const ferry_timer &Timer) {
   return std::min({Timer.CallTime, LongestCall, (Timer.Ran.End - Timer.Ran.Begin) / 2});
 }
 
+bool hasPassed(Convoy &Group) {
+  const Convoy::Stage Progress = Group.Progress.load(std::memory_order_acquire);
+  if (Progress != Convoy::Stage::Full)
+    return Progress == Convoy::Stage::Passed;
+  if (Driver.cuEventQuery(Group.Last->Event) != CUDA_SUCCESS)
+    return false;
+  Group.Progress.store(Convoy::Stage::Passed, std::memory_order_release);
+  return true;
+}
+
 CUresult measure(ferry_timer &Timer) {
   const auto Await = Timer.After->IsDue ? Driver.cuEventSynchronize : Driver.cuEventQuery;
-  if (CUresult Result = Await(Timer.After->Event))
-    return Result;
+  if (!Timer.Group || !hasPassed(*Timer.Group))
+    if (CUresult Result = Await(Timer.After->Event))
+      return Result;
   return Timer.Device->Clock.place(Timer.Before, *Timer.After, Timer.QueuedAt, Timer.Ran);
 }
 
@@ -49,6 +63,7 @@ ferry_status readTimer(ferry_timer *Timer, uint64_t *Begin, uint64_t *End) {
       return Result == CUDA_ERROR_NOT_READY ? FERRY_PENDING : explain(Result, "read a timer");
     Timer->Ran.Begin += timeBeforeKernel(*Timer);
     Timer->Before = Timer->After = nullptr;
+    Timer->Group = nullptr;
     Timer->Progress.store(Stage::Read, std::memory_order_release);
   }
   *Begin = Timer->Ran.Begin;
@@ -75,7 +90,8 @@ CUresult QueueTiming::begin(ferry_timer &Timer, CUstream Stream, Operation What)
   Timer.QueuedAt = monotonicNanoseconds();
   SharedStamp Earlier = std::move(KernelEnd);
   IsBehindKernel = What == Operation::Launch && Earlier &&
-                   Driver.cuEventQuery(Earlier->Event) == CUDA_ERROR_NOT_READY;
+                   (Timer.QueuedAt - KernelQueuedAt < QuickestKernel ||
+                    Driver.cuEventQuery(Earlier->Event) == CUDA_ERROR_NOT_READY);
   if (IsBehindKernel) {
     Timer.Before = std::move(Earlier);
     return CUDA_SUCCESS;
@@ -92,10 +108,24 @@ CUresult QueueTiming::end(ferry_timer &Timer, CUstream Stream, Operation What) {
   IsEndMarked = IsAlone && Driver.cuEventRecord(EndMark, Stream) == CUDA_SUCCESS;
   if (CUresult Result = Driver.cuEventRecord(Timer.After->Event, Stream))
     return Result;
-  if (What == Operation::Launch)
+  if (What == Operation::Launch) {
     KernelEnd = Timer.After;
+    KernelQueuedAt = monotonicNanoseconds();
+  }
+  if (IsBehindKernel)
+    joinConvoy(Timer);
   Timer.Progress.store(Stage::Queued, std::memory_order_release);
   return CUDA_SUCCESS;
+}
+
+void QueueTiming::joinConvoy(ferry_timer &Timer) {
+  if (!Filling)
+    Filling = std::make_shared<Convoy>();
+  Timer.Group = Filling;
+  if (++Filling->Kernels < Convoy::Capacity)
+    return;
+  Filling->Last = Timer.After;
+  std::exchange(Filling, nullptr)->Progress.store(Convoy::Stage::Full, std::memory_order_release);
 }
 
 void QueueTiming::release(const Context &Primary) {

@@ -11,12 +11,28 @@
 
 #include <utility>
 
+namespace ferry::plugins::cuda {
+
+/// Successive kernels of a chain. The driver takes 1.4 microseconds to confirm that a stamp is
+/// passed, so it is asked about the last one for them all.
+struct Convoy {
+  enum class Stage : uint8_t { Filling, Full, Passed };
+  static constexpr unsigned Capacity = 16;
+
+  std::atomic<Stage> Progress = Stage::Filling;
+  unsigned Kernels = 0;
+  SharedStamp Last; ///< Valid once full.
+};
+
+} // namespace ferry::plugins::cuda
+
 struct ferry_timer {
   enum class Stage : uint8_t { Waiting, Queued, Read };
 
   ferry_device *Device = nullptr;
   ferry::plugins::cuda::SharedStamp Before; ///< Held until the timer is read, like After.
   ferry::plugins::cuda::SharedStamp After;
+  std::shared_ptr<ferry::plugins::cuda::Convoy> Group; ///< Null for work that is not in a chain.
   std::atomic<Stage> Progress = Stage::Waiting;
   uint64_t QueuedAt = 0; ///< By the host's clock. The operation cannot have begun earlier.
   uint64_t CallTime = 0; ///< How long a GPU that was idle at Before then waited for its kernel.
@@ -62,9 +78,12 @@ public:
 private:
   CUresult begin(ferry_timer &Timer, CUstream Stream, Operation What);
   CUresult end(ferry_timer &Timer, CUstream Stream, Operation What);
+  void joinConvoy(ferry_timer &Timer);
 
   ferry_timer *Next = nullptr;
-  SharedStamp KernelEnd; ///< Null unless the queue's latest work is a timed kernel.
+  SharedStamp KernelEnd;       ///< Null unless the queue's latest work is a timed kernel.
+  uint64_t KernelQueuedAt = 0; ///< When KernelEnd was queued.
+  std::shared_ptr<Convoy> Filling;
   CUevent EndMark = nullptr;
   bool IsEndMarked = false; ///< Whether EndMark lies between that kernel and KernelEnd.
   bool IsBehindKernel = false;

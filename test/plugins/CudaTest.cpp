@@ -226,8 +226,12 @@ protected:
     EXPECT_OK(Plugin->timeNext(On.Queue, Timers.back()));
     newCalls();
     EXPECT_OK(On.launch("store", {0, 0}));
+    return countNewCalls("cuEventRecord");
+  }
+
+  size_t countNewCalls(const std::string &Function) {
     std::istringstream Calls(newCalls());
-    return std::count(std::istream_iterator<std::string>(Calls), {}, "cuEventRecord");
+    return std::count(std::istream_iterator<std::string>(Calls), {}, Function);
   }
 
   std::pair<uint64_t, uint64_t> read(size_t Index) {
@@ -271,6 +275,20 @@ TEST_F(CudaTiming, KernelBehindAnotherBeginsAtItsLastStamp) {
     EXPECT_OK(Plugin->wait(On.Queue));
     const auto [Begin, End] = read(1);
     EXPECT_GE(End - Begin, KernelNanoseconds);
+  });
+}
+
+TEST_F(CudaTiming, ChainIsReadWithOneQuestionForManyKernels) {
+  withSlowKernels([&](Session &On) {
+    constexpr size_t Behind = 32;
+    for (size_t Launched = 0; Launched <= Behind; ++Launched)
+      launchTimed(On);
+    EXPECT_OK(Plugin->wait(On.Queue));
+    read(0);
+    newCalls();
+    for (size_t Index = 1; Index <= Behind; ++Index)
+      EXPECT_GT(read(Index).second, read(Index).first);
+    EXPECT_LE(countNewCalls("cuEventQuery"), Behind / 4);
   });
 }
 
