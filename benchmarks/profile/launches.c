@@ -1,5 +1,7 @@
 // The time of one launch on present data. Run it plainly and with a view on, and subtract.
+// Build it with -fopenmp-extensions.
 #include <omp.h>
+#include <ompx.h>
 #include <stdio.h>
 
 enum { Few = 1024, Many = 8192 * 256, Rounds = 9, Launches = 1000 };
@@ -37,6 +39,17 @@ static void chainedWithInnerLoop(void) {
       Data[I] += 1;
 }
 
+static void bare(void) {
+#pragma omp target teams ompx_bare num_teams(Few / 256) thread_limit(256)
+  Data[ompx_block_id_x() * 256 + ompx_thread_id_x()] += 1;
+}
+
+static void chainedBare(void) {
+#pragma omp target teams ompx_bare num_teams(Few / 256) thread_limit(256)                          \
+    nowait depend(inout : Data)
+  Data[ompx_block_id_x() * 256 + ompx_thread_id_x()] += 1;
+}
+
 static void measure(const char *Name, void (*Launch)(void)) {
   double Best = 1;
   for (int Round = 0; Round < Rounds; ++Round) {
@@ -58,6 +71,8 @@ int main(void) {
     measure("8192 teams", wide);
     measure("8192 teams, inner loop", wideWithInnerLoop);
     measure("8192 teams, inner loop, chained", chainedWithInnerLoop);
+    measure("4 teams, bare", bare);
+    measure("4 teams, bare, chained", chainedBare);
   }
-  return Data[0] != 5 * Rounds * Launches;
+  return Data[0] != 7 * Rounds * Launches;
 }
