@@ -19,6 +19,9 @@ uint64_t gpuClock() {
 template <typename Type> Type *hostBytes(Type *Address, size_t Size) {
   if (reinterpret_cast<CUdeviceptr>(Address) & DeviceTag)
     return nullptr;
+  // A real driver's blocks have pages of their own. These lie on the heap, beside the program's.
+  if (deviceBytes(reinterpret_cast<CUdeviceptr>(Address), Size))
+    return Address;
   const auto *Begin = static_cast<const char *>(Address);
   auto After = machine().Registered.upper_bound(Begin);
   if (After == machine().Registered.begin())
