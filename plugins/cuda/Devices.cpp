@@ -80,7 +80,8 @@ ferry_status openDevice(int32_t Index, ferry_device **Out) {
   Device->Primary.IsRuntimeDefault = Index == 0;
   CUresult Result = Driver.cuDeviceGet(&Device->Handle, Index);
   if (Result == CUDA_SUCCESS)
-    Result = Driver.cuDevicePrimaryCtxRetain(&Device->Primary.Handle, Device->Handle);
+    Result =
+        outlastStalePins(Driver.cuDevicePrimaryCtxRetain, &Device->Primary.Handle, Device->Handle);
   return publish(Result, "start the GPU", Device, Out);
 }
 

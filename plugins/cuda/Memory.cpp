@@ -11,14 +11,16 @@ ferry_status allocate(ferry_device *Device, ferry_memory_kind Kind, size_t Size,
   CUdeviceptr Block = 0;
   CUresult Result = Device->Primary.run([&] {
     if (Kind == FERRY_MEMORY_PINNED)
-      return Driver.cuMemHostAlloc(Address, Bytes,
-                                   CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
+      return outlastStalePins(Driver.cuMemHostAlloc, Address, Bytes,
+                              CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
     if (Kind == FERRY_MEMORY_MANAGED)
-      return Driver.cuMemAllocManaged(&Block, Bytes, CU_MEM_ATTACH_GLOBAL);
-    return Driver.cuMemAlloc_v2(&Block, Bytes);
+      return outlastStalePins(Driver.cuMemAllocManaged, &Block, Bytes, CU_MEM_ATTACH_GLOBAL);
+    return outlastStalePins(Driver.cuMemAlloc_v2, &Block, Bytes);
   });
-  // Only the size can be an invalid value here.
-  if (Result == CUDA_ERROR_OUT_OF_MEMORY || Result == CUDA_ERROR_INVALID_VALUE)
+  // Only the size can be an invalid value here. A stale pin gives that too for managed memory, and
+  // may stay during exit; when memory is short, the host library drops its pins and asks again.
+  if (Result == CUDA_ERROR_OUT_OF_MEMORY || Result == CUDA_ERROR_INVALID_VALUE ||
+      Result == CUDA_ERROR_ALREADY_MAPPED)
     return fail(FERRY_OUT_OF_MEMORY, "out of memory: the driver cannot allocate %zu bytes", Size);
   if (Kind != FERRY_MEMORY_PINNED)
     *Address = toPointer(Block);
@@ -32,10 +34,11 @@ ferry_status release(ferry_device *Device, ferry_memory_kind Kind, void *Address
                       "free memory");
 }
 
+/// It does not wait for stale pins, since nothing is unpinned while its caller pins.
 ferry_status pin(ferry_device *Device, void *Address, size_t Size) {
-  return check(call(Device->Primary, Driver.cuMemHostRegister_v2, Address, Size,
-                    CU_MEMHOSTREGISTER_PORTABLE),
-               "pin host memory");
+  const CUresult Result = Device->Primary.run(
+      [&] { return Driver.cuMemHostRegister_v2(Address, Size, CU_MEMHOSTREGISTER_PORTABLE); });
+  return check(Result, "pin host memory");
 }
 
 ferry_status unpin(ferry_device *Device, void *Address) {

@@ -4,6 +4,7 @@
 #define FERRY_PLUGINS_CUDA_OBJECTS_H
 
 #include "plugins/cuda/Driver.h"
+#include "plugins/cuda/StalePins.h"
 #include "plugins/cuda/Timers.h"
 #include "plugins/cuda/Waiting.h"
 
@@ -63,7 +64,7 @@ inline void *toPointer(CUdeviceptr Address) { return reinterpret_cast<void *>(Ad
 /// Calls a driver function with Primary current.
 template <typename Function, typename... Types>
 CUresult call(const Context &Primary, Function Callee, Types... Arguments) {
-  return Primary.run([&] { return Callee(Arguments...); });
+  return Primary.run([&] { return outlastStalePins(Callee, Arguments...); });
 }
 
 /// Hands Object to the caller if the driver made its handle.

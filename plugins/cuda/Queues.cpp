@@ -94,9 +94,9 @@ ferry_status launch(ferry_queue *Queue, ferry_kernel *Kernel, const ferry_launch
   const uint32_t *Teams = Launch->Teams;
   const uint32_t *Threads = Launch->Threads;
   CUresult Result = submit(Queue, Operation::Launch, [&] {
-    return Driver.cuLaunchKernel(Kernel->Handle, Teams[0], Teams[1], Teams[2], Threads[0],
-                                 Threads[1], Threads[2], Launch->SharedBytes, Queue->Handle,
-                                 Launch->Arguments, nullptr);
+    return outlastStalePins(Driver.cuLaunchKernel, Kernel->Handle, Teams[0], Teams[1], Teams[2],
+                            Threads[0], Threads[1], Threads[2], Launch->SharedBytes, Queue->Handle,
+                            Launch->Arguments, nullptr);
   });
   return check(Result, "launch the kernel");
 }

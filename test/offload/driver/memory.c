@@ -22,6 +22,9 @@ static void printNames(void) {
 // RUN:   rm log; FERRY_DISABLE=peers %t peers >out; cat log out | FileCheck %s --check-prefix=VIA; \
 // RUN:   rm log; FAKE_CUDA_FAIL=cuCtxEnablePeerAccess %t peers >out; \
 // RUN:   cat log out | FileCheck %s --check-prefix=VIA
+// A call is repeated if it meets the pin of freed memory (CUDA_ERROR_ALREADY_MAPPED).
+// RUN: for Call in cuDevicePrimaryCtxRetain cuStreamCreate cuMemAlloc cuMemHostAlloc; do \
+// RUN:   FAKE_CUDA_DEVICES=sm_90,sm_90 FAKE_CUDA_FAIL=$Call:1:208 %t peers | grep abcdefg || exit 1; done
 // DIRECT: cuCtxEnablePeerAccess device=1 peer=0
 // DIRECT-NOT: {{cuMemcpyDtoH|cuCtxEnablePeerAccess}}
 // DIRECT-COUNT-2: cuMemcpyDtoDAsync device=1 bytes=4
