@@ -1,4 +1,6 @@
 // A pin never outlives its pages: memory that has moved often enough to be pinned is replaced.
+// MEMCHECK-EXPECTS: CUDA_ERROR_ALREADY_MAPPED .* cuMem(Host)?Alloc
+// MEMCHECK-EXPECTS: CUDA_ERROR_INVALID_VALUE .* cuMemAllocManaged
 // RUN: %t
 #define _GNU_SOURCE
 #include "check.h"
