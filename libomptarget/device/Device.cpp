@@ -109,7 +109,8 @@ Device::~Device() {
 }
 
 const trace::DeviceFacts *Device::facts() {
-  if (!trace::isOn())
+  // Another thread's exit may have turned tracing off since the caller found it on.
+  if (!trace::hasBeenOn())
     return nullptr;
   std::call_once(FactsOnce, [&] {
     std::string Uid;

@@ -35,7 +35,7 @@ public:
   bool isCpu() const { return Info.Kind == FERRY_DEVICE_CPU; }
   const Settings &options() const { return Options; }
 
-  /// What events say of the device. Null while tracing is off.
+  /// What events say of the device. Null until tracing has been on.
   const trace::DeviceFacts *facts();
 
   /// Converts the status of this thread's latest call to the plugin. A kernel's fault is blamed on

@@ -41,6 +41,8 @@ std::span<Sink *const> sinks() {
   return {Added.data(), AddedCount.load(std::memory_order_acquire)};
 }
 
+bool hasBeenOn() { return !sinks().empty(); }
+
 void addSink(std::unique_ptr<Sink> Fresh) {
   if (!Fresh)
     return;

@@ -19,6 +19,9 @@ inline bool isOn() {
   return IsBuiltIn && __builtin_expect(HasSinks.load(std::memory_order_relaxed), false);
 }
 
+/// Unlike isOn, this stays true once the sinks have finished.
+bool hasBeenOn();
+
 /// What the sinks need between them.
 Needs needs();
 

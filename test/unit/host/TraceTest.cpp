@@ -154,5 +154,13 @@ TEST_F(Trace, ADeviceThatCannotStartIsTheReasonForAFallback) {
   EXPECT_TRUE(recorded(Kind::HostFallback).at(0).Name->Text.starts_with("cannot start device 0"));
 }
 
+TEST_F(Trace, AThreadThatIsOvertakenByTheEndStillFindsItsDevice) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe"); // A forked child has no sinks.
+  Maps{}.launch(idleKernel());
+  Device &Target = runtime().knownDevices().front()->hardware();
+  EXPECT_EXIT((trace::finish(trace::Ending::Exit), _exit(!trace::isOn() && Target.facts())),
+              testing::ExitedWithCode(1), "");
+}
+
 } // namespace
 } // namespace ferry::test
