@@ -52,7 +52,10 @@ void start(const benchmark::State &) {
   Running = std::make_unique<Program>();
   Maps{whole(Arrays[0], MapTo), whole(Arrays[1], MapTo), whole(Arrays[2], MapTo)}.enter();
 }
-void stop(const benchmark::State &) { Running.reset(); }
+void stop(const benchmark::State &) {
+  Running.reset();
+  substituteRuntime(nullptr);
+}
 
 void launchRepeatedly(benchmark::State &State, Maps Items) {
   auto Launch = [&] { Items.launch(Running->Region, 0, 0, 1024); };
