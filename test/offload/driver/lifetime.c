@@ -2,7 +2,9 @@
 // BUILD: ferry-cc %flags --offload-arch=sm_90 %s -o %t
 // BUILD: ferry-c++ %flags --offload-arch=sm_90 -shared -fPIC %S/../lifetime/Inputs/owner.cpp \
 // BUILD:   -o owner.so
-// RUN: FAKE_CUDA_DEVICES=sm_90 %t reopen | FileCheck %s --check-prefix=REOPEN
+// Freed blocks in glibc's cache for each thread count as in use, so the cache is off.
+// RUN: GLIBC_TUNABLES=glibc.malloc.tcache_count=0 FAKE_CUDA_DEVICES=sm_90 %t reopen \
+// RUN:   | FileCheck %s --check-prefix=REOPEN
 // RUN: FAKE_CUDA_DEVICES=sm_90 %t fork 2>&1 | FileCheck %s --check-prefix=FORK
 // RUN: FAKE_CUDA_DEVICES=sm_90 %t exit 2>&1 | FileCheck %s --check-prefix=EXIT --implicit-check-not=ferry:
 #include <dlfcn.h>
