@@ -59,7 +59,7 @@ void planDepartures(MappingTable &Table, Construct &Work) {
       continue;
     Use &Used = Steps.useOf(*Item.Entry);
     if (Used.IsDying || Item.has(MapAlways))
-      addItem(Steps.Outbound, Used, Item, true);
+      addReturn(Steps.Outbound, Used, Item);
   }
   if (Steps.Outbound.empty())
     return eraseDying(Table, Steps);

@@ -5,6 +5,7 @@
 
 #include "libomptarget/mapping/Explanations.h"
 #include "libomptarget/mapping/Journal.h"
+#include "libomptarget/support/LoadedObjects.h"
 #include "libomptarget/trace/Stream.h"
 
 #include <algorithm>
@@ -49,6 +50,14 @@ inline void addItem(Transfer &Into, Use &Used, const MapItem &Item, bool HasFree
   if (trace::isOn())
     noteMove(Into, Used, Item);
   addPiece(Into, Used, Item.Begin, Item.Size, HasFreeMargins);
+}
+
+/// As addItem, towards the host. Clang gives `from` to constants too, as to a table that a region
+/// merely reads. They cannot have changed, and a write to them would fault.
+inline void addReturn(Transfer &Outbound, Use &Used, const MapItem &Item) {
+  const SegmentKind Kind = segmentAt(Item.Begin);
+  if (Kind != SegmentKind::Constants && Kind != SegmentKind::Code)
+    addItem(Outbound, Used, Item, true);
 }
 
 /// Adds patches so that the attached pointers in the pieces keep their value on the receiving side.

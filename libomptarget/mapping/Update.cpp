@@ -14,9 +14,15 @@ llvm::Error resolve(MappingTable &Table, const Construct &Work, MapItem &Item) {
 
 void addPieces(Construct &Work, MapFlags Direction, Transfer &Into) {
   Work.Steps.Uses.clear();
-  for (const MapItem &Item : Work.Items)
-    if (Item.Entry && Item.has(Direction))
-      addItem(Into, Work.Steps.useOf(*Item.Entry), Item, Direction == MapFrom);
+  for (const MapItem &Item : Work.Items) {
+    if (!Item.Entry || !Item.has(Direction))
+      continue;
+    Use &Used = Work.Steps.useOf(*Item.Entry);
+    if (Direction == MapFrom)
+      addReturn(Into, Used, Item);
+    else
+      addItem(Into, Used, Item, false);
+  }
 }
 
 } // namespace

@@ -1,9 +1,25 @@
 #include "libomptarget/support/LoadedObjects.h"
 
+#include <cstring>
 #include <dlfcn.h>
+#include <span>
 #include <string_view>
+#include <sys/auxv.h>
 
 namespace ferry {
+namespace {
+
+// An executable's segments may lie apart, and then Begin is only the start of one of them.
+std::span<const Elf64_Phdr> segmentsOf(const LoadedObject &Object) {
+  if (Object.IsExecutable)
+    return {reinterpret_cast<const Elf64_Phdr *>(getauxval(AT_PHDR)), getauxval(AT_PHNUM)};
+  const auto &Header = *reinterpret_cast<const Elf64_Ehdr *>(Object.Begin);
+  if (std::memcmp(Header.e_ident, ELFMAG, SELFMAG) != 0)
+    return {};
+  return {reinterpret_cast<const Elf64_Phdr *>(Object.Begin + Header.e_phoff), Header.e_phnum};
+}
+
+} // namespace
 
 LoadedObject objectAt(const void *Address) {
   dl_find_object Found;
@@ -16,6 +32,21 @@ LoadedObject objectAt(const void *Address) {
 const link_map *libraryAt(const void *Address) {
   const LoadedObject Found = objectAt(Address);
   return Found.IsExecutable ? nullptr : Found.Record;
+}
+
+SegmentKind segmentAt(uintptr_t Address) {
+  const LoadedObject Object = objectAt(reinterpret_cast<const void *>(Address));
+  if (!Object.Record)
+    return SegmentKind::None;
+  for (const Elf64_Phdr &Segment : segmentsOf(Object)) {
+    if (Address - (Object.Record->l_addr + Segment.p_vaddr) >= Segment.p_memsz)
+      continue;
+    if (Segment.p_type == PT_GNU_RELRO)
+      return SegmentKind::Constants;
+    if (Segment.p_type == PT_LOAD && !(Segment.p_flags & PF_W))
+      return Segment.p_flags & PF_X ? SegmentKind::Code : SegmentKind::Constants;
+  }
+  return SegmentKind::Variables;
 }
 
 bool isNamed(const link_map &Object, const char *Prefix) {

@@ -28,6 +28,11 @@ FERRY_BEFORE_SANITIZERS LoadedObject objectAt(const void *Address);
 /// The shared object that holds Address, or null.
 FERRY_BEFORE_SANITIZERS const link_map *libraryAt(const void *Address);
 
+enum class SegmentKind : uint8_t { None, Code, Constants, Variables };
+
+/// What a loaded object keeps at Address. Constants are read-only once the loader has finished.
+SegmentKind segmentAt(uintptr_t Address);
+
 /// Whether the name of the object's file starts with Prefix.
 bool isNamed(const link_map &Object, const char *Prefix);
 
