@@ -27,6 +27,10 @@ int memcmp(const void *First, const void *Second, size_t Bytes) {
   return 0;
 }
 
+// Clang's headers have the rest of the math library. C lets the argument go unused.
+double nan(const char *) { return __builtin_nan(""); }
+float nanf(const char *) { return __builtin_nanf(""); }
+
 int puts(const char *Text) { return arch::print("%s\n", Text); }
 
 int putchar(int Character) {

@@ -77,6 +77,7 @@ Error lowerModule(Module &M, Promoter Promote) {
   if (!Library)
     return Library.takeError();
   Library->redirectAllocation();
+  Library->dropHostInlines();
   publishVirtualFunctions(M);
   restoreAllocatedLocals(M);
   exposeRegions(M);

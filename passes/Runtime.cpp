@@ -110,6 +110,13 @@ void Runtime::redirectAllocation() const {
       F->setName("__ferry_" + Name);
 }
 
+void Runtime::dropHostInlines() const {
+  for (Function &F : *Program)
+    if (F.hasAvailableExternallyLinkage())
+      if (const Function *Own = Library->getFunction(F.getName()); Own && !Own->isDeclaration())
+        F.deleteBody();
+}
+
 Error Runtime::link() {
   adopt(*Library, *Program);
   if (Linker::linkModules(*Program, std::move(Library), Linker::LinkOnlyNeeded))

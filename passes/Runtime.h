@@ -29,6 +29,10 @@ public:
   /// Points the program's malloc and its kin at the runtime's heap.
   void redirectAllocation() const;
 
+  /// When optimising, the host's headers define some of the runtime's functions inline, in terms
+  /// that a GPU lacks: putchar uses stdout.
+  void dropHostInlines() const;
+
   /// Gives the program a private copy of what it calls, marked for inlineHelpers. Afterwards only
   /// isOpaque may be used.
   llvm::Error link();

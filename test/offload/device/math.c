@@ -40,3 +40,11 @@ CASE(DivisionAndRootsAreCorrectlyRounded) {
   CHECK_EACH(Points, Roots[I], sqrt(I));
   CHECK_EACH(Points, Small[I], 10.0f / (I + 3));
 }
+
+CASE(NotANumber) {
+  double Wide = 0;
+  float Narrow = 0;
+#pragma omp target map(Wide, Narrow)
+  Wide = nan(""), Narrow = nanf("");
+  CHECK(isnan(Wide) && isnan(Narrow));
+}

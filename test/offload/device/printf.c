@@ -12,11 +12,14 @@ int main(void) {
     printf("initial device: %d\n", omp_is_initial_device() != 0);
     printf("no arguments\n");
     printf("%c %hd %ld %.2f %s %x %.1f\n", 'x', (short)-2, 1L << 40, 2.5, "text", 255u, 0.5f);
+    putchar('>');
+    puts(" a line");
   }
   puts("host between");
   // CHECK-NEXT: initial device: 0
   // CHECK-NEXT: no arguments
   // CHECK-NEXT: x -2 1099511627776 2.50 text ff 0.5
+  // CHECK-NEXT: > a line
   // CHECK-NEXT: host between
 
 #pragma omp target
