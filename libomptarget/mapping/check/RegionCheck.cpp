@@ -15,6 +15,9 @@ constexpr std::chrono::seconds Patience{2};
 /// How far into each mapping pointers are looked for.
 constexpr size_t SearchedBytes = 4096;
 constexpr size_t PointerBytes = sizeof(void *);
+/// With Clang 22, a section through a member does not map the member itself.
+constexpr const char *MemberAdvice =
+    "map the struct together with a section through that member, as in map(s, s.p[0:n])";
 
 /// Whether the region keeps the item's mapping alive.
 bool isHeld(const MapItem &Item) {
@@ -27,6 +30,11 @@ bool asksForPointee(const MapItem &Item) {
   if (Item.Size > 0 || !Item.Begin || Item.has(MapLiteral | MapAttach | MapCapture))
     return false;
   return Item.has(MapImplicit) || llvm::StringRef(itemName(Item.Name)).ends_with(":0]");
+}
+
+/// A variable that the region uses without a clause, of which only some members are mapped.
+bool isPartlyPresent(const MapItem &Item) {
+  return isHeld(Item) && Item.Size > 0 && !Item.Entry->contains(Item.Begin, Item.Size);
 }
 
 bool isOnlyWritten(const MapItem &Item) { return Item.has(MapFrom) && !Item.has(MapTo); }
@@ -44,9 +52,12 @@ llvm::Error RegionCheck::beforeKernel() {
   const std::scoped_lock Lock(Owner.Mutex);
   Owner.noteEmptySections(Work);
   findReachable();
-  for (const MapItem &Item : Work.Items)
+  for (const MapItem &Item : Work.Items) {
     if (!IsUnified && !Item.Entry && asksForPointee(Item))
       checkPointer(Item);
+    if (!IsUnified && isPartlyPresent(Item))
+      checkAbsentMembers(Item);
+  }
   for (uintptr_t Block : Reachable) {
     const Watched &Each = *Owner.find(Block);
     if (llvm::Error Err = Each.checkMargins(Through))
@@ -141,6 +152,27 @@ void RegionCheck::checkPointer(const MapItem &Item) const {
   });
 }
 
+// A member that leads to mapped data is surely meant for the kernel. Others may be the host's own.
+void RegionCheck::checkAbsentMembers(const MapItem &Item) const {
+  std::vector<std::byte> Head(std::min(Item.Size, SearchedBytes));
+  if (!readHost(Item.Begin, Head))
+    return;
+  for (size_t At = -Item.Begin % PointerBytes; At + PointerBytes <= Head.size();
+       At += PointerBytes) {
+    const uintptr_t Word = pointerAt(reinterpret_cast<uintptr_t>(&Head[At]));
+    if (!looksLikeAddress(Word) || Item.Entry->contains(Item.Begin + At, PointerBytes))
+      continue;
+    const std::string Pointee = describeMapped(Word);
+    if (Pointee.empty())
+      continue;
+    return warnOnceAt(Work.At, "absent member " + itemName(Item.Name), [&] {
+      return "a kernel on device " + std::to_string(Owner.Target.number()) + " gets only part of " +
+             describeItem(Item.Name, Item.Begin, Item.Size) + ", without the pointer at byte " +
+             std::to_string(At) + " to " + Pointee + "; if the kernel follows it, " + MemberAdvice;
+    });
+  }
+}
+
 llvm::Error RegionCheck::checkFreshness() {
   auto Check = [&](Watched *Each, HostRange Part) {
     if (!Each || Each->isPrivate())
@@ -199,7 +231,7 @@ void RegionCheck::report(const Stray &Found) const {
            std::to_string(Owner.Target.number()) + " unmapped, at byte " +
            std::to_string(Found.Offset) + " of " + Holder->describe() +
            (Pointee.empty() ? "" : "; it is not attached to " + Pointee) +
-           "; if the kernel follows it, map a section through that member, as in s.p[0:n]";
+           "; if the kernel follows it, " + MemberAdvice;
   });
 }
 

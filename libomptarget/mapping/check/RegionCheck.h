@@ -34,6 +34,7 @@ private:
   void followAttachments(HostRange Holder);
   bool isDeviceAddress(uintptr_t Address) const;
   void checkPointer(const MapItem &Item) const;
+  void checkAbsentMembers(const MapItem &Item) const;
   llvm::Error checkFreshness();
   llvm::Error findStrays(const Watched &Holder);
   void report(const Stray &Found) const;

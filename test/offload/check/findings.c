@@ -61,6 +61,29 @@ TWINS(Member) {
   CHECK_EQ(Sum, 1);
 }
 
+// RUN: %t AbsentMember 2>&1 | FileCheck %s %only=ABSENT
+// RUN: %t AbsentMemberMended 2>&1 | FileCheck %s %only=NOTHING
+TWINS(AbsentMember) {
+  double *Values = ones(N), Sum = 0;
+  struct Vector Row = {N, Values};
+#pragma omp target data map(to : Row, Row.Values[0 : N]) if (IsMended)
+#pragma omp target data map(to : Row.Length, Values[0 : N])
+  // ABSENT: ferry: warning: {{.*}}.c:[[#@LINE+1]]: {{.*}} part of 'Row' {{.*}} byte 8 to 'Values[0:N]'
+#pragma omp target map(Sum)
+  Sum = IsMended ? Row.Values[0] * Row.Length : Row.Length;
+  CHECK_EQ(Sum, N);
+}
+
+// RUN: %t AbsentMemberOfTheHost 2>&1 | FileCheck %s %only=NOTHING
+CASE(AbsentMemberOfTheHost) {
+  struct Vector Row = {N, ones(N)};
+  long Length = 0;
+#pragma omp target data map(to : Row.Length)
+#pragma omp target map(Length)
+  Length = Row.Length;
+  CHECK_EQ(Length, N);
+}
+
 // The one margin is copied to the other, which a pattern that all margins share would hide.
 // RUN: %stops %t PastTheEnd | FileCheck %s %only=PAST
 // RUN: %t PastTheEndMended 2>&1 | FileCheck %s %only=NOTHING

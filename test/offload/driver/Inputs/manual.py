@@ -11,7 +11,7 @@ MANUAL = Path(__file__).parents[4] / "docs/troubleshooting.md"
 COMMANDS = [
     *(f"./cpu {case}" for case in ("overlap", "absent", "associate", "exhaust", "assert")),
     *(f"FERRY_CHECK=1 ./cpu {case}"
-      for case in ("unmapped", "shallow", "overrun", "unwritten", "stale", "leave")),
+      for case in ("unmapped", "shallow", "partial", "overrun", "unwritten", "stale", "leave")),
     "FERRY_CHEK=1 ./cpu run",
     "FAKE_CUDA_FAULT=700 ./gpu fault",
     "./gpu copy",

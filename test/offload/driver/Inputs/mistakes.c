@@ -56,6 +56,16 @@ static void shallow(void) {
   sum = v.values[0];
 }
 
+static void partial(void) {
+  struct {
+    long length;
+    double *values;
+  } v = {n, a};
+#pragma omp target data map(to : v.length, v.values[0 : n])
+#pragma omp target map(sum)
+  sum = v.length;
+}
+
 static void overrun(double *a) {
 #pragma omp target map(a[0 : n])
   for (int i = 0; i <= n; ++i)
@@ -96,6 +106,7 @@ int main(int count, char **arguments) {
   ON("copy", omp_target_memcpy(b, a, 8, 0, 0, 0, omp_get_initial_device()));
   ON("unmapped", unmapped(a));
   ON("shallow", shallow());
+  ON("partial", partial());
   ON("overrun", overrun(a));
   ON("unwritten", unwritten(b));
   ON("stale", stale(a));
