@@ -1,5 +1,6 @@
 /// \file
 /// ferry-jit: compiles the IR of -fopenmp-target-jit to PTX. See Request.h.
+#include "common/NarrowStores.h"
 #include "libomptarget/jit/Request.h"
 
 #include "llvm-c/Core.h"
@@ -119,7 +120,7 @@ void savePtx(LLVMModuleRef Module, LLVMTargetMachineRef Machine, const char *Pat
   if (LLVMTargetMachineEmitToMemoryBuffer(Machine, Module, LLVMAssemblyFile, &Why, &Ptx))
     stop(Why);
   if (llvm::Error Err = llvm::writeToOutput(Path, [&](llvm::raw_ostream &Out) {
-        Out.write(LLVMGetBufferStart(Ptx), LLVMGetBufferSize(Ptx));
+        Out << ferry::ptx::repairNarrowStores({LLVMGetBufferStart(Ptx), LLVMGetBufferSize(Ptx)});
         return llvm::Error::success();
       }))
     stop(llvm::toString(std::move(Err)));

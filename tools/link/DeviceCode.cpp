@@ -1,5 +1,6 @@
 #include "tools/link/DeviceCode.h"
 
+#include "common/NarrowStores.h"
 #include "tools/link/PtxText.h"
 #include "tools/toolchain/LinkProtocol.h"
 
@@ -155,7 +156,7 @@ Expected<std::string> emitPtx(Module &M, const LinkCommand &Link, StringRef Feat
   if (Machine->addPassesToEmitFile(Passes, Stream, nullptr, CodeGenFileType::AssemblyFile))
     return createStringError("this LLVM cannot emit PTX");
   Passes.run(M);
-  return std::string(Ptx);
+  return ptx::repairNarrowStores(Ptx);
 }
 
 } // namespace

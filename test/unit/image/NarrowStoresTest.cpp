@@ -1,0 +1,32 @@
+#include "common/NarrowStores.h"
+
+#include <gtest/gtest.h>
+
+using ferry::ptx::repairNarrowStores;
+
+TEST(NarrowStores, CutsAWiderRegister) {
+  EXPECT_EQ(repairNarrowStores("\tst.global.b32 \t[%rd1+4], %rd22; // low word\n"),
+            "\t{ .reg .b32 %ferry_low1; cvt.u32.u64 %ferry_low1, %rd22; "
+            "st.global.b32 \t[%rd1+4], %ferry_low1; } // low word\n");
+  EXPECT_EQ(repairNarrowStores("\tst.u8 \t[%rd1], %r7;\n"),
+            "\t{ .reg .b16 %ferry_low1; cvt.u16.u32 %ferry_low1, %r7; "
+            "st.u8 \t[%rd1], %ferry_low1; }\n");
+}
+
+TEST(NarrowStores, CutsEachRegisterOfAVector) {
+  EXPECT_EQ(repairNarrowStores("\tst.v4.b8 \t[%rd1], {%rs1, 0, _, %rs4};\n"),
+            "\t{ .reg .b16 %ferry_low1; cvt.u8.u16 %ferry_low1, %rs1; "
+            ".reg .b16 %ferry_low4; cvt.u8.u16 %ferry_low4, %rs4; "
+            "st.v4.b8 \t[%rd1], {%ferry_low1, 0, _, %ferry_low4}; }\n");
+}
+
+TEST(NarrowStores, LeavesAllElse) {
+  const char *Ptx = "\tst.global.b32 \t[%rd1], %r2;\n"
+                    "\tst.global.v2.b64 \t[%rd1], {%rd2, %rd3};\n"
+                    "\tst.global.f32 \t[%rd1], %f2;\n"
+                    "\tst.shared.b8 \t[%rd1], 7;\n"
+                    "\n"
+                    "\tld.global.b8 \t%r1, [%rd1];\n"
+                    "\t// st.b8 [%rd1], %r1;\n";
+  EXPECT_EQ(repairNarrowStores(Ptx), Ptx);
+}
