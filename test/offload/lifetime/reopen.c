@@ -1,5 +1,4 @@
 // A library with device code is opened, used and closed again and again, and leaves nothing behind.
-// NO-MEMCHECK: Under the tool, a launch hangs while another thread offloads from a constructor.
 // BUILD: %cxx -shared -fPIC %S/Inputs/owner.cpp -o owner.so
 // BUILD: %cc %s -o %t
 // RUN: %t
