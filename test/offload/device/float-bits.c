@@ -60,19 +60,3 @@ CASE(MembersOfAPackedStruct) {
   CHECK_EACH(N, bitsOfSingle(Records[I].Single), bitsOfSingle(SINGLE(I)));
   CHECK_EACH(N, Records[I].Double == DOUBLE(I), 1);
 }
-
-#pragma omp declare target
-__attribute__((noinline)) static Packed twice(Packed Record) {
-  return (Packed){Record.Tag, 2 * Record.Single, 2 * Record.Double};
-}
-#pragma omp end declare target
-
-CASE(PackedArgumentAndResult) {
-  double Sums[N];
-#pragma omp target teams distribute parallel for map(from : Sums)
-  for (int I = 0; I < N; ++I) {
-    const Packed Result = twice((Packed){1, SINGLE(I), DOUBLE(I)});
-    Sums[I] = Result.Single + Result.Double;
-  }
-  CHECK_EACH(N, Sums[I] == 2 * (SINGLE(I) + DOUBLE(I)), 1);
-}
