@@ -1,6 +1,4 @@
 // A packed struct keeps its floating-point members as a function's argument and result.
-// At -O0, ptxas drops bytes of the result from Clang 19's PTX: see docs/openmp.md.
-// UNSUPPORTED: gpu && clang19 && O0
 // RUN: %t
 #include "check.h"
 
