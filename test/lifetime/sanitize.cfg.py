@@ -25,4 +25,9 @@ if config.sanitizer == "thread":
         "die_after_fork=0 atexit_sleep_ms=0 report_thread_leaks=0",
     )
 else:
-    config.environment["ASAN_OPTIONS"] = f"{symbolizer} detect_leaks=1"
+    # libomp has no frame pointers, so only the slow unwinder reaches the suppressed function.
+    suppressions = Path(__file__).with_name("leaks.supp")
+    config.environment.update(
+        ASAN_OPTIONS=f"{symbolizer} detect_leaks=1 fast_unwind_on_malloc=0",
+        LSAN_OPTIONS=f'suppressions="{suppressions}" print_suppressions=0',
+    )

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static size_t Volume[2] = {1, 1};
 static int HasWritten;
@@ -28,10 +29,15 @@ static void *writeVolume(void *Unused) {
   return Unused;
 }
 
+static void leakBlocks(void) {
+  for (int Block = 0; Block < 10; ++Block)
+    omp_target_alloc(100, omp_get_initial_device());
+}
+
 int main(int Count, char **Arguments) {
   const char *What = Arguments[1];
   if (strcmp(What, "list") == 0)
-    puts(__has_feature(thread_sanitizer) ? "RACE" : "OVERFLOW LEAK");
+    puts(__has_feature(thread_sanitizer) ? "RACE" : "OVERFLOW LEAK THREAD");
 
   // Only Archer can tell ThreadSanitizer that the barrier orders these.
   if (strcmp(What, "sound") == 0) {
@@ -42,6 +48,9 @@ int main(int Count, char **Arguments) {
 #pragma omp barrier
       copyOneByte(Volume);
     }
+    // This team outgrows libomp's arrays, and libomp loses two buffers: see leaks.supp.
+#pragma omp parallel num_threads(2 * (int)sysconf(_SC_NPROCESSORS_CONF) + 8)
+    copyOneByte(Volume);
   }
 
   // RACE: ThreadSanitizer: data race
@@ -65,6 +74,15 @@ int main(int Count, char **Arguments) {
   // LEAK: LeakSanitizer: detected memory leaks
   // LEAK: libomptarget/api/Memory.cpp
   if (strcmp(What, "LEAK") == 0)
-    for (int Block = 0; Block < 10; ++Block)
-      omp_target_alloc(100, omp_get_initial_device());
+    leakBlocks();
+
+  // Ferry's leaks count also where libomp has called it.
+  // THREAD: LeakSanitizer: detected memory leaks
+  // THREAD: libomptarget/api/Memory.cpp
+  // THREAD: __kmp_invoke_microtask
+  if (strcmp(What, "THREAD") == 0) {
+#pragma omp parallel num_threads(2)
+    if (omp_get_thread_num() == 1)
+      leakBlocks();
+  }
 }
