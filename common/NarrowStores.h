@@ -1,19 +1,26 @@
 /// \file
-/// A repair for all PTX that Ferry compiles, at link time or at run time.
+/// Two repairs for all PTX that Ferry compiles, at link time or at run time.
 ///
 /// PTX lets a store take the low bits of a wider register. But if a floating-point instruction
 /// wrote that register, NVIDIA's assembler (12.4 and 13.0) stores the number converted to an
 /// integer. LLVM 22 emits such stores for a float in a packed struct, and for the low word of a
 /// double.
+///
+/// The assembler also builds each word of a function's result from the narrow stores into it, and
+/// forgets the earlier ones at any instruction that it expands into a routine: a division, or at
+/// -O0 a 64-bit `bfe`. LLVM 19 puts those between the bytes of a packed struct.
 #ifndef FERRY_COMMON_NARROWSTORES_H
 #define FERRY_COMMON_NARROWSTORES_H
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <algorithm>
+#include <array>
 #include <string>
+#include <utility>
 
 namespace ferry::ptx {
 
@@ -61,12 +68,29 @@ inline std::string repairStore(llvm::StringRef Line) {
       .str();
 }
 
-/// Cuts each register down to size before a narrower store. The assembler gets that right.
+inline bool storesPartOfResultWord(llvm::StringRef Instruction) {
+  const unsigned Bits = storedBits(Instruction);
+  return Bits && Bits < 32 && Instruction.contains("[func_retval");
+}
+
+/// Whether a store must not be moved past this. Within one of LLVM's blocks, only inline assembly
+/// writes a register a second time.
+inline bool endsPostponement(llvm::StringRef Line) {
+  return llvm::any_of(std::array{"ret;", "bra", "brx", "@", "$L__BB", "// begin inline asm"},
+                      [&](llvm::StringRef Start) { return Line.starts_with(Start); });
+}
+
+/// Cuts each register down to size before a narrower store, and puts the narrow stores of a result
+/// together at the end of their block. The assembler gets both right.
 inline std::string repairNarrowStores(llvm::StringRef Ptx) {
   std::string Result;
-  for (llvm::StringRef Line : llvm::split(Ptx.rtrim('\n'), '\n'))
-    Result += repairStore(Line) + '\n';
-  return Result;
+  std::string Postponed;
+  for (llvm::StringRef Line : llvm::split(Ptx.rtrim('\n'), '\n')) {
+    if (!Postponed.empty() && endsPostponement(Line.ltrim()))
+      Result += std::exchange(Postponed, "");
+    (storesPartOfResultWord(Line.ltrim()) ? Postponed : Result) += repairStore(Line) + '\n';
+  }
+  return Result + Postponed;
 }
 
 } // namespace ferry::ptx

@@ -50,11 +50,7 @@ config.checked_folders = {
     "gpu-clang22-O3": ["device", "host", "programs"],
     "spirv-clang22-O3": ["programs"],
 }.get(config.name, [])
-config.exclusions = {
-    "gpu-clang19-O0": {
-        "device/packed-calls.c": "ptxas drops bytes of a packed result: see docs/openmp.md.",
-    },
-}.get(config.name, {})
+config.exclusions = {}
 config.checks_after_build = None
 patience = int(lit_config.params.get("patience", 1))
 config.seconds = 240 * patience if config.phase == "run" else 600

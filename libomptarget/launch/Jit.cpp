@@ -20,7 +20,7 @@ namespace {
 using Arguments = std::array<std::string, jit::ArgumentCount>;
 
 /// Changes whenever ferry-jit would answer the same request differently.
-constexpr std::string_view CacheTag = "bitcode to PTX, 2";
+constexpr std::string_view CacheTag = "bitcode to PTX, 3";
 
 /// Empty if the setting names no file.
 llvm::Expected<std::string> readFileNamedBy(llvm::StringRef Setting) {

@@ -20,11 +20,37 @@ TEST(NarrowStores, CutsEachRegisterOfAVector) {
             "st.v4.b8 \t[%rd1], {%ferry_low1, 0, _, %ferry_low4}; }\n");
 }
 
+TEST(NarrowStores, PutsTheNarrowStoresOfAResultTogether) {
+  EXPECT_EQ(repairNarrowStores("\tst.param.b16 \t[func_retval0], %rs1;\n"
+                               "\tst.param.b32 \t[func_retval0+4], %r1;\n"
+                               "$L__tmp3:\n"
+                               "\tbfe.u64 \t%rd2, %rd1, 8, 24;\n"
+                               "\tst.param.b8 \t[func_retval0+2], %rd2;\n"
+                               "\tret;\n"),
+            "\tst.param.b32 \t[func_retval0+4], %r1;\n"
+            "$L__tmp3:\n"
+            "\tbfe.u64 \t%rd2, %rd1, 8, 24;\n"
+            "\tst.param.b16 \t[func_retval0], %rs1;\n"
+            "\t{ .reg .b16 %ferry_low1; cvt.u16.u64 %ferry_low1, %rd2; "
+            "st.param.b8 \t[func_retval0+2], %ferry_low1; }\n"
+            "\tret;\n");
+}
+
+TEST(NarrowStores, KeepsAStoreInItsBlockAndBeforeInlineAssembly) {
+  for (const std::string Next :
+       {"\tret;", "\tbra.uni \t$L__BB0_2;", "\t@%p1 bra \t$L__BB0_2;", "\tbrx.idx \t%r1, $L_brx_0;",
+        "$L__BB0_1:", "\t// begin inline asm"}) {
+    const std::string Ptx = "\tst.param.b16 \t[func_retval0], %rs1;\n" + Next + "\n\tret;\n";
+    EXPECT_EQ(repairNarrowStores(Ptx), Ptx);
+  }
+}
+
 TEST(NarrowStores, LeavesAllElse) {
   const char *Ptx = "\tst.global.b32 \t[%rd1], %r2;\n"
                     "\tst.global.v2.b64 \t[%rd1], {%rd2, %rd3};\n"
                     "\tst.global.f32 \t[%rd1], %f2;\n"
                     "\tst.shared.b8 \t[%rd1], 7;\n"
+                    "\tst.param.b16 \t[param0], %rs1;\n"
                     "\n"
                     "\tld.global.b8 \t%r1, [%rd1];\n"
                     "\t// st.b8 [%rd1], %r1;\n";
