@@ -1,5 +1,5 @@
 /// \file
-/// Two repairs for all PTX that Ferry compiles, at link time or at run time.
+/// Two repairs for all PTX that Ferry compiles, in an object, at link time or at run time.
 ///
 /// PTX lets a store take the low bits of a wider register. But if a floating-point instruction
 /// wrote that register, NVIDIA's assembler (12.4 and 13.0) stores the number converted to an

@@ -63,6 +63,8 @@ if config.phase != "run":
     toolchain = [root / "bin/ferry-cc", parts / "link/clang-nvlink-wrapper"]
     toolchain += sorted(parts.glob("ferry-*.so"))
     if device != "cpu":
+        toolchain += sorted(root.glob("lib/ferry/include/gpu/*"))
+        toolchain += [root / "lib/ferry/assemble/ptxas"]
         toolchain += sorted(parts.glob("*spirv*" if device == "spirv" else "ferry-nvptx.bc"))
     config.toolchain_digest = ferry_lit.digest(toolchain)
 

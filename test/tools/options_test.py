@@ -71,6 +71,31 @@ class DeviceLink(ShellTest):
         self.assertEqual((self.kernels(), self.ptx()), (["sm_90"], []))
         self.assertIn("can give only a cubin", self.shell(f"{link} --ferry-code=ptx").stderr)
 
+    def test_code_without_lto_is_repaired_for_the_chosen_toolkit(self):
+        found = re.search(r"CUDA installation: (.*), version", self.quietly(f"{CLANG} -v 2>&1"))
+        self.quietly(f"mkdir -p 'a kit/bin'; ln -s '{found[1]}'/{{include,lib64,nvvm}} 'a kit'")
+        ptxas = self.folder / "a kit/bin/ptxas"
+        ptxas.write_text(f"""#!/bin/sh\ncat "$7" >>seen.ptx; exec '{found[1]}/bin/ptxas' "$@"\n""")
+        ptxas.chmod(0o755)
+        (self.folder / "kit.cfg").write_text('"--cuda-path=<CFGDIR>/a kit"')
+        for compiler in "ferry-cc", f"{CLANG} $(ferry flags)":
+            with self.subTest(compiler):
+                self.quietly(f"rm -f seen.ptx; eval \"{compiler} --config=./kit.cfg -O1 {GPU}"
+                             " -fno-offload-lto low_byte.c\"")
+                self.assertRegex(self.text("seen.ptx"), r"cvt\S+ %ferry_low1, %r\w+; st\.")
+                self.assertEqual((self.kernels(), self.ptx()), (["sm_90"], []))
+
+    def test_a_link_without_lto_still_repairs_bitcode(self):
+        self.quietly(f"ferry-cc -O1 {GPU} -c low_byte.c;"
+                     f"ferry-cc -O1 {GPU} -gpu=keepptx -fno-offload-lto low_byte.o")
+        self.assertIn("%ferry_low1", self.text("a.out.sm_90.ptx"))
+
+    def test_ptxas_is_heard_without_lto(self):
+        result = self.shell(f"ferry-cc {GPU} -fno-offload-lto -Xcuda-ptxas --absent -c low_byte.c")
+        self.assertNotEqual(result.returncode, 0)
+        self.assertRegex(result.stderr, r"Unknown option '-+absent'\nferry: error: .*ptxas failed")
+        self.assertRefused('"$PREFIX/lib/ferry/assemble/ptxas" --version; true', "only Clang can")
+
     def test_clangs_own_temporary_files_can_be_saved(self):
         self.quietly(f"ferry-cc -O1 -g0 {GPU} -save-temps which_device.c")
         self.assertEqual((self.kernels(), self.ptx()), (["sm_90"], ["sm_90"]))

@@ -29,7 +29,7 @@ struct Request {
   Flags Inputs;
   std::string Output; ///< Empty without -o.
 
-  bool usesFerrysLink() const { return Links && !LtoRefused && !KernelLanguage; }
+  bool usesFerrysLink() const { return Links && !KernelLanguage; }
 };
 
 /// Arguments excludes the program's name. Response files are read; one that cannot be read is left

@@ -21,9 +21,11 @@ Flags compileFlags(const Toolchain &Tools) {
 }
 
 Flags gpuFlags(const Toolchain &Tools) {
-  return {"-foffload-lto", "-Wno-unknown-cuda-version",
+  return {"-foffload-lto",
+          "-Wno-unknown-cuda-version",
           "--libomptarget-nvptx-bc-path=" + Tools.supportFolder(),
-          "-fplugin=" + Tools.supportFolder() + "/ferry-frontend.so"};
+          "-fplugin=" + Tools.supportFolder() + "/ferry-frontend.so",
+          "-B" + Tools.Prefix + "/lib/ferry/assemble"};
 }
 
 Flags linkFlags(const Toolchain &Tools) {

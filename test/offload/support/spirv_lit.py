@@ -11,7 +11,7 @@ from typing import Any
 
 EXCLUSIONS = {
     "device/bare.c": "Needs dynamic shared memory, which is a link error.",
-    "device/orphaned-no-lto.test": "Code for Intel GPUs is always made at link time.",
+    "device/no-lto.test": "Code for Intel GPUs is always made at link time.",
     "host/interop.c": "Uses the CUDA driver as its foreign runtime.",
     "programs/plain-clang.test": "Builds for NVIDIA GPUs.",
 }
