@@ -2,7 +2,8 @@
 # and empty stand-ins for the files in which Clang's driver expects LLVM's runtime.
 
 set(Sources Allocators Barrier Cancellation DispatchedLoop Doacross Extensions IndirectCalls Kernel
-            LibC Locks Malloc Parallel Queries Reduction SharedStack StaticLoop Synchronization Tasks)
+            LibC Locks Malloc Parallel Queries Reduction SharedStack StaticLoop Strings
+            Synchronization Tasks)
 set(Nvptx --target=nvptx64-nvidia-cuda -march=sm_70 -nogpulib -Wno-unknown-cuda-version -emit-llvm -c)
 set(Spirv --target=spirv64-intel -nogpulib -emit-llvm -c)
 set(Flags -std=c++20 -O2 -ffreestanding -fno-exceptions -fno-rtti -fconvergent-functions
@@ -65,6 +66,9 @@ foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
   install(FILES ${Runtime} ${StandIns} ${Archive} DESTINATION lib/ferry/clang-${Version})
 endforeach()
 
-# Searched after Clang's own headers.
-configure_file(include/gpuintrin.h ${PROJECT_BINARY_DIR}/lib/ferry/include/gpuintrin.h COPYONLY)
-install(FILES include/gpuintrin.h DESTINATION lib/ferry/include)
+# Those in gpu/ are searched before the system's headers, and the other after Clang's own.
+foreach(Header gpuintrin.h gpu/complex.h gpu/complex_cmath.h gpu/ferry_complex.inc)
+  cmake_path(GET Header PARENT_PATH Folder)
+  configure_file(include/${Header} ${PROJECT_BINARY_DIR}/lib/ferry/include/${Header} COPYONLY)
+  install(FILES include/${Header} DESTINATION lib/ferry/include/${Folder})
+endforeach()

@@ -19,14 +19,6 @@ int __llvm_omp_vprintf(const char *Format, void *Arguments, uint32_t) {
 }
 #endif
 
-int memcmp(const void *First, const void *Second, size_t Bytes) {
-  const auto *A = static_cast<const uint8_t *>(First), *B = static_cast<const uint8_t *>(Second);
-  for (size_t I = 0; I < Bytes; ++I)
-    if (A[I] != B[I])
-      return A[I] - B[I];
-  return 0;
-}
-
 // Clang's headers have the rest of the math library. C lets the argument go unused.
 double nan(const char *) { return __builtin_nan(""); }
 float nanf(const char *) { return __builtin_nanf(""); }

@@ -22,7 +22,7 @@ native=() shell=() python=() typed=()
 for file in "${files[@]}"; do
   [[ -f $file ]] || continue
   case $file:$(head -c 32 "$file" | tr -d '\0' | sed -n 1p) in
-  *.c:* | *.cpp:* | *.cu:* | *.h:*) native+=("$file") ;;
+  *.c:* | *.cpp:* | *.cu:* | *.h:* | *.inc:*) native+=("$file") ;;
   *.sh:* | *:'#!'*sh) shell+=("$file") ;;
   test/*.py:* | test/*:'#!'*python3) python+=("$file") ;;
   *.py:* | *:'#!'*python3) python+=("$file") typed+=("$file") ;;

@@ -16,6 +16,10 @@ ROOT = Path(__file__).resolve().parent.parent
 LLVM_HEADERS = "/usr/lib/llvm-22/include"
 DEVICE_FLAGS = ["--target=nvptx64-nvidia-cuda", "-march=sm_70", "-nogpulib", "-ffreestanding"]
 CUDA_FLAGS = ["-xcuda", "--cuda-host-only", "-std=c++17", "-Wno-unknown-cuda-version"]
+# The headers in this one's folder parse only through it, in the GPU's half of an OpenMP program.
+GPU_HEADER = ROOT / "deviceRTL/include/gpu/complex.h"
+GPU_HALF_FLAGS = ["-xc", "-fopenmp", "--offload-arch=sm_90", "--offload-device-only", "-nogpulib",
+                  "-Wno-include-next-outside-header"]
 
 
 def recorded_flags(build: Path) -> dict[Path, list[str]]:
@@ -35,7 +39,9 @@ def guessed_flags(source: Path, toolkit: str) -> list[str]:
         includes.append(f"-isystem{toolkit}/include")
     if source.suffix == ".cu":
         return [*CUDA_FLAGS, f"--cuda-path={toolkit}", f"-isystem{toolkit}/include/cccl"]
-    language = ["-xc"] if source.suffix == ".c" else ["-xc++", "-std=c++20"]
+    if source == GPU_HEADER:
+        return GPU_HALF_FLAGS
+    language = ["-xc"] if source.suffix == ".c" else ["-xc++", "-std=gnu++20"]
     if source.is_relative_to(ROOT / "deviceRTL"):
         return [*language, *DEVICE_FLAGS, *includes]
     return [*language, "-fopenmp", "-fopenmp-version=52", f"-isystem{LLVM_HEADERS}", *includes]
@@ -48,6 +54,7 @@ def needs_cuda(source: Path) -> bool:
 
 def select(files: list[Path], toolkit: str) -> list[Path]:
     """Leaves out a header when sources beside it are checked, since they bring it along."""
+    files = sorted({GPU_HEADER if file.parent == GPU_HEADER.parent else file for file in files})
     folders = {file.parent for file in files if file.suffix != ".h"}
     chosen = [file for file in files if file.suffix != ".h" or file.parent not in folders]
     if not toolkit:

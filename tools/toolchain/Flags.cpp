@@ -25,7 +25,8 @@ Flags gpuFlags(const Toolchain &Tools) {
           "-Wno-unknown-cuda-version",
           "--libomptarget-nvptx-bc-path=" + Tools.supportFolder(),
           "-fplugin=" + Tools.supportFolder() + "/ferry-frontend.so",
-          "-B" + Tools.Prefix + "/lib/ferry/assemble"};
+          "-B" + Tools.Prefix + "/lib/ferry/assemble",
+          gpuHeaderFlag(Tools)};
 }
 
 Flags linkFlags(const Toolchain &Tools) {
@@ -73,6 +74,10 @@ Flags sanitizerFlags(const Toolchain &Tools) {
 }
 
 } // namespace
+
+std::string gpuHeaderFlag(const Toolchain &Tools) {
+  return "-isystem" + Tools.Prefix + "/lib/ferry/include/gpu";
+}
 
 Flags withoutUnusedWarnings(Flags Added) {
   Added.insert(Added.begin(), "--start-no-unused-arguments");

@@ -19,6 +19,9 @@ Flags offloadFlags(const Toolchain &Tools, const Request &Build);
 /// What OpenMP on the host alone needs: omp.h, where Clang has none.
 Flags hostFlags(const Toolchain &Tools);
 
+/// What puts the headers that add to the system's, for GPU code, in front of those.
+std::string gpuHeaderFlag(const Toolchain &Tools);
+
 /// What gives Option, one of LinkProtocol.h with its value, to Ferry's device link.
 Flags deviceLinkOption(const Toolchain &Tools, const llvm::Twine &Option);
 

@@ -64,6 +64,7 @@ llvm::Expected<Flags> spirvFlags(const Toolchain &Tools, bool LtoRefused) {
   // The link step looks for a program named spirv-link, which is not to be SPIRV-Tools' own.
   return Flags{"-foffload-lto",
                "-fplugin=" + Tools.supportFolder() + "/ferry-frontend.so",
+               gpuHeaderFlag(Tools),
                "-Xopenmp-target=" + SpirvTriple.str(),
                "-nogpulib",
                "-Xlinker",
