@@ -1,9 +1,9 @@
 # For each Clang: the device runtime as bitcode, which the pass plugin links into every GPU module,
 # and empty stand-ins for the files in which Clang's driver expects LLVM's runtime.
 
-set(Sources Allocators Barrier Cancellation DispatchedLoop Doacross Extensions IndirectCalls Kernel
-            LibC Locks Malloc Parallel Queries Reduction SharedStack StaticLoop Strings
-            Synchronization Tasks)
+set(Sources Allocators Barrier Cancellation Complex DispatchedLoop Doacross Exceptions Extensions
+            IndirectCalls Kernel LibC Locks Malloc Parallel Queries Reduction SharedStack StaticLoop
+            Strings Synchronization Tasks)
 set(Nvptx --target=nvptx64-nvidia-cuda -march=sm_70 -nogpulib -Wno-unknown-cuda-version -emit-llvm -c)
 set(Spirv --target=spirv64-intel -nogpulib -emit-llvm -c)
 set(Flags -std=c++20 -O2 -ffreestanding -fno-exceptions -fno-rtti -fconvergent-functions
@@ -39,7 +39,7 @@ foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
   ferry_add_bitcode(${Runtime} ${Version} SOURCES ${Sources} FLAGS ${Nvptx} --cuda-feature=+ptx70)
   if(Version GREATER_EQUAL 22)
     ferry_add_bitcode(${Folder}/ferry-spirv.bc ${Version}
-                      SOURCES ${Sources} arch/SpirvComplex arch/SpirvMath FLAGS ${Spirv})
+                      SOURCES ${Sources} arch/SpirvMath FLAGS ${Spirv})
     ferry_add_bitcode(${Folder}/ferry-spirv-support.bc ${Version}
                       SOURCES arch/SpirvSupport FLAGS ${Spirv})
     list(APPEND Runtime ${Folder}/ferry-spirv.bc ${Folder}/ferry-spirv-support.bc)
@@ -67,7 +67,7 @@ foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
 endforeach()
 
 # Those in gpu/ are searched before the system's headers, and the other after Clang's own.
-foreach(Header gpuintrin.h gpu/complex.h gpu/complex_cmath.h gpu/ferry_complex.inc)
+foreach(Header gpuintrin.h gpu/complex.h gpu/complex_cmath.h gpu/ferry_complex.inc gpu/stdio.h)
   cmake_path(GET Header PARENT_PATH Folder)
   configure_file(include/${Header} ${PROJECT_BINARY_DIR}/lib/ferry/include/${Header} COPYONLY)
   install(FILES include/${Header} DESTINATION lib/ferry/include/${Folder})

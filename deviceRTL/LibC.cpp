@@ -45,6 +45,8 @@ void __kmpc_error(void *, int32_t Severity, const char *Message) {
 
 void abort() { arch::trap(); }
 
+void exit(int) { fail("device code called exit, which on a GPU is always a failure"); }
+
 void __cxa_pure_virtual() { fail("device code called a pure virtual function"); }
 
 /// Returns false, and holds Lock, if the caller is to initialise the static local.

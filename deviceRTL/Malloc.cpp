@@ -91,10 +91,28 @@ void *__ferry_place_array(void **Block, void *Room, size_t RoomBytes, size_t Byt
 
 } // extern "C"
 
-// For code that does not include <new>, which has inline ones. There are no exceptions to throw.
+// NOLINTBEGIN(bugprone-std-namespace-modification): the runtime has no <new>.
+namespace std {
+enum class align_val_t : size_t {};
+} // namespace std
+// NOLINTEND(bugprone-std-namespace-modification)
+
+// Clang's headers have inline ones, but not for all code or for over-aligned types. There are no
+// exceptions to throw.
 void *operator new(size_t Bytes) { return __ferry_malloc(Bytes); }
 void *operator new[](size_t Bytes) { return __ferry_malloc(Bytes); }
 void operator delete(void *Address) noexcept { __ferry_free(Address); }
 void operator delete[](void *Address) noexcept { __ferry_free(Address); }
 void operator delete(void *Address, size_t) noexcept { __ferry_free(Address); }
 void operator delete[](void *Address, size_t) noexcept { __ferry_free(Address); }
+
+void *operator new(size_t Bytes, std::align_val_t Alignment) {
+  return __ferry_aligned_alloc(static_cast<size_t>(Alignment), Bytes);
+}
+void *operator new[](size_t Bytes, std::align_val_t Alignment) {
+  return operator new(Bytes, Alignment);
+}
+void operator delete(void *Address, std::align_val_t) noexcept { __ferry_free(Address); }
+void operator delete[](void *Address, std::align_val_t) noexcept { __ferry_free(Address); }
+void operator delete(void *Address, size_t, std::align_val_t) noexcept { __ferry_free(Address); }
+void operator delete[](void *Address, size_t, std::align_val_t) noexcept { __ferry_free(Address); }

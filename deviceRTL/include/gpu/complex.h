@@ -1,12 +1,6 @@
 /// \file
 /// The system's <complex.h>, and its functions for GPUs. They are not in the device runtime because
 /// they need NVIDIA's math library, which Clang links in before that.
-
-// Clang 22's <stdio.h> does not compile inside the extern "C++" from which libstdc++ includes it.
-#if defined(__cplusplus) && __STDC_HOSTED__
-#include <stdio.h>
-#endif
-
 #include_next <complex.h>
 
 // In strict C++ the header above declares none of them, and their names stay the program's.

@@ -3,6 +3,7 @@
 // REQUIRES: gpu
 // BUILD: %cxx -std=gnu++20 %s -o %t
 // RUN: %t
+#include <ccomplex>
 #include <complex.h>
 #undef I
 

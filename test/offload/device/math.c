@@ -41,6 +41,15 @@ CASE(DivisionAndRootsAreCorrectlyRounded) {
   CHECK_EACH(Points, Small[I], 10.0f / (I + 3));
 }
 
+CASE(ComplexArithmeticNeedsNoHeader) {
+  double _Complex Z = __builtin_complex(1.0, 2.0), W = __builtin_complex(3.0, -4.0);
+#pragma omp target map(Z, W)
+  Z *= W, W = Z / W;
+  CHECK(Z == __builtin_complex(11.0, 2.0));
+  CHECK_NEAR(__real__ W, 1, 1e-15);
+  CHECK_NEAR(__imag__ W, 2, 1e-15);
+}
+
 CASE(NotANumber) {
   double Wide = 0;
   float Narrow = 0;

@@ -1,6 +1,6 @@
 /// \file
-/// The calls that Clang makes to multiply and divide complex numbers. Its headers define them for
-/// other GPUs only. Infinite operands give the results of C's annex G.
+/// The calls that Clang makes to multiply and divide complex numbers. Its headers define them only
+/// for NVIDIA GPUs, in a file that includes one. Infinite operands give the results of C's annex G.
 
 namespace {
 
