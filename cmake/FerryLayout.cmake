@@ -25,15 +25,12 @@ function(ferry_place Target Folder)
   install(TARGETS ${Target} RUNTIME DESTINATION ${Folder} LIBRARY DESTINATION ${Folder})
 endfunction()
 
-# Makes Target a plugin for that version of Clang, in the file Name.so.
-function(ferry_configure_compiler_plugin Target Version Name)
-  target_include_directories(${Target} SYSTEM PRIVATE ${FERRY_LLVM_${Version}_ROOT}/include)
-  # The plugins' own time is negligible, and LLVM's headers are slow to optimise.
-  target_compile_options(${Target} PRIVATE -fno-exceptions $<$<CONFIG:Release>:-O0>)
-  target_link_options(${Target} PRIVATE $<$<CONFIG:Release>:-s>)
-  set_target_properties(${Target} PROPERTIES PREFIX "" OUTPUT_NAME ${Name})
-  ferry_place(${Target} lib/ferry/clang-${Version})
-  add_dependencies(ferry_device_code ${Target})
+# Makes Path, in the build tree and in an installed one, a relative link to Destination.
+function(ferry_place_link Path Destination)
+  cmake_path(GET Path PARENT_PATH Folder)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${Folder})
+  file(CREATE_LINK ${Destination} ${PROJECT_BINARY_DIR}/${Path} SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/${Path} DESTINATION ${Folder})
 endfunction()
 
 file(GLOB_RECURSE PublicHeaders RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS

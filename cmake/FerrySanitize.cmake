@@ -22,7 +22,7 @@ function(ferry_precompile_headers)
   list(TRANSFORM Headers REPLACE ".+" "<\\0>")
   target_precompile_headers(ferry_support PRIVATE ${Headers})
   foreach(Part IN ITEMS trace views profile_format recorder plugin_loader device host plugin_cpu
-                        plugin_common)
+                        base)
     target_precompile_headers(ferry_${Part} REUSE_FROM ferry_support)
     target_include_directories(ferry_${Part} SYSTEM PRIVATE ${FERRY_LLVM_22_ROOT}/include)
   endforeach()

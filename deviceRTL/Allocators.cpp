@@ -1,6 +1,6 @@
 /// \file
 /// OpenMP's memory allocators. All draw on the device heap, which every thread can reach.
-#include "common/KernelAbi.h"
+#include "abi/KernelAbi.h"
 #include "deviceRTL/Atomic.h"
 #include "deviceRTL/Context.h"
 #include "deviceRTL/Malloc.h"

@@ -1,7 +1,7 @@
 /// \file
 /// `cancel` and `cancellation point`. A thread that cancels goes to the end of the construct, and
 /// leaves a mark for the others of its team. One that is alone in its region needs no mark.
-#include "common/KernelAbi.h"
+#include "abi/KernelAbi.h"
 #include "deviceRTL/Atomic.h"
 #include "deviceRTL/Barrier.h"
 

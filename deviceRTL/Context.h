@@ -6,7 +6,7 @@
 #ifndef FERRY_DEVICERTL_CONTEXT_H
 #define FERRY_DEVICERTL_CONTEXT_H
 
-#include "common/DeviceInterface.h"
+#include "abi/DeviceInterface.h"
 #include "deviceRTL/Arch.h"
 
 namespace ferry {

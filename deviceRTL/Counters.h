@@ -3,7 +3,7 @@
 #ifndef FERRY_DEVICERTL_COUNTERS_H
 #define FERRY_DEVICERTL_COUNTERS_H
 
-#include "common/KernelAbi.h"
+#include "abi/KernelAbi.h"
 #include "deviceRTL/Arch.h"
 
 namespace ferry {

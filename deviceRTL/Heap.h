@@ -8,7 +8,7 @@
 #ifndef FERRY_DEVICERTL_HEAP_H
 #define FERRY_DEVICERTL_HEAP_H
 
-#include "common/KernelAbi.h"
+#include "abi/KernelAbi.h"
 #include "deviceRTL/Atomic.h"
 
 namespace ferry {

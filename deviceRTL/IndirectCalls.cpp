@@ -1,7 +1,7 @@
 /// \file
 /// Addresses that the host took: of functions, and of the slots of virtual tables. An address that
 /// the table lacks was taken on the device.
-#include "common/KernelAbi.h"
+#include "abi/KernelAbi.h"
 #include "deviceRTL/Context.h"
 
 using namespace ferry;
@@ -31,7 +31,7 @@ abi::FunctionTable::Entry *findEntry(const void *Host) {
 
 extern "C" {
 
-// These two stay calls, so that the pass plugin can drop them (passes/IndirectCalls.h).
+// These two stay calls, so that the pass plugin can drop them (compiler/lower/IndirectCalls.h).
 
 [[gnu::noinline, gnu::pure]] void *__ferry_find_function(void *Function) {
   abi::FunctionTable::Entry *Entry = findEntry(Function);

@@ -76,7 +76,7 @@ void *__ferry_allocate_variable(size_t Bytes) {
        "LIBOMPTARGET_HEAP_SIZE or use fewer teams");
 }
 
-// A variable-length array (passes/VariableArrays.h). Block holds its heap memory, or null.
+// A variable-length array (compiler/lower/VariableArrays.h). Block holds its heap memory, or null.
 
 void __ferry_drop_array(void **Block) {
   if (*Block)

@@ -1,6 +1,6 @@
 /// \file
 /// The omp_* routines that read or set a thread's context, and Clang's hardware queries.
-#include "common/KernelAbi.h"
+#include "abi/KernelAbi.h"
 #include "deviceRTL/Context.h"
 
 using namespace ferry;

@@ -215,7 +215,8 @@ int32_t __ferry_reduce_main_threads(const abi::LaunchBlock *Launch, void *List, 
   return reduceMainThreads(*Launch, List, {nullptr, nullptr, Store, Load, Combine});
 }
 
-// An accumulator is a reduction's one copy for the whole block or region (passes/Accumulators.h).
+// An accumulator is a reduction's one copy for the whole block or region
+// (compiler/lower/Accumulators.h).
 
 void __ferry_clear_accumulator(uint32_t *Words, uint32_t Bytes, bool WholeBlock) {
   uint32_t Threads = WholeBlock ? arch::blockSize() : context().Threads;

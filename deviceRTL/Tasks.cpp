@@ -1,7 +1,7 @@
 /// \file
 /// Explicit tasks. Each runs at once on the thread that creates it, which OpenMP allows and which
 /// meets every dependence, so nothing is ever waited for. The pass plugin puts a task on its
-/// creator's stack and names its entry directly (passes/Tasks.h).
+/// creator's stack and names its entry directly (compiler/lower/Tasks.h).
 #include "deviceRTL/Context.h"
 #include "deviceRTL/Schedule.h"
 

@@ -1,17 +1,10 @@
-add_library(ferry_plugin_common STATIC common/CacheFolder.cpp common/DiskCache.cpp
-             common/ElfView.cpp common/Failure.cpp common/PtxView.cpp)
-# Apart, because it needs LLVM's support library and most plugins do not.
-add_library(ferry_selector STATIC common/OneApiSelector.cpp)
-target_link_libraries(ferry_selector PUBLIC Ferry::LLVMSupport)
-target_link_libraries(ferry_host PUBLIC ferry_plugin_common ferry_selector)
-
 function(ferry_add_plugin Name)
   set(Target ferry_plugin_${Name})
   add_library(${Target} MODULE ${ARGN})
   set_target_properties(${Target} PROPERTIES OUTPUT_NAME ferry-${Name})
-  target_link_libraries(${Target} PRIVATE ferry_plugin_common Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${Target} PRIVATE ferry_base Threads::Threads ${CMAKE_DL_LIBS})
   # A plugin's threads and signal handlers may outlive the host library's handle to it.
-  set(Exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/common/exports.map)
+  set(Exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
   target_link_options(${Target} PRIVATE -Wl,-z,defs,-z,nodelete -Wl,--version-script=${Exports})
   set_target_properties(${Target} PROPERTIES LINK_DEPENDS ${Exports})
   ferry_place(${Target} lib/ferry)

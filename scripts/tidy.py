@@ -6,6 +6,7 @@ such as an OpenMP program or the device runtime, gets flags that suit it.
 """
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -28,7 +29,8 @@ def recorded_flags(build: Path) -> dict[Path, list[str]]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"]).resolve()
         if source not in flags or LLVM_HEADERS in entry["command"]:
-            words = shlex.split(entry["command"])
+            # Clang cannot read GCC's precompiled headers, and a source must not depend on them.
+            words = shlex.split(re.sub(r"-include \S*cmake_pch\S*", "", entry["command"]))
             flags[source] = [word for word in words[1:words.index("-o")] if word != "-Werror"]
     return flags
 

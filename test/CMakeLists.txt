@@ -24,7 +24,7 @@ foreach(Device IN LISTS Devices)
 endforeach()
 
 # One level is enough, as spirv-link optimises at each.
-if(TARGET ferry_plugin_level_zero AND TARGET ferry_spirv_link)
+if(TARGET ferry_plugin_level_zero AND TARGET ferry_spirv_link_22)
   ferry_add_offload_variant(spirv-clang22-O3 ${PROJECT_BINARY_DIR}/bin/with-ze-test-driver)
   set_tests_properties(offload.spirv-clang22-O3 PROPERTIES SKIP_RETURN_CODE 77)
 endif()

@@ -1,8 +1,8 @@
 /// \file
 /// What constructs cost on the host, through the functions that Clang calls.
 #include "benchmarks/host/IdlePlugin.h"
-#include "libomptarget/api/Process.h"
-#include "libomptarget/api/Tracing.h"
+#include "libomptarget/process/Process.h"
+#include "libomptarget/process/Tracing.h"
 #include "test/unit/host/FakeProgram.h"
 #include "test/unit/host/FakeTask.h"
 

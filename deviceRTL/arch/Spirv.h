@@ -2,12 +2,12 @@
 /// All that the device runtime knows of Intel GPUs, which it reaches through SPIR-V.
 ///
 /// Nothing here relies on sub-groups, so a warp is one thread. Every wait is a call that spirv-link
-/// rewrites (tools/spirv-link/Rounds.h), after which any thread may wait for any other of its
+/// rewrites (compiler/spirv/link/Rounds.h), after which any thread may wait for any other of its
 /// block.
 #ifndef FERRY_DEVICERTL_ARCH_SPIRV_H
 #define FERRY_DEVICERTL_ARCH_SPIRV_H
 
-#include "common/SpirvDevice.h"
+#include "abi/SpirvDevice.h"
 #include "deviceRTL/Atomic.h"
 #include "deviceRTL/Malloc.h"
 

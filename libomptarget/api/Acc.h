@@ -4,8 +4,8 @@
 #ifndef FERRY_API_ACC_H
 #define FERRY_API_ACC_H
 
-#include "libomptarget/api/DefaultDevice.h"
-#include "libomptarget/api/Process.h"
+#include "libomptarget/process/DefaultDevice.h"
+#include "libomptarget/process/Process.h"
 
 #include <openacc.h>
 

@@ -3,7 +3,7 @@
 #ifndef FERRY_API_ASSOCIATION_H
 #define FERRY_API_ASSOCIATION_H
 
-#include "libomptarget/api/Tracing.h"
+#include "libomptarget/process/Tracing.h"
 #include "libomptarget/runtime/OffloadDevice.h"
 
 namespace ferry {

@@ -3,8 +3,8 @@
 #ifndef FERRY_API_CONSTRUCTTRACER_H
 #define FERRY_API_CONSTRUCTTRACER_H
 
-#include "libomptarget/api/Tracing.h"
 #include "libomptarget/launch/Region.h"
+#include "libomptarget/process/Tracing.h"
 #include "libomptarget/runtime/OffloadDevice.h"
 
 namespace ferry {

@@ -4,10 +4,10 @@
 
 #include "libomptarget/api/ConstructTracer.h"
 #include "libomptarget/api/Exports.h"
-#include "libomptarget/api/Flight.h"
-#include "libomptarget/api/Process.h"
+#include "libomptarget/deferred/Flight.h"
 #include "libomptarget/image/SourceText.h"
 #include "libomptarget/mapping/SiteText.h"
+#include "libomptarget/process/Process.h"
 #include "libomptarget/runtime/ProcessExit.h"
 #include "libomptarget/runtime/UnifiedMemory.h"
 #include "libomptarget/support/Activity.h"

@@ -4,7 +4,7 @@
 #define FERRY_API_CONSTRUCTS_H
 
 #include "libomptarget/api/ItemReader.h"
-#include "libomptarget/api/Tracing.h"
+#include "libomptarget/process/Tracing.h"
 
 namespace ferry {
 

@@ -2,10 +2,10 @@
 /// OpenMP's routines for copying and filling device memory.
 #include "libomptarget/api/Copies.h"
 #include "libomptarget/api/Exports.h"
-#include "libomptarget/api/Process.h"
 #include "libomptarget/api/RoutineFailure.h"
-#include "libomptarget/api/Tracing.h"
 #include "libomptarget/device/CopyTracer.h"
+#include "libomptarget/process/Process.h"
+#include "libomptarget/process/Tracing.h"
 
 #include "llvm/ADT/SmallVector.h"
 

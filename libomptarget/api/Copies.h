@@ -3,7 +3,7 @@
 #ifndef FERRY_API_COPIES_H
 #define FERRY_API_COPIES_H
 
-#include "libomptarget/api/Tracing.h"
+#include "libomptarget/process/Tracing.h"
 
 namespace ferry {
 

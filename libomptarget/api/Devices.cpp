@@ -1,8 +1,8 @@
 /// \file
 /// OpenMP's routines that name devices and pause them. None starts a device.
 #include "libomptarget/api/Exports.h"
-#include "libomptarget/api/HiddenHelpers.h"
-#include "libomptarget/api/Process.h"
+#include "libomptarget/process/HiddenHelpers.h"
+#include "libomptarget/process/Process.h"
 #include "libomptarget/support/Activity.h"
 
 #include "llvm/ADT/STLExtras.h"

@@ -3,12 +3,10 @@
 #ifndef FERRY_API_EXPORTS_H
 #define FERRY_API_EXPORTS_H
 
-#include "libomptarget/image/ClangAbi.h"
+#include "abi/ClangAbi.h"
+#include "libomptarget/process/Export.h"
 
 #include <cstddef>
-
-/// Marks a function of the ABI. exports.map must match its name too.
-#define FERRY_EXPORT extern "C" __attribute__((visibility("default")))
 
 FERRY_EXPORT void __tgt_register_lib(const ferry::clang::Descriptor *Source);
 FERRY_EXPORT void __tgt_unregister_lib(const ferry::clang::Descriptor *Source);

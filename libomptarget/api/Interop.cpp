@@ -3,9 +3,9 @@
 ///
 /// The construct's task runs at once, as OpenMP allows even with `nowait`. So what it depends on is
 /// done before the program queues anything, and what was queued is done before a later task exists.
-#include "libomptarget/api/Process.h"
-#include "libomptarget/api/Tasks.h"
+#include "libomptarget/deferred/Tasks.h"
 #include "libomptarget/device/ForeignQueue.h"
+#include "libomptarget/process/Process.h"
 
 #include <variant>
 

@@ -3,7 +3,7 @@
 #ifndef FERRY_API_ITEMREADER_H
 #define FERRY_API_ITEMREADER_H
 
-#include "libomptarget/image/ClangAbi.h"
+#include "abi/ClangAbi.h"
 #include "libomptarget/mapping/Mapping.h"
 
 #include "llvm/Support/Error.h"

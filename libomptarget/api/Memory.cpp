@@ -2,9 +2,9 @@
 /// OpenMP's routines for allocating device memory and for asking what is mapped.
 #include "libomptarget/api/Association.h"
 #include "libomptarget/api/Exports.h"
-#include "libomptarget/api/Process.h"
 #include "libomptarget/api/RoutineFailure.h"
-#include "libomptarget/api/Tracing.h"
+#include "libomptarget/process/Process.h"
+#include "libomptarget/process/Tracing.h"
 
 #include <cstdlib>
 

@@ -3,9 +3,9 @@
 #ifndef FERRY_API_ROUTINEFAILURE_H
 #define FERRY_API_ROUTINEFAILURE_H
 
-#include "libomptarget/api/Process.h"
-#include "libomptarget/api/Tracing.h"
 #include "libomptarget/mapping/SiteText.h"
+#include "libomptarget/process/Process.h"
+#include "libomptarget/process/Tracing.h"
 
 namespace ferry {
 

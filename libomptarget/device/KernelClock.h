@@ -4,7 +4,7 @@
 #ifndef FERRY_DEVICE_KERNELCLOCK_H
 #define FERRY_DEVICE_KERNELCLOCK_H
 
-#include "common/KernelAbi.h"
+#include "abi/KernelAbi.h"
 #include "libomptarget/trace/Timer.h"
 
 #include <atomic>

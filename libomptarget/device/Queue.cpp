@@ -1,6 +1,6 @@
 #include "libomptarget/device/Queue.h"
 
-#include "common/KernelAbi.h"
+#include "abi/KernelAbi.h"
 #include "libomptarget/device/Device.h"
 #include "libomptarget/device/KernelClock.h"
 #include "libomptarget/device/StagingArea.h"

@@ -1,9 +1,9 @@
 #include "libomptarget/image/ImageSymbols.h"
 
-#include "common/SpirvImage.h"
+#include "abi/SpirvImage.h"
+#include "base/ElfView.h"
+#include "base/PtxView.h"
 #include "libomptarget/support/Error.h"
-#include "plugins/common/ElfView.h"
-#include "plugins/common/PtxView.h"
 
 #include "llvm/ADT/STLExtras.h"
 

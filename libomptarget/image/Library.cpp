@@ -1,6 +1,6 @@
 #include "libomptarget/image/Library.h"
 
-#include "common/ImageBundle.h"
+#include "abi/ImageBundle.h"
 
 #include <cstring>
 #include <span>

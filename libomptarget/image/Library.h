@@ -3,7 +3,7 @@
 #ifndef FERRY_IMAGE_LIBRARY_H
 #define FERRY_IMAGE_LIBRARY_H
 
-#include "libomptarget/image/ClangAbi.h"
+#include "abi/ClangAbi.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringRef.h"

@@ -3,7 +3,7 @@
 #ifndef FERRY_IMAGE_LLVMABI_H
 #define FERRY_IMAGE_LLVMABI_H
 
-#include "common/KernelAbi.h"
+#include "abi/KernelAbi.h"
 
 namespace ferry::llvm19 {
 

@@ -3,7 +3,7 @@
 #ifndef FERRY_IMAGE_SOURCETEXT_H
 #define FERRY_IMAGE_SOURCETEXT_H
 
-#include "libomptarget/image/ClangAbi.h"
+#include "abi/ClangAbi.h"
 
 #include "llvm/ADT/StringRef.h"
 

@@ -3,7 +3,7 @@
 #ifndef FERRY_LAUNCH_DEVICEHEAP_H
 #define FERRY_LAUNCH_DEVICEHEAP_H
 
-#include "common/KernelAbi.h"
+#include "abi/KernelAbi.h"
 #include "libomptarget/device/Device.h"
 
 namespace ferry {

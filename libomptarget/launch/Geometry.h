@@ -3,7 +3,7 @@
 #ifndef FERRY_LAUNCH_GEOMETRY_H
 #define FERRY_LAUNCH_GEOMETRY_H
 
-#include "common/KernelAbi.h"
+#include "abi/KernelAbi.h"
 
 #include <cstdint>
 

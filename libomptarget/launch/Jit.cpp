@@ -1,10 +1,10 @@
 #include "libomptarget/launch/Jit.h"
 
-#include "common/Files.h"
-#include "libomptarget/jit/Request.h"
+#include "abi/JitRequest.h"
+#include "base/DiskCache.h"
+#include "base/Files.h"
 #include "libomptarget/plugin/Plugin.h"
 #include "libomptarget/support/Settings.h"
-#include "plugins/common/DiskCache.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallString.h"

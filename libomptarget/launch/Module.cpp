@@ -1,10 +1,10 @@
 #include "libomptarget/launch/Module.h"
 
-#include "common/Bitcode.h"
-#include "common/SpirvImage.h"
+#include "abi/SpirvImage.h"
+#include "base/Bitcode.h"
+#include "base/ElfView.h"
 #include "libomptarget/launch/Jit.h"
 #include "libomptarget/trace/Stream.h"
-#include "plugins/common/ElfView.h"
 
 #include "llvm/ADT/ScopeExit.h"
 

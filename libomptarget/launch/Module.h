@@ -30,7 +30,7 @@ public:
 
   /// Lets a GPU image's indirect calls take the host addresses of these functions, each of which
   /// comes with the name of the global that holds its device address. The slots of virtual tables
-  /// are among them (common/VirtualFunctions.h).
+  /// are among them (abi/VirtualFunctions.h).
   llvm::Error addFunctions(const std::map<const void *, const char *> &Functions);
 
   /// Runs the destructors of a GPU image's globals, on the first call only.

@@ -1,4 +1,4 @@
-#include "common/KernelAbi.h"
+#include "abi/KernelAbi.h"
 #include "libomptarget/device/Device.h"
 #include "libomptarget/mapping/Placement.h"
 #include "libomptarget/mapping/PlanningSteps.h"

@@ -3,7 +3,7 @@
 #ifndef FERRY_MAPPING_MAPPING_H
 #define FERRY_MAPPING_MAPPING_H
 
-#include "common/SectionAbi.h"
+#include "abi/SectionAbi.h"
 #include "libomptarget/mapping/Site.h"
 
 #include <cstddef>

@@ -1,6 +1,6 @@
 #include "libomptarget/mapping/Placement.h"
 
-#include "common/KernelAbi.h"
+#include "abi/KernelAbi.h"
 #include "libomptarget/device/Device.h"
 #include "libomptarget/image/SourceText.h"
 #include "libomptarget/mapping/Margins.h"

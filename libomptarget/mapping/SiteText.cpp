@@ -1,6 +1,6 @@
 #include "libomptarget/mapping/SiteText.h"
 
-#include "common/Files.h"
+#include "base/Files.h"
 #include "libomptarget/image/SourceText.h"
 #include "libomptarget/support/LoadedObjects.h"
 #include "libomptarget/support/Messages.h"

@@ -1,10 +1,10 @@
 #include "libomptarget/runtime/Discovery.h"
 
-#include "common/SpirvImage.h"
+#include "abi/SpirvImage.h"
+#include "base/ElfView.h"
+#include "base/OneApiSelector.h"
 #include "libomptarget/runtime/DeviceChoice.h"
 #include "libomptarget/support/Messages.h"
-#include "plugins/common/ElfView.h"
-#include "plugins/common/OneApiSelector.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

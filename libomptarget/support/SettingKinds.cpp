@@ -1,7 +1,7 @@
 #include "libomptarget/support/SettingKinds.h"
 
-#include "common/ByteCount.h"
-#include "common/Switch.h"
+#include "base/ByteCount.h"
+#include "base/Switch.h"
 #include "libomptarget/support/Error.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,8 +1,8 @@
 #include "libomptarget/trace/Sinks.h"
 
+#include "base/Clock.h"
 #include "libomptarget/support/Messages.h"
 #include "libomptarget/trace/Stream.h"
-#include "plugins/common/Clock.h"
 
 #include <pthread.h>
 #include <utility>

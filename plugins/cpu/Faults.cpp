@@ -1,6 +1,6 @@
 #include "plugins/cpu/Faults.h"
 
-#include "plugins/common/Failure.h"
+#include "base/Failure.h"
 
 #include <array>
 #include <csignal>

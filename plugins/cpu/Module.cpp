@@ -1,6 +1,6 @@
 #include "plugins/cpu/Module.h"
 
-#include "plugins/common/Failure.h"
+#include "base/Failure.h"
 #include "plugins/cpu/Imports.h"
 
 #include <algorithm>

@@ -3,8 +3,8 @@
 #ifndef FERRY_PLUGINS_CPU_MODULE_H
 #define FERRY_PLUGINS_CPU_MODULE_H
 
-#include "plugins/common/ElfView.h"
-#include "plugins/common/File.h"
+#include "base/ElfView.h"
+#include "base/File.h"
 #include "plugins/cpu/Call.h"
 #include "plugins/cpu/Faults.h"
 

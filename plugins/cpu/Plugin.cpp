@@ -4,8 +4,8 @@
 /// Other threads of a faulted kernel may still be running, so nothing that belongs to a lost
 /// device is ever freed.
 #include "ferry/plugin.h"
-#include "plugins/common/Failure.h"
-#include "plugins/common/Sized.h"
+#include "base/Failure.h"
+#include "base/Sized.h"
 #include "plugins/cpu/Module.h"
 #include "plugins/cpu/Timer.h"
 #include "plugins/cpu/Worker.h"

@@ -3,7 +3,7 @@
 #ifndef FERRY_PLUGINS_CPU_TIMER_H
 #define FERRY_PLUGINS_CPU_TIMER_H
 
-#include "plugins/common/Clock.h"
+#include "base/Clock.h"
 #include "plugins/cpu/Faults.h"
 
 #include <atomic>

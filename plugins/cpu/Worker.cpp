@@ -1,6 +1,6 @@
 #include "plugins/cpu/Worker.h"
 
-#include "plugins/common/Failure.h"
+#include "base/Failure.h"
 
 #include <cstring>
 

@@ -1,7 +1,7 @@
 /// \file
 /// Finds, describes and starts GPUs.
-#include "plugins/common/Failure.h"
-#include "plugins/common/Sized.h"
+#include "base/Failure.h"
+#include "base/Sized.h"
 #include "plugins/cuda/Inquiry.h"
 #include "plugins/cuda/Objects.h"
 

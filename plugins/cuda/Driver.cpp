@@ -1,6 +1,6 @@
 #include "plugins/cuda/Driver.h"
 
-#include "plugins/common/Failure.h"
+#include "base/Failure.h"
 
 #include <dlfcn.h>
 #include <filesystem>

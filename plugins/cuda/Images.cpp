@@ -1,9 +1,9 @@
 #include "plugins/cuda/Images.h"
 
-#include "common/Bitcode.h"
-#include "plugins/common/ElfView.h"
-#include "plugins/common/Failure.h"
-#include "plugins/common/PtxView.h"
+#include "base/Bitcode.h"
+#include "base/ElfView.h"
+#include "base/Failure.h"
+#include "base/PtxView.h"
 
 #include <algorithm>
 #include <cstdlib>

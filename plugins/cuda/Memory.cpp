@@ -1,6 +1,6 @@
 /// \file
 /// Allocates and pins memory, and tells which memory a GPU can reach.
-#include "plugins/common/Failure.h"
+#include "base/Failure.h"
 #include "plugins/cuda/Objects.h"
 
 namespace ferry::plugins::cuda {

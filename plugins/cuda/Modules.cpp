@@ -1,9 +1,9 @@
 /// \file
 /// Loads images, and finds their kernels and variables.
-#include "common/Bitcode.h"
-#include "plugins/common/Failure.h"
-#include "plugins/common/PtxView.h"
-#include "plugins/common/Sized.h"
+#include "base/Bitcode.h"
+#include "base/Failure.h"
+#include "base/PtxView.h"
+#include "base/Sized.h"
 #include "plugins/cuda/Images.h"
 #include "plugins/cuda/Inquiry.h"
 #include "plugins/cuda/Objects.h"

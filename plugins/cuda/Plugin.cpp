@@ -1,6 +1,6 @@
 /// \file
 /// The plugin table for NVIDIA GPUs.
-#include "plugins/common/Failure.h"
+#include "base/Failure.h"
 #include "plugins/cuda/Objects.h"
 
 using namespace ferry::plugins;

@@ -1,6 +1,6 @@
 /// \file
 /// Streams, the work that they run, and the events that order them.
-#include "plugins/common/Sized.h"
+#include "base/Sized.h"
 #include "plugins/cuda/Objects.h"
 
 #include <cstdio>

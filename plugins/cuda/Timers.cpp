@@ -1,6 +1,6 @@
 #include "plugins/cuda/Timers.h"
 
-#include "plugins/common/Clock.h"
+#include "base/Clock.h"
 #include "plugins/cuda/Objects.h"
 
 #include <algorithm>

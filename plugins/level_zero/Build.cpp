@@ -1,9 +1,9 @@
 #include "plugins/level_zero/Build.h"
 
-#include "plugins/common/DiskCache.h"
-#include "plugins/common/Environment.h"
-#include "plugins/common/Failure.h"
-#include "plugins/common/Warning.h"
+#include "base/DiskCache.h"
+#include "base/Environment.h"
+#include "base/Failure.h"
+#include "base/Warning.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,6 +1,6 @@
 #include "plugins/level_zero/Clock.h"
 
-#include "plugins/common/Clock.h"
+#include "base/Clock.h"
 
 #include <algorithm>
 

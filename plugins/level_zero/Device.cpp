@@ -1,7 +1,7 @@
 #include "plugins/level_zero/Device.h"
 
-#include "common/SpirvImage.h"
-#include "plugins/common/Failure.h"
+#include "abi/SpirvImage.h"
+#include "base/Failure.h"
 
 #include <map>
 

@@ -1,8 +1,8 @@
 #include "plugins/level_zero/Gpu.h"
 
-#include "common/Switch.h"
-#include "plugins/common/Environment.h"
-#include "plugins/common/Failure.h"
+#include "base/Environment.h"
+#include "base/Failure.h"
+#include "base/Switch.h"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #include "plugins/level_zero/Image.h"
 
-#include "plugins/common/ElfView.h"
-#include "plugins/common/Failure.h"
+#include "base/ElfView.h"
+#include "base/Failure.h"
 #include "plugins/level_zero/SpirvWords.h"
 
 namespace ferry::plugins::ze {

@@ -3,7 +3,7 @@
 #ifndef FERRY_PLUGINS_LEVEL_ZERO_IMAGE_H
 #define FERRY_PLUGINS_LEVEL_ZERO_IMAGE_H
 
-#include "common/SpirvImage.h"
+#include "abi/SpirvImage.h"
 #include "plugins/level_zero/Gpu.h"
 
 namespace ferry::plugins::ze {

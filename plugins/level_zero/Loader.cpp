@@ -1,6 +1,6 @@
 #include "plugins/level_zero/Loader.h"
 
-#include "plugins/common/Failure.h"
+#include "base/Failure.h"
 
 #include <dlfcn.h>
 

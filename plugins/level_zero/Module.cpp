@@ -1,6 +1,6 @@
 #include "plugins/level_zero/Module.h"
 
-#include "plugins/common/Failure.h"
+#include "base/Failure.h"
 #include "plugins/level_zero/Queue.h"
 
 #include <algorithm>

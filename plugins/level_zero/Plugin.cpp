@@ -1,8 +1,8 @@
 /// \file
 /// The plugin table for Intel GPUs.
 #include "ferry/plugin.h"
-#include "plugins/common/Failure.h"
-#include "plugins/common/Sized.h"
+#include "base/Failure.h"
+#include "base/Sized.h"
 #include "plugins/level_zero/Module.h"
 #include "plugins/level_zero/Queue.h"
 #include "plugins/level_zero/Selection.h"

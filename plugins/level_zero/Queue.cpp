@@ -1,6 +1,6 @@
 #include "plugins/level_zero/Queue.h"
 
-#include "plugins/common/Sized.h"
+#include "base/Sized.h"
 
 #include <array>
 #include <chrono>

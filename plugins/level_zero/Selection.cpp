@@ -1,9 +1,9 @@
 #include "plugins/level_zero/Selection.h"
 
-#include "plugins/common/Environment.h"
-#include "plugins/common/Failure.h"
-#include "plugins/common/OneApiSelector.h"
-#include "plugins/common/Warning.h"
+#include "base/Environment.h"
+#include "base/Failure.h"
+#include "base/OneApiSelector.h"
+#include "base/Warning.h"
 
 #include <algorithm>
 

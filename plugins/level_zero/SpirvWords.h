@@ -3,7 +3,7 @@
 #ifndef FERRY_PLUGINS_LEVEL_ZERO_SPIRVWORDS_H
 #define FERRY_PLUGINS_LEVEL_ZERO_SPIRVWORDS_H
 
-#include "plugins/common/ElfView.h"
+#include "base/ElfView.h"
 
 #include <cstdint>
 #include <span>

@@ -30,7 +30,7 @@ function(ferry_add_fuzzer Name Runs)
     endif()
     list(APPEND Objects ${Stem}.o)
   endforeach()
-  set(Libraries ferry_plugin_loader ferry_plugin_common ferry_support)
+  set(Libraries ferry_plugin_loader ferry_base ferry_support)
   list(TRANSFORM Libraries REPLACE ".+" "$<TARGET_FILE:\\0>")
   # With muldefs, the first definition of a function wins.
   add_custom_command(OUTPUT fuzz-${Name} DEPENDS ${Objects} ${Libraries} VERBATIM
@@ -49,13 +49,13 @@ if(TARGET ferry_plugin_level_zero)
   set(LevelZero plugins/level_zero/Image)
 endif()
 ferry_add_fuzzer(images 20000 test/fuzz/Images libomptarget/image/ImageSymbols
-  libomptarget/image/Library libomptarget/image/SourceText plugins/common/ElfView
-  plugins/common/PtxView plugins/cuda/Images ${LevelZero} tools/machine/ProgramFile)
+  libomptarget/image/Library libomptarget/image/SourceText base/ElfView
+  base/PtxView plugins/cuda/Images ${LevelZero} tools/machine/ProgramFile)
 ferry_add_fuzzer(settings 5000 test/fuzz/Settings libomptarget/runtime/DeviceChoice
-  libomptarget/runtime/DeviceTraits plugins/common/OneApiSelector libomptarget/support/Rank
-  libomptarget/support/SettingKinds libomptarget/support/Settings plugins/common/DiskCache)
+  libomptarget/runtime/DeviceTraits base/OneApiSelector libomptarget/support/Rank
+  libomptarget/support/SettingKinds libomptarget/support/Settings base/DiskCache)
 ferry_add_fuzzer(profiles 2000 test/fuzz/Profiles libomptarget/profile/Timeline
   tools/report/Findings tools/report/Json tools/report/LineFindings tools/report/Page
   tools/report/Part tools/report/Profile tools/report/RunFindings tools/report/Sources
   tools/report/Summary tools/report/Words)
-ferry_add_fuzzer(cache 2000 test/fuzz/Cache plugins/common/CacheFolder plugins/common/DiskCache)
+ferry_add_fuzzer(cache 2000 test/fuzz/Cache base/CacheFolder base/DiskCache)

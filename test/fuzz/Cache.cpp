@@ -1,7 +1,7 @@
 /// \file
 /// Puts the input in the place of a cache entry. Only the entry that the cache itself would write,
 /// in a file that others cannot write, may be a hit; and every miss must be repaired.
-#include "plugins/common/DiskCache.h"
+#include "base/DiskCache.h"
 #include "test/fuzz/Target.h"
 
 /// Random names for temporary files would make runs differ.

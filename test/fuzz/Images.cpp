@@ -1,11 +1,11 @@
 /// \file
 /// Gives the input to all that reads a program's file, an image in it, or a source location.
 #include "plugins/cuda/Images.h"
-#include "common/ImageBundle.h"
+#include "abi/ImageBundle.h"
+#include "base/ElfView.h"
+#include "base/Failure.h"
 #include "libomptarget/image/ImageSymbols.h"
 #include "libomptarget/image/SourceText.h"
-#include "plugins/common/ElfView.h"
-#include "plugins/common/Failure.h"
 #include "test/fuzz/Target.h"
 #include "tools/machine/ProgramFile.h"
 

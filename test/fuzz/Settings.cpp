@@ -1,12 +1,12 @@
 /// \file
 /// Reads the input as an environment, with a NAME=VALUE on each line, and gives the first value to
 /// every setting. A value is taken or warned of, and its case and outer spaces change nothing.
+#include "base/DiskCache.h"
+#include "base/OneApiSelector.h"
 #include "libomptarget/runtime/DeviceChoice.h"
 #include "libomptarget/runtime/DeviceTraits.h"
 #include "libomptarget/support/Rank.h"
 #include "libomptarget/support/SettingKinds.h"
-#include "plugins/common/DiskCache.h"
-#include "plugins/common/OneApiSelector.h"
 #include "test/fuzz/Target.h"
 
 #include "llvm/ADT/StringExtras.h"

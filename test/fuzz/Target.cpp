@@ -1,7 +1,7 @@
 #include "test/fuzz/Target.h"
 
+#include "base/File.h"
 #include "libomptarget/support/Messages.h"
-#include "plugins/common/File.h"
 
 #include <cstdio>
 #include <fcntl.h>

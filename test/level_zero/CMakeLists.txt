@@ -15,7 +15,7 @@ add_library(ferry_ze_test_driver MODULE ${DriverSources})
 set_target_properties(ferry_ze_test_driver PROPERTIES OUTPUT_NAME ze_ferry_test)
 target_compile_definitions(ferry_ze_test_driver PRIVATE
                            FERRY_ZE_EXECUTOR="$<TARGET_FILE:ferry-ze-executor>")
-target_link_libraries(ferry_ze_test_driver PRIVATE ferry_plugin_common Threads::Threads)
+target_link_libraries(ferry_ze_test_driver PRIVATE ferry_base Threads::Threads)
 target_link_options(ferry_ze_test_driver PRIVATE -Wl,-z,defs,-z,nodelete)
 add_dependencies(ferry_ze_test_driver ferry-ze-executor ferry_plugin_level_zero)
 

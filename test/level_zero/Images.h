@@ -3,7 +3,7 @@
 #ifndef FERRY_TEST_LEVEL_ZERO_IMAGES_H
 #define FERRY_TEST_LEVEL_ZERO_IMAGES_H
 
-#include "common/SpirvImage.h"
+#include "abi/SpirvImage.h"
 
 #include <array>
 #include <elf.h>

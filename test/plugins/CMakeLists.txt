@@ -33,7 +33,7 @@ endfunction()
 ferry_add_plugin_test(conformance ConformanceTest.cpp)
 ferry_add_plugin_test(cpu CpuTest.cpp)
 ferry_add_plugin_test(cache DiskCacheTest.cpp)
-target_link_libraries(ferry-plugin-cache PRIVATE ferry_plugin_common)
+target_link_libraries(ferry-plugin-cache PRIVATE ferry_base)
 set(Plugins "\"cpu\"")
 
 if(TARGET ferry_plugin_level_zero)
@@ -52,7 +52,7 @@ if(CUDAToolkit_FOUND)
   set_target_properties(ferry_fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                         LIBRARY_OUTPUT_DIRECTORY ${FakeFolder})
   target_include_directories(ferry_fake_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-  target_link_libraries(ferry_fake_cuda PRIVATE ferry_plugin_common Threads::Threads)
+  target_link_libraries(ferry_fake_cuda PRIVATE ferry_base Threads::Threads)
 
   add_custom_command(OUTPUT kernels.ptx DEPENDS Kernels.cu VERBATIM
     COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -ptx -arch=sm_75 ${Sources}/Kernels.cu -o kernels.ptx)

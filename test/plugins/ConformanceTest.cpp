@@ -2,7 +2,7 @@
 /// What ferry/plugin.h promises, checked for every plugin on whichever driver the process finds.
 #include "test/plugins/Harness.h"
 
-#include "plugins/common/Clock.h"
+#include "base/Clock.h"
 
 #include <atomic>
 #include <cstring>

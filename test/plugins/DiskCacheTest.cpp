@@ -1,7 +1,7 @@
 /// \file
 /// The disk cache, in a folder of each case's own.
-#include "plugins/common/DiskCache.h"
-#include "plugins/common/CacheFolder.h"
+#include "base/DiskCache.h"
+#include "base/CacheFolder.h"
 #include "test/plugins/Harness.h"
 
 #include <fstream>

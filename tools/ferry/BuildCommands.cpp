@@ -1,11 +1,11 @@
 /// \file
 /// `ferry env` and `ferry flags`, which set a plain Clang up for Ferry. Both print shell text.
-#include "tools/ferry/Commands.h"
-#include "tools/toolchain/Diagnostics.h"
-#include "tools/toolchain/Flags.h"
-#include "tools/toolchain/Invocation.h"
-#include "tools/toolchain/ShellWord.h"
-#include "tools/toolchain/Toolchain.h"
+#include "tools/ferry/BuildCommands.h"
+#include "base/Diagnostics.h"
+#include "base/ShellWord.h"
+#include "compiler/driver/Flags.h"
+#include "compiler/driver/Invocation.h"
+#include "compiler/driver/Toolchain.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,8 +1,8 @@
 #include "tools/ferry/CacheCommand.h"
 
+#include "base/DiskCache.h"
 #include "libomptarget/support/Error.h"
 #include "libomptarget/support/Settings.h"
-#include "plugins/common/DiskCache.h"
 
 #include "llvm/Support/raw_ostream.h"
 

@@ -3,7 +3,7 @@
 #ifndef FERRY_TOOLS_FERRY_CACHECOMMAND_H
 #define FERRY_TOOLS_FERRY_CACHECOMMAND_H
 
-#include "tools/ferry/Commands.h"
+#include "tools/launch/Arguments.h"
 
 namespace ferry {
 

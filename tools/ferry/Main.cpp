@@ -1,10 +1,10 @@
 /// \file
 /// The `ferry` command: picks a subcommand and reports its failure.
+#include "base/Diagnostics.h"
+#include "tools/ferry/BuildCommands.h"
 #include "tools/ferry/CacheCommand.h"
-#include "tools/ferry/Commands.h"
 #include "tools/machine/Commands.h"
 #include "tools/report/Commands.h"
-#include "tools/toolchain/Diagnostics.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

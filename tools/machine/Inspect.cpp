@@ -1,13 +1,13 @@
 /// \file
 /// `ferry inspect`.
-#include "common/ImageBundle.h"
-#include "common/SpirvImage.h"
+#include "abi/ImageBundle.h"
+#include "abi/SpirvImage.h"
+#include "base/ElfView.h"
+#include "base/ShellWord.h"
 #include "libomptarget/image/SourceText.h"
-#include "plugins/common/ElfView.h"
 #include "tools/machine/Commands.h"
 #include "tools/machine/Machine.h"
 #include "tools/machine/ProgramFile.h"
-#include "tools/toolchain/ShellWord.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

@@ -1,7 +1,7 @@
 #include "tools/machine/Machine.h"
 
+#include "compiler/driver/Toolchain.h"
 #include "libomptarget/runtime/DeviceChoice.h"
-#include "tools/toolchain/Toolchain.h"
 
 namespace ferry {
 namespace {

@@ -1,7 +1,7 @@
 #include "tools/machine/ProgramFile.h"
 
+#include "base/ElfView.h"
 #include "libomptarget/support/Error.h"
-#include "plugins/common/ElfView.h"
 
 #include "llvm/Object/OffloadBinary.h"
 

@@ -1,9 +1,9 @@
 /// \file
 /// `ferry warm`.
+#include "base/Diagnostics.h"
+#include "tools/launch/Child.h"
 #include "tools/machine/Commands.h"
 #include "tools/machine/Machine.h"
-#include "tools/report/Child.h"
-#include "tools/toolchain/Diagnostics.h"
 
 #include "llvm/Support/Format.h"
 

@@ -17,5 +17,5 @@ add_library(ferry_report STATIC Findings.cpp Json.cpp LineFindings.cpp Page.cpp 
 target_include_directories(ferry_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(ferry_report PUBLIC ferry_profile_format ferry_support)
 
-target_sources(ferry PRIVATE Child.cpp ReportCommand.cpp RunCommand.cpp RunFolder.cpp)
+target_sources(ferry PRIVATE ReportCommand.cpp RunCommand.cpp RunFolder.cpp)
 target_link_libraries(ferry PRIVATE ferry_report)

@@ -3,7 +3,7 @@
 #ifndef FERRY_TOOLS_REPORT_COMMANDS_H
 #define FERRY_TOOLS_REPORT_COMMANDS_H
 
-#include "tools/ferry/Commands.h"
+#include "tools/launch/Arguments.h"
 
 namespace ferry {
 

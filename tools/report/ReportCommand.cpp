@@ -1,7 +1,7 @@
+#include "base/Diagnostics.h"
 #include "libomptarget/support/Error.h"
 #include "tools/report/Commands.h"
 #include "tools/report/Views.h"
-#include "tools/toolchain/Diagnostics.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"

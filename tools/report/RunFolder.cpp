@@ -1,9 +1,9 @@
 #include "tools/report/RunFolder.h"
 
+#include "base/Diagnostics.h"
 #include "libomptarget/support/Error.h"
 #include "libomptarget/support/Rank.h"
 #include "tools/report/Profile.h"
-#include "tools/toolchain/Diagnostics.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

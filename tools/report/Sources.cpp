@@ -1,6 +1,6 @@
 #include "tools/report/Sources.h"
 
-#include "common/Files.h"
+#include "base/Files.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

@@ -1,6 +1,6 @@
 #include "test/level_zero/driver/Binary.h"
 
-#include "common/SpirvImage.h"
+#include "abi/SpirvImage.h"
 #include "plugins/level_zero/SpirvWords.h"
 #include "test/level_zero/driver/Driver.h"
 #include "test/level_zero/executor/Protocol.h"

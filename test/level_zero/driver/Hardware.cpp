@@ -2,7 +2,7 @@
 /// The emulated cards, and what they say of themselves.
 #include "test/level_zero/driver/Driver.h"
 
-#include "plugins/common/Clock.h"
+#include "base/Clock.h"
 #include "test/level_zero/driver/Executor.h"
 
 #include <cstring>

@@ -7,7 +7,7 @@
 #ifndef FERRY_TEST_LEVEL_ZERO_EXECUTOR_PROTOCOL_H
 #define FERRY_TEST_LEVEL_ZERO_EXECUTOR_PROTOCOL_H
 
-#include "plugins/common/File.h"
+#include "base/File.h"
 
 #include <array>
 #include <cstdint>

@@ -16,12 +16,12 @@ EXCLUSIONS = {
     "programs/plain-clang.test": "Builds for NVIDIA GPUs.",
 }
 
-# The start of an image of common/SpirvImage.h: its magic, and the record that holds the module.
+# The start of an image of abi/SpirvImage.h: its magic, and the record that holds the module.
 MODULE_RECORD = re.compile(rb"FERRYZE1\x01\0\0\0\0\0\0\0(.{8})", re.DOTALL)
 
 
 def build_options() -> str:
-    header = (Path(__file__).parents[3] / "common/SpirvImage.h").read_text()
+    header = (Path(__file__).parents[3] / "abi/SpirvImage.h").read_text()
     definition = header.split("SpirvBuildOptions[] =")[1].split(";")[0]
     return "".join(re.findall(r'"(.*?)"', definition))
 

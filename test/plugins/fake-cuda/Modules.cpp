@@ -1,8 +1,8 @@
 /// \file
 /// The fake driver's modules and kernels.
-#include "common/KernelAbi.h"
-#include "plugins/common/ElfView.h"
-#include "plugins/common/PtxView.h"
+#include "abi/KernelAbi.h"
+#include "base/ElfView.h"
+#include "base/PtxView.h"
 #include "test/plugins/fake-cuda/Machine.h"
 
 namespace fake {

@@ -1,6 +1,6 @@
 /// \file
 /// The fake driver's streams and events.
-#include "common/KernelAbi.h"
+#include "abi/KernelAbi.h"
 #include "test/plugins/fake-cuda/Machine.h"
 
 #include <chrono>

@@ -1,5 +1,5 @@
-#include "common/KernelAbi.h"
-#include "libomptarget/image/ClangAbi.h"
+#include "abi/ClangAbi.h"
+#include "abi/KernelAbi.h"
 #include "test/unit/device/DeviceFixture.h"
 
 namespace ferry::test {

@@ -1,4 +1,4 @@
-#include "common/KernelAbi.h"
+#include "abi/KernelAbi.h"
 #include "test/unit/device/DeviceFixture.h"
 
 #include <latch>

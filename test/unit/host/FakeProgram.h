@@ -3,7 +3,7 @@
 #ifndef FERRY_TEST_HOST_FAKEPROGRAM_H
 #define FERRY_TEST_HOST_FAKEPROGRAM_H
 
-#include "common/KernelAbi.h"
+#include "abi/KernelAbi.h"
 #include "libomptarget/api/Exports.h"
 #include "libomptarget/mapping/Mapping.h"
 

@@ -3,7 +3,7 @@
 #ifndef FERRY_TEST_HOST_FAKETASK_H
 #define FERRY_TEST_HOST_FAKETASK_H
 
-#include "libomptarget/api/Tasks.h"
+#include "libomptarget/deferred/Tasks.h"
 
 #include <type_traits>
 

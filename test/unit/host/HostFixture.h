@@ -3,7 +3,7 @@
 #ifndef FERRY_TEST_HOST_HOSTFIXTURE_H
 #define FERRY_TEST_HOST_HOSTFIXTURE_H
 
-#include "libomptarget/api/Process.h"
+#include "libomptarget/process/Process.h"
 #include "test/unit/host/FakeProgram.h"
 #include "test/unit/host/MockGpu.h"
 

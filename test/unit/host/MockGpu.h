@@ -6,7 +6,7 @@
 #ifndef FERRY_TEST_HOST_MOCKGPU_H
 #define FERRY_TEST_HOST_MOCKGPU_H
 
-#include "common/KernelAbi.h"
+#include "abi/KernelAbi.h"
 #include "ferry/plugin.h"
 
 #include <atomic>

@@ -4,5 +4,5 @@ set(Sources libomptarget/image/ImageSymbols.cpp libomptarget/image/SourceText.cp
 list(TRANSFORM Sources PREPEND ${PROJECT_SOURCE_DIR}/)
 add_executable(ferry_image_tests ImageTest.cpp NarrowStoresTest.cpp ${Sources})
 target_compile_options(ferry_image_tests PRIVATE -O0)
-target_link_libraries(ferry_image_tests PRIVATE ferry_plugin_common ferry_support GTest::gtest_main)
+target_link_libraries(ferry_image_tests PRIVATE ferry_base ferry_support GTest::gtest_main)
 add_test(NAME unit.image COMMAND ferry_image_tests)

@@ -1,9 +1,9 @@
 /// \file
 /// Images and source locations that are damaged, unusual or past the limits.
+#include "base/ElfView.h"
+#include "base/Failure.h"
 #include "libomptarget/image/ImageSymbols.h"
 #include "libomptarget/image/SourceText.h"
-#include "plugins/common/ElfView.h"
-#include "plugins/common/Failure.h"
 #include "plugins/cuda/Images.h"
 
 #include <gtest/gtest.h>

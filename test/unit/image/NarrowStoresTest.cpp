@@ -1,4 +1,4 @@
-#include "common/NarrowStores.h"
+#include "compiler/nvptx/NarrowStores.h"
 
 #include <gtest/gtest.h>
 

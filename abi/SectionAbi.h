@@ -1,0 +1,30 @@
+/// \file
+/// How the pass plugin tells the host library about a section with gaps in `target update`, such as
+/// a[1:4:2][2:3]. Clang's own description leaves out too much to find the elements.
+#ifndef FERRY_ABI_SECTIONABI_H
+#define FERRY_ABI_SECTIONABI_H
+
+#include <stdint.h>
+
+namespace ferry::abi {
+
+/// Clang's map-type bit for a section with gaps.
+inline constexpr uint64_t SectionHasGaps = 1ULL << 44;
+/// Set beside it where the item's pointer leads to a Section, and no longer to Clang's records.
+inline constexpr uint64_t SectionIsDescribed = 1ULL << 43;
+
+/// Followed in memory by its dimensions, outermost first. The last of them is a single element,
+/// with the element's size as its stride.
+struct Section {
+  uint64_t FirstElement;
+  uint64_t Dimensions; ///< 0 if Clang has lost a step or a length beyond repair.
+};
+
+struct SectionDimension {
+  uint64_t Count;
+  uint64_t StrideBytes;
+};
+
+} // namespace ferry::abi
+
+#endif // FERRY_ABI_SECTIONABI_H

@@ -1,0 +1,59 @@
+/// \file
+/// An open file descriptor.
+#ifndef FERRY_BASE_FILE_H
+#define FERRY_BASE_FILE_H
+
+#include <algorithm>
+#include <cerrno>
+#include <string_view>
+#include <unistd.h>
+#include <utility>
+
+namespace ferry::plugins {
+
+/// Owns what `open` returned, which may be -1.
+class File {
+public:
+  explicit File(int Number = -1) : Number(Number) {}
+  File(File &&Other) noexcept : Number(std::exchange(Other.Number, -1)) {}
+  File &operator=(File &&Other) noexcept {
+    std::swap(Number, Other.Number);
+    return *this;
+  }
+  ~File() {
+    if (isOpen())
+      close(Number);
+  }
+
+  bool isOpen() const { return Number >= 0; }
+  int number() const { return Number; }
+
+  /// On failure, errno says why.
+  bool write(std::string_view Bytes) const {
+    while (!Bytes.empty()) {
+      ssize_t Written = ::write(Number, Bytes.data(), Bytes.size());
+      if (Written < 0 && errno != EINTR)
+        return false;
+      Bytes.remove_prefix(std::max<ssize_t>(Written, 0));
+    }
+    return true;
+  }
+
+  /// Whether all Size bytes were there.
+  bool read(void *Into, size_t Size) const {
+    for (size_t Done = 0; Done < Size;) {
+      ssize_t Count = ::read(Number, static_cast<char *>(Into) + Done, Size - Done);
+      if (Count == 0 || (Count < 0 && errno != EINTR))
+        return false;
+      Done += std::max<ssize_t>(Count, 0);
+    }
+    return true;
+  }
+
+private:
+  int Number;
+};
+
+} // namespace ferry::plugins
+
+#endif // FERRY_BASE_FILE_H

@@ -1,0 +1,38 @@
+file(GLOB Sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER Sources EXCLUDE REGEX "/Main.cpp$")
+add_library(ferry_driver STATIC ${Sources})
+list(JOIN FERRY_CLANG_VERSIONS "\",\"" Versions)
+target_compile_definitions(ferry_driver PRIVATE FERRY_CLANG_VERSIONS="${Versions}")
+target_link_libraries(ferry_driver PUBLIC Ferry::LLVMSupport)
+
+add_executable(ferry-cc Main.cpp)
+target_compile_definitions(ferry-cc PRIVATE FERRY_COMPILES_CXX=false)
+add_executable(ferry-c++ Main.cpp)
+target_compile_definitions(ferry-c++ PRIVATE FERRY_COMPILES_CXX=true)
+foreach(Wrapper ferry-cc ferry-c++)
+  target_link_libraries(${Wrapper} PRIVATE ferry_driver)
+  ferry_place(${Wrapper} bin)
+  add_dependencies(ferry_tools ${Wrapper})
+endforeach()
+
+# The names that `ferry env` puts in PATH.
+list(TRANSFORM FERRY_CLANG_VERSIONS PREPEND - OUTPUT_VARIABLE Suffixes)
+foreach(Suffix "" ${Suffixes})
+  ferry_place_link(lib/ferry/bin/clang${Suffix} ../../../bin/ferry-cc)
+  ferry_place_link(lib/ferry/bin/clang++${Suffix} ../../../bin/ferry-c++)
+endforeach()
+
+# With this link the flags need not put all of lib/, which other packages may share, ahead of the
+# user's own library folders.
+foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
+  ferry_place_link(lib/ferry/clang-${Version}/libomptarget.so ../../libomptarget.so)
+endforeach()
+
+# Debian can install the OpenMP headers of only one Clang at a time; the other borrows them.
+find_path(FERRY_OPENMP_HEADERS omp.h NO_DEFAULT_PATH REQUIRED
+  PATHS ${FERRY_LLVM_22_ROOT}/lib/clang/22/include ${FERRY_LLVM_19_ROOT}/lib/clang/19/include)
+foreach(Header omp.h ompx.h omp-tools.h)
+  configure_file(${FERRY_OPENMP_HEADERS}/${Header} ${PROJECT_BINARY_DIR}/lib/ferry/include/${Header}
+                 COPYONLY)
+  install(FILES ${FERRY_OPENMP_HEADERS}/${Header} DESTINATION lib/ferry/include)
+endforeach()

@@ -1,0 +1,32 @@
+/// \file
+/// How the steps of a build with -Minfo=accel hand what they know of each region to the wrapper,
+/// which prints it. They append lines, "<kernel> TAB <topic> TAB <text>", to one file.
+#ifndef FERRY_COMPILER_DRIVER_REPORTPROTOCOL_H
+#define FERRY_COMPILER_DRIVER_REPORTPROTOCOL_H
+
+#include <cstdlib>
+#include <fstream>
+#include <string_view>
+
+namespace ferry::abi {
+
+/// The variable that holds the file's path. It is unset when no report is wanted.
+inline constexpr char RegionReportVariable[] = "__FERRY_REGION_REPORT";
+
+/// The attribute in which a GPU kernel carries its abi::Execution to the link, as a number.
+inline constexpr char ExecutionAttribute[] = "ferry-execution";
+
+/// In the order in which they are printed.
+enum class RegionTopic : char { File = '0', Execution, Resources, Copies, Slowness };
+
+inline bool reportsRegions() { return std::getenv(RegionReportVariable) != nullptr; }
+
+inline void reportRegion(std::string_view Kernel, RegionTopic Topic, std::string_view Text) {
+  if (const char *Path = std::getenv(RegionReportVariable))
+    std::ofstream(Path, std::ios::app)
+        << Kernel << '\t' << static_cast<char>(Topic) << '\t' << Text << '\n';
+}
+
+} // namespace ferry::abi
+
+#endif // FERRY_COMPILER_DRIVER_REPORTPROTOCOL_H

@@ -1,0 +1,21 @@
+/// \file
+/// The CUDA toolkits of this machine. Errors list those that there are.
+#ifndef FERRY_COMPILER_DRIVER_TOOLKITS_H
+#define FERRY_COMPILER_DRIVER_TOOLKITS_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <string>
+
+namespace ferry {
+
+/// The folder of the toolkit whose version is Version: "13.0", or "13" for any 13.x.
+llvm::Expected<std::string> findToolkit(llvm::StringRef Version);
+
+/// Fails unless Folder holds a toolkit.
+llvm::Error checkToolkit(llvm::StringRef Folder);
+
+} // namespace ferry
+
+#endif // FERRY_COMPILER_DRIVER_TOOLKITS_H

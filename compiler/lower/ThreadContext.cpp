@@ -1,0 +1,76 @@
+#include "compiler/lower/ThreadContext.h"
+
+#include "compiler/ir/Calls.h"
+
+using namespace llvm;
+
+namespace ferry {
+namespace {
+
+constexpr char RootAttribute[] = "ferry-context-root";
+constexpr char RequestName[] = "__ferry_get_context";
+
+Constant *sharedPointer(Module &M) {
+  if (GlobalVariable *Existing = M.getNamedGlobal(ContextPointerName))
+    return Existing;
+  auto *Variable = cast<GlobalVariable>(
+      createShared(M, PointerType::getUnqual(M.getContext()), Align(8), ContextPointerName)
+          ->stripPointerCasts());
+  Variable->setLinkage(GlobalValue::WeakAnyLinkage);
+  Variable->setVisibility(GlobalValue::HiddenVisibility);
+  return Variable;
+}
+
+void replaceRequests(const CallList &Requests, Value *Context) {
+  for (CallInst *Request : Requests) {
+    Request->replaceAllUsesWith(Context);
+    Request->eraseFromParent();
+  }
+}
+
+void resolveInRoot(Function &Root, const Runtime &Library) {
+  AllocaInst *Context = createLocalBytes(Root, abi::ContextBytes);
+  replaceRequests(callsIn(Root, RequestName), Context);
+  if (reaches(Root, [&](const CallBase &Call) {
+        return calleeName(Call) == RequestName || Library.isOpaque(Call);
+      }))
+    IRBuilder<>(startOfCode(Root)).CreateStore(Context, sharedPointer(*Root.getParent()));
+}
+
+} // namespace
+
+void beginContext(Function &Root, abi::Execution Mode, const Runtime &Library) {
+  Root.addFnAttr(RootAttribute);
+  IRBuilder<> Builder(startOfCode(Root));
+  Library.call(Builder, "__ferry_init_context", Builder.getInt32(static_cast<uint32_t>(Mode)));
+}
+
+bool beginContextsOfStructors(Module &M, const Runtime &Library) {
+  bool Any = false;
+  for (StringRef Name : {"llvm.global_ctors", "llvm.global_dtors"}) {
+    GlobalVariable *List = M.getNamedGlobal(Name);
+    if (!List)
+      continue;
+    Any = true;
+    for (Value *Entry : List->getInitializer()->operands()) {
+      // A function of the program's may have other callers, whose context must stay theirs.
+      auto *Structor = cast<Function>(cast<Constant>(Entry)->getOperand(1)->stripPointerCasts());
+      if (Structor->hasLocalLinkage() && Structor->hasOneUse())
+        beginContext(*Structor, abi::Execution::SoloTeams, Library);
+    }
+  }
+  return Any;
+}
+
+void resolveContexts(Module &M, const Runtime &Library) {
+  for (Function &F : M)
+    if (F.hasFnAttribute(RootAttribute))
+      resolveInRoot(F, Library);
+  for (Function &F : M)
+    if (CallList Requests = callsIn(F, RequestName); !Requests.empty()) {
+      IRBuilder<> Builder(startOfCode(F));
+      replaceRequests(Requests, Builder.CreateLoad(Builder.getPtrTy(), sharedPointer(M)));
+    }
+}
+
+} // namespace ferry

@@ -1,0 +1,78 @@
+#include "compiler/lower/ValueMovers.h"
+
+#include "compiler/ir/Calls.h"
+#include "compiler/lower/Reductions.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Demangle/Demangle.h"
+
+using namespace llvm;
+
+namespace ferry {
+namespace {
+
+Value *loadEntry(IRBuilderBase &Builder, Value *List, unsigned Index) {
+  return Builder.CreateLoad(Builder.getPtrTy(),
+                            Builder.CreateConstGEP1_32(Builder.getPtrTy(), List, Index));
+}
+
+/// void(list, distance, combine)
+Function *buildShuffle(Function &Clangs, ArrayRef<uint64_t> Sizes, const Runtime &Library) {
+  IRBuilder<> Builder(Clangs.getContext());
+  Function *F = createHelper(
+      Clangs, {Builder.getPtrTy(), Builder.getInt32Ty(), Builder.getInt1Ty()}, "ferry_shuffle");
+  Builder.SetInsertPoint(&F->getEntryBlock());
+  AllocaInst *Fetched = createLocal(*F, ArrayType::get(Builder.getPtrTy(), Sizes.size()));
+  for (auto [Index, Bytes] : enumerate(Sizes)) {
+    AllocaInst *Copy = createLocalBytes(*F, Bytes);
+    Builder.CreateStore(Copy, Builder.CreateConstGEP1_32(Builder.getPtrTy(), Fetched, Index));
+    Library.call(
+        Builder, "__ferry_shuffle_bytes",
+        {Copy, loadEntry(Builder, F->getArg(0), Index), Builder.getInt32(Bytes), F->getArg(1)});
+  }
+
+  CallList Combiners =
+      callsIn(Clangs, [](const CallBase &Call) { return calleeName(Call).contains(CombinerName); });
+  BasicBlock *Combine = BasicBlock::Create(F->getContext(), "combine", F);
+  BasicBlock *Done = BasicBlock::Create(F->getContext(), "done", F);
+  Builder.CreateCondBr(F->getArg(2), Combine, Done);
+  Builder.SetInsertPoint(Combine);
+  Builder.CreateCall(Combiners.front()->getCalledFunction(), {F->getArg(0), Fetched});
+  Builder.CreateBr(Done);
+  Builder.SetInsertPoint(Done);
+  Builder.CreateRetVoid();
+  return F;
+}
+
+/// void(list, warps)
+Function *buildWarpCopy(Function &Clangs, ArrayRef<uint64_t> Sizes, const Runtime &Library) {
+  Function *F = createHelper(Clangs, Clangs.getFunctionType()->params(), "ferry_gather_warps");
+  IRBuilder<> Builder(&F->getEntryBlock());
+  for (auto [Index, Bytes] : enumerate(Sizes))
+    Library.call(Builder, "__ferry_gather_warps",
+                 {loadEntry(Builder, F->getArg(0), Index), Builder.getInt32(Bytes), F->getArg(1)});
+  Builder.CreateRetVoid();
+  return F;
+}
+
+} // namespace
+
+Error replaceValueMovers(Function &F, const Runtime &Library) {
+  for (CallInst *Reduce : callsIn(F, "__kmpc_nvptx_")) {
+    Use *List = &reductionList(*Reduce), &Shuffle = List[1], &WarpCopy = List[2];
+    auto Sizes =
+        map_to_vector(listEntries(F, **List), [](StoreInst *S) { return sizeOfEntry(*S); });
+    if (is_contained(Sizes, 0))
+      return createStringError("in " + demangle(F.getName()) +
+                               ", a reduction's variable has no constant size, which a GPU needs");
+    // A team's copies are often bytes, whose words would otherwise move one byte at a time.
+    for (StoreInst *Entry : listEntries(F, **List))
+      if (auto *Local = dyn_cast<AllocaInst>(Entry->getValueOperand()->stripPointerCasts()))
+        Local->setAlignment(std::max(Local->getAlign(), Align(4)));
+    Shuffle = buildShuffle(*cast<Function>(Shuffle), Sizes, Library);
+    WarpCopy = buildWarpCopy(*cast<Function>(WarpCopy), Sizes, Library);
+  }
+  return Error::success();
+}
+
+} // namespace ferry

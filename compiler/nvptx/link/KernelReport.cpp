@@ -1,0 +1,149 @@
+#include "compiler/nvptx/link/KernelReport.h"
+
+#include "abi/DeviceInterface.h"
+#include "abi/KernelAbi.h"
+#include "compiler/driver/ReportProtocol.h"
+#include "compiler/nvptx/link/DeviceCode.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+
+#include <cstring>
+
+using namespace llvm;
+
+namespace ferry::link {
+namespace {
+
+using abi::KernelShape;
+using abi::RegionTopic;
+
+void report(StringRef Kernel, RegionTopic Topic, const Twine &Text) {
+  abi::reportRegion(Kernel, Topic, ((Topic == RegionTopic::Slowness ? "slow: " : "") + Text).str());
+}
+
+std::optional<abi::KernelTraits> traitsOf(const Function &Kernel) {
+  const GlobalVariable *Stored =
+      Kernel.getParent()->getNamedGlobal((Kernel.getName() + abi::TraitsSuffix).str());
+  if (!Stored)
+    return std::nullopt;
+  StringRef Bytes = cast<ConstantDataArray>(Stored->getInitializer())->getRawDataValues();
+  abi::KernelTraits Traits{};
+  std::memcpy(&Traits, Bytes.data(), std::min(Bytes.size(), sizeof Traits));
+  return Traits;
+}
+
+std::string describeShape(const abi::KernelTraits &Traits) {
+  std::string Threads = std::to_string(std::min(Traits.DefaultThreads, Traits.MaxThreads));
+  switch (Traits.Shape) {
+  case KernelShape::ThreadLoop:
+    return "its loop is shared among all threads, in teams of " + Threads + " by default";
+  case KernelShape::TeamLoop:
+    return "in teams of " + Threads + " threads by default, which share each parallel region";
+  case KernelShape::Serial:
+    return "each team is one GPU thread";
+  case KernelShape::Bare:
+    return "on the grid that its clauses give";
+  }
+  return "";
+}
+
+void reportExecution(const Function &Kernel, const abi::KernelTraits &Traits) {
+  StringRef Name = Kernel.getName();
+  report(Name, RegionTopic::Execution,
+         "runs: " + describeShape(Traits) +
+             (Traits.Flags & abi::PrefersResidentGrid
+                  ? "; at most the teams that the GPU holds at once"
+                  : "") +
+             (Traits.SlotBytes ? "; reduces over the teams" : ""));
+  if (Traits.Shape == KernelShape::Serial)
+    report(Name, RegionTopic::Slowness,
+           "it has no parallel region, so without 'teams distribute' one thread does all the work");
+  if (Kernel.getFnAttributeAsParsedInteger(abi::ExecutionAttribute) ==
+      static_cast<uint64_t>(abi::Execution::Forked))
+    report(Name, RegionTopic::Slowness,
+           "one thread of each team runs the code between parallel regions while the others wait; "
+           "'target teams distribute parallel for' avoids that");
+}
+
+/// What Instruction costs, or nothing.
+std::string costOf(const Instruction &Step) {
+  const auto *Call = dyn_cast<CallBase>(&Step);
+  if (!Call || Call->isInlineAsm())
+    return "";
+  const Function *Callee = Call->getCalledFunction();
+  if (!Callee)
+    return "it calls through a pointer, which prevents inlining";
+  if (Callee->getName().contains("vprintf"))
+    return "it may print, so each launch ends with a wait for the driver";
+  if (Callee->isIntrinsic() || Callee->getName().contains("ferry") ||
+      Callee->getName().starts_with("__"))
+    return "";
+  return "it calls " + demangle(Callee->getName()) + ", which was not inlined";
+}
+
+void reportCosts(Function &Kernel) {
+  if (Kernel.hasOptNone())
+    return report(Kernel.getName(), RegionTopic::Slowness, "it is not optimised; compile with -O2");
+  SetVector<Function *> Reached;
+  Reached.insert(&Kernel);
+  for (size_t I = 0; I < Reached.size(); ++I)
+    for (Instruction &Step : instructions(Reached[I])) {
+      if (std::string Cost = costOf(Step); !Cost.empty())
+        report(Kernel.getName(), RegionTopic::Slowness, Cost);
+      if (auto *Call = dyn_cast<CallBase>(&Step); Call && Call->getCalledFunction())
+        Reached.insert(Call->getCalledFunction());
+    }
+}
+
+/// The number that stands before the first Unit in Text, or 0.
+unsigned figureBefore(StringRef Text, StringRef Unit) {
+  unsigned Figure = 0;
+  if (size_t At = Text.find(Unit); At != StringRef::npos)
+    Text.take_front(At).rsplit(' ').second.getAsInteger(10, Figure);
+  return Figure;
+}
+
+} // namespace
+
+void reportKernels(Module &M) {
+  for (Function *Kernel : regionKernels(M))
+    if (std::optional<abi::KernelTraits> Traits = traitsOf(*Kernel)) {
+      reportExecution(*Kernel, *Traits);
+      reportCosts(*Kernel);
+    }
+}
+
+void reportResources(StringRef Log, StringRef Architecture) {
+  constexpr unsigned ManyRegisters = 128;
+  for (StringRef Entry : drop_begin(split(Log, "Compiling entry function '"))) {
+    StringRef Kernel = Entry.split('\'').first;
+    if (!Kernel.starts_with("__omp_offloading_"))
+      continue;
+    unsigned Registers = figureBefore(Entry, " registers");
+    unsigned Spilled = figureBefore(Entry, " bytes spill stores");
+    unsigned Stack = figureBefore(Entry, " bytes stack frame");
+    report(Kernel, RegionTopic::Resources,
+           Architecture + ": " + Twine(Registers) + " registers, " + Twine(Spilled) +
+               " bytes of spills, " + Twine(figureBefore(Entry, " bytes smem")) +
+               " bytes of shared memory, " + Twine(Stack) + " bytes of stack");
+    if (Spilled)
+      report(Kernel, RegionTopic::Slowness,
+             "registers spill to memory; split the region, or raise a maxregcount or lower a "
+             "thread_limit");
+    else if (Stack)
+      report(Kernel, RegionTopic::Slowness,
+             "some private variables live in memory, such as arrays with a varying index");
+    if (Registers > ManyRegisters)
+      report(Kernel, RegionTopic::Slowness,
+             "its registers leave room for under a quarter of the GPU's threads; try "
+             "-gpu=maxregcount:128");
+  }
+}
+
+} // namespace ferry::link

@@ -1,0 +1,126 @@
+#include "compiler/nvptx/link/Programs.h"
+
+#include "base/Files.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+
+#include <unistd.h>
+
+using llvm::append_range;
+using llvm::createStringError;
+using llvm::StringRef;
+
+namespace ferry::link {
+namespace {
+
+/// With a Log, all that the program prints goes to that file.
+bool succeeds(const LinkCommand &Link, const Words &Command, StringRef Log = "") {
+  if (Link.Verbose)
+    llvm::errs() << ' ' << llvm::join(Command, " ") << '\n';
+  std::vector<std::optional<StringRef>> Streams;
+  if (!Log.empty())
+    Streams = {std::nullopt, Log, Log};
+  return llvm::sys::ExecuteAndWait(Command.front(), Command, std::nullopt, Streams) == 0;
+}
+
+llvm::Expected<std::string> findPtxas(const LinkCommand &Link) {
+  std::string InToolkit = Link.Toolkit.str() + "/bin/ptxas";
+  if (llvm::sys::fs::can_execute(InToolkit))
+    return InToolkit;
+  if (auto InPath = llvm::sys::findProgramByName("ptxas"))
+    return *InPath;
+  return createStringError("there is no ptxas, which the CUDA toolkit holds; name a toolkit with "
+                           "--cuda-path=FOLDER, or leave the assembling to the driver with "
+                           "--ferry-code=ptx");
+}
+
+void addLevelAndDebugInfo(const LinkCommand &Link, StringRef Ptx, Words &Command) {
+  StringRef Target = Ptx.substr(Ptx.find("\n.target") + 1).split('\n').first;
+  if (Target.contains("debug"))
+    return append_range(Command, Words{"-g", "--dont-merge-basicblocks", "--return-at-end"});
+  append_range(Command, Words{"--opt-level", Link.Level.empty() ? "3" : Link.Level});
+  if (Ptx.contains("\t.file\t"))
+    Command.emplace_back("-lineinfo");
+}
+
+/// The architectures that the text of `ptxas --help` allows.
+Words architecturesIn(StringRef Help) {
+  Words Names;
+  for (StringRef Word : llvm::split(Help, '\''))
+    if (Word.starts_with("sm_") && !llvm::is_contained(Names, Word))
+      Names.push_back(Word);
+  return Names;
+}
+
+} // namespace
+
+llvm::Error runClangsLinker(const LinkCommand &Link, const Words &Inputs, StringRef Output) {
+  llvm::SmallString<128> Program;
+  if (std::error_code Failure =
+          llvm::sys::fs::real_path("/proc/" + llvm::Twine(getppid()) + "/exe", Program))
+    return createStringError("cannot find the Clang that runs this link: " + Failure.message());
+  llvm::sys::path::remove_filename(Program);
+  Program += "/clang-nvlink-wrapper";
+
+  Words Command{Program, "-o", Output};
+  append_range(Command, Inputs);
+  append_range(Command, Link.Others);
+  if (succeeds(Link, Command))
+    return llvm::Error::success();
+  return createStringError(Program + " failed for " + Link.Architecture);
+}
+
+llvm::Expected<std::string> Assembler::makeProgram(StringRef Ptx) const {
+  std::string Jobs = std::to_string(Link.Jobs);
+  return assemble(Ptx, Link.Jobs > 1 ? Words{"--split-compile", Jobs} : Words());
+}
+
+llvm::Expected<std::string> Assembler::makeObject(StringRef Ptx) const {
+  return assemble(Ptx, {"-c"});
+}
+
+llvm::Expected<std::string> Assembler::measure(StringRef Ptx, bool IsComplete) const {
+  std::string Log = Scratch + "/resources.txt";
+  auto Cubin = assemble(Ptx, IsComplete ? Words{"-v"} : Words{"-v", "-c"}, Log);
+  return Cubin ? readWholeFile(Log) : Cubin.takeError();
+}
+
+llvm::Expected<std::string> Assembler::assemble(StringRef Ptx, const Words &Extra,
+                                                StringRef Log) const {
+  llvm::Expected<std::string> Ptxas = findPtxas(Link);
+  if (!Ptxas)
+    return Ptxas;
+  std::string Source = Scratch + "/device.ptx";
+  std::string Cubin = Scratch + "/device.cubin";
+  if (llvm::Error Err = writeWholeFile(Source, Ptx))
+    return Err;
+
+  // The host library enlarges the stack of an image that may recurse.
+  Words Command{*Ptxas, "-arch", Link.Architecture, "--suppress-stack-size-warning", Source,
+                "-o",   Cubin};
+  addLevelAndDebugInfo(Link, Ptx, Command);
+  append_range(Command, Extra);
+  append_range(Command, Link.PtxasOptions);
+  if (!succeeds(Link, Command, Log))
+    return explainFailure(*Ptxas);
+  return Cubin;
+}
+
+llvm::Error Assembler::explainFailure(StringRef Ptxas) const {
+  std::string Log = Scratch + "/help.txt";
+  succeeds(Link, {Ptxas, "--help"}, Log);
+  std::string Help = llvm::expectedToOptional(readWholeFile(Log)).value_or("");
+  Words Known = architecturesIn(Help);
+  if (Known.empty() || llvm::is_contained(Known, Link.Architecture))
+    return createStringError(Ptxas + " failed for " + Link.Architecture +
+                             "; -gpu=keepptx keeps its input");
+  return createStringError("the CUDA toolkit of " + Ptxas + " does not support " +
+                           Link.Architecture +
+                           "; name another with --cuda-path=FOLDER, or choose "
+                           "from " +
+                           llvm::join(Known, ", "));
+}
+
+} // namespace ferry::link

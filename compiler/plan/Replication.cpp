@@ -1,0 +1,103 @@
+#include "compiler/plan/Replication.h"
+
+#include "compiler/lower/Reductions.h"
+#include "compiler/lower/Regions.h"
+#include "compiler/plan/PointerUses.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+
+using namespace llvm;
+
+namespace ferry {
+namespace {
+
+bool isInLocal(const Value *Address) { return isa<AllocaInst>(getUnderlyingObject(Address)); }
+
+bool allocates(const CallBase &Call) {
+  StringRef Name = calleeName(Call);
+  bool IsOperatorNew = Name.starts_with("_Znw") || Name.starts_with("_Zna");
+  bool IsOfRuntime =
+      Name.starts_with("__ferry_") || Name.starts_with("omp_") || Name.starts_with("__kmpc_");
+  return IsOperatorNew || (IsOfRuntime && Name.ends_with("alloc"));
+}
+
+/// Whether a constructor may have left pointers to the team's object that Argument lies in.
+bool mayPointToItself(const Value *Argument, const Runtime &Library) {
+  const auto *Object = dyn_cast<AllocaInst>(getUnderlyingObject(Argument));
+  auto IsOutsideCallees = [&](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    return I.getFunction() == Object->getFunction() &&
+           (Call ? isRegion(*Call) : !isa<GetElementPtrInst, PHINode>(I));
+  };
+  return Object && findUses(*Object, Library, IsOutsideCallees).Escapes;
+}
+
+/// Whether Argument is a pointer variable that leads to a local, as the pointer of a reduced array
+/// section leads to the team's copy.
+bool holdsAddressOfLocal(const Value *Argument) {
+  const auto *Variable = dyn_cast<AllocaInst>(Argument);
+  return Variable && Variable->getAllocatedType()->isPointerTy() &&
+         any_of(Variable->users(), [&](const User *U) {
+           const auto *Store = dyn_cast<StoreInst>(U);
+           return Store && Store->getPointerOperand() == Variable &&
+                  isInLocal(Store->getValueOperand());
+         });
+}
+
+bool acceptsOwnCopies(CallInst &Region, const Runtime &Library) {
+  Function &Outlined = *Region.getCalledFunction();
+  // A reduction's total goes into thread 0's copy, which is the one that the league then takes.
+  BlockSet Combining = blocksThatCombine(Outlined);
+  auto Combines = [&](const Instruction &I) { return Combining.contains(I.getParent()); };
+  auto MayBeOwnCopy = [&](const Value &Address) {
+    PointerUses Others = findUses(Address, Library, Combines);
+    return findUses(Address, Library).onlyReads() || (!Others.Reads && Others.onlyReads());
+  };
+  auto LoadsOwnCopy = [&](const User *U) { return isa<LoadInst>(U) && MayBeOwnCopy(*U); };
+  for (auto [Argument, Parameter] : zip(Region.args(), Outlined.args())) {
+    if (isInLocal(Argument) && (!MayBeOwnCopy(Parameter) || mayPointToItself(Argument, Library)))
+      return false;
+    if (holdsAddressOfLocal(Argument) && !all_of(Parameter.users(), LoadsOwnCopy))
+      return false;
+  }
+  return true;
+}
+
+/// The functions that name a shared variable other than those that the passes have made.
+SmallPtrSet<const Function *, 8> usersOfTeamMemory(Module &M) {
+  SmallVector<User *> Pending;
+  for (GlobalVariable &Variable : M.globals())
+    if (Variable.getAddressSpace() == SharedAddressSpace &&
+        !Variable.getName().starts_with("ferry_"))
+      Pending.push_back(&Variable);
+  SmallPtrSet<const Function *, 8> Users;
+  while (!Pending.empty())
+    for (User *U : Pending.pop_back_val()->users())
+      if (auto *I = dyn_cast<Instruction>(U))
+        Users.insert(I->getFunction());
+      else if (isa<ConstantExpr>(U))
+        Pending.push_back(U);
+  return Users;
+}
+
+bool asksForDynamicSharedMemory(const CallBase &Call) {
+  return is_contained({"llvm_omp_target_dynamic_shared_alloc", "llvm_omp_get_dynamic_shared"},
+                      calleeName(Call));
+}
+
+} // namespace
+
+bool canReplicateTeamLocals(Function &Kernel, const Runtime &Library) {
+  return !teamCodeReaches(Kernel, allocates) &&
+         all_of(callsIn(Kernel, isRegion),
+                [&](CallInst *Region) { return acceptsOwnCopies(*Region, Library); });
+}
+
+bool usesTeamMemory(Function &Kernel) {
+  auto Users = usersOfTeamMemory(*Kernel.getParent());
+  return Users.contains(&Kernel) || reaches(Kernel, [&](const CallBase &Call) {
+           return Users.contains(Call.getCalledFunction()) || asksForDynamicSharedMemory(Call);
+         });
+}
+
+} // namespace ferry

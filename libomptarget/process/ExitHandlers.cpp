@@ -1,0 +1,110 @@
+/// \file
+/// Decides when libomp and the GPU drivers shut down: after the program's destructors, and not at
+/// all while other threads still use them.
+///
+/// Exit handlers run newest first, and a driver adds the one that shuts it down when it starts,
+/// which is on first use. It would then be gone before any object that was constructed earlier is
+/// destroyed. So Ferry stands in front of the C library, and holds the driver's handlers back.
+#include "libomptarget/device/HostRange.h"
+#include "libomptarget/process/Export.h"
+#include "libomptarget/process/HiddenHelpers.h"
+#include "libomptarget/process/Process.h"
+#include "libomptarget/support/Activity.h"
+#include "libomptarget/support/LoadedObjects.h"
+
+#include <atomic>
+#include <dlfcn.h>
+#include <new>
+#include <sys/mman.h>
+#include <unistd.h>
+
+using namespace ferry;
+
+extern "C" int __kmpc_get_target_offload();
+
+namespace {
+
+using Handler = void (*)(void *);
+
+struct HeldHandler {
+  Handler Function;
+  void *Argument;
+  const link_map *Driver;
+  HeldHandler *Older;
+};
+constinit std::atomic<HeldHandler *> Newest = nullptr;
+
+/// Keeps the loader from running the object's destructors. It reads the length of their list from
+/// the dynamic section when the object's turn comes.
+void cancelDestructors(const link_map &Object) {
+  for (ElfW(Dyn) *Entry = Object.l_ld; Entry->d_tag != DT_NULL; ++Entry) {
+    const HostRange Pages = HostRange::of(Entry, sizeof *Entry).outerPages();
+    if (Entry->d_tag == DT_FINI_ARRAYSZ &&
+        mprotect(Pages.address(), Pages.size(), PROT_READ | PROT_WRITE) == 0)
+      Entry->d_un.d_val = 0;
+  }
+}
+
+void leaveLibompRunning() {
+  const link_map *Libomp = libraryAt(reinterpret_cast<void *>(&__kmpc_get_target_offload));
+  if (!Libomp || !isNamed(*Libomp, "libomp.so"))
+    return;
+  cancelDestructors(*Libomp);
+  // The one thing that it would have cleaned up which outlasts the process.
+  shm_unlink(("/__KMP_REGISTERED_LIB_" + llvm::Twine(getpid()) + "_" + llvm::Twine(getuid()))
+                 .str()
+                 .c_str());
+}
+
+/// Runs after the destructors of all that link against Ferry and after Ferry's others, but before
+/// libomp's.
+[[gnu::destructor(101)]] void shutDown() {
+  // A thread is at work before it asks for a device, so each is either shut out or seen.
+  runtime().shutOutOtherThreads();
+  const bool OthersWork = Activity::ofOtherThreads() || helpers::haveTasks();
+  if (OthersWork || helpers::wereLostInFork())
+    leaveLibompRunning();
+  if (OthersWork)
+    runtime().admitOtherThreads();
+  else
+    helpers::retire();
+  for (HeldHandler *Each = Newest; Each; Each = Each->Older) {
+    if (OthersWork)
+      cancelDestructors(*Each->Driver);
+    else
+      Each->Function(Each->Argument);
+  }
+}
+
+FERRY_BEFORE_SANITIZERS int addToLibc(Handler Function, void *Argument, void *Object) {
+  // Not a guarded static: a second thread might wait on the guard while it holds the loader's lock.
+  static constinit void *Known = nullptr;
+  void *Next = __atomic_load_n(&Known, __ATOMIC_RELAXED);
+  if (!Next)
+    Next = dlsym(RTLD_NEXT, "__cxa_atexit");
+  if (!Next) // The C library comes first, so only Ferry's own calls arrive here.
+    Next = dlsym(RTLD_DEFAULT, "__cxa_atexit");
+  __atomic_store_n(&Known, Next, __ATOMIC_RELAXED);
+  return reinterpret_cast<decltype(&addToLibc)>(Next)(Function, Argument, Object);
+}
+
+int holdBack(Handler Function, void *Argument, const link_map *Driver) {
+  // The handler's code must still be there at exit, even if the program closes the driver.
+  dlopen(Driver->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  auto *Held = new (std::nothrow) HeldHandler{Function, Argument, Driver, Newest};
+  if (!Held)
+    return -1;
+  while (!Newest.compare_exchange_weak(Held->Older, Held)) {
+  }
+  return 0;
+}
+
+} // namespace
+
+FERRY_EXPORT FERRY_BEFORE_SANITIZERS int __cxa_atexit(Handler Function, void *Argument,
+                                                      void *Object) noexcept {
+  const link_map *Owner = libraryAt(Object);
+  if (Owner && (isNamed(*Owner, "libcuda.so") || isNamed(*Owner, "libze_")))
+    return holdBack(Function, Argument, Owner);
+  return addToLibc(Function, Argument, Object);
+}
