@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <thread>
 
-namespace ferry::plugins {
+namespace ferry {
 namespace {
 
 constexpr std::string_view Suffix = ".ferry";
@@ -148,4 +148,4 @@ void CacheFolder::shrinkTo(uint64_t Bytes) const {
       unlinkat(Handle.number(), Each.Name.c_str(), 0);
 }
 
-} // namespace ferry::plugins
+} // namespace ferry

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-namespace ferry::plugins {
+namespace ferry {
 
 /// The subfolder "code" of the cache's folder, if no other user can write it. All access goes
 /// through its descriptor, so it does not matter who can rename the folders above it.
@@ -51,6 +51,6 @@ private:
   std::string Problem;
 };
 
-} // namespace ferry::plugins
+} // namespace ferry
 
 #endif // FERRY_BASE_CACHEFOLDER_H

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <ctime>
 
-namespace ferry::plugins {
+namespace ferry {
 
 inline uint64_t monotonicNanoseconds() {
   timespec Now{};
@@ -14,6 +14,6 @@ inline uint64_t monotonicNanoseconds() {
   return Now.tv_sec * uint64_t{1'000'000'000} + Now.tv_nsec;
 }
 
-} // namespace ferry::plugins
+} // namespace ferry
 
 #endif // FERRY_BASE_CLOCK_H

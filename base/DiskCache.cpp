@@ -8,7 +8,7 @@
 #include <atomic>
 #include <cstdio>
 
-namespace ferry::plugins {
+namespace ferry {
 namespace {
 
 using Access = CacheFolder::Access;
@@ -122,4 +122,4 @@ void DiskCache::clear() const {
     CacheFolder(Folder, Access::Read).shrinkTo(0);
 }
 
-} // namespace ferry::plugins
+} // namespace ferry

@@ -15,7 +15,7 @@
 #include <optional>
 #include <string>
 
-namespace ferry::plugins {
+namespace ferry {
 
 /// All that a result depends on: who makes it, the compiler's version, the device, the options and
 /// the input. An entry holds its whole key, so two keys are never confused.
@@ -67,6 +67,6 @@ private:
   uint64_t LimitBytes;
 };
 
-} // namespace ferry::plugins
+} // namespace ferry
 
 #endif // FERRY_BASE_DISKCACHE_H

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace ferry::plugins {
+namespace ferry {
 
 std::optional<ElfView> ElfView::open(const void *Image, size_t Size) {
   ElfView View;
@@ -102,4 +102,4 @@ std::vector<const Elf64_Shdr *> ElfView::homesOf(const std::vector<Symbol> &Symb
   return Homes;
 }
 
-} // namespace ferry::plugins
+} // namespace ferry

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-namespace ferry::plugins {
+namespace ferry {
 
 /// Borrows a 64-bit ELF file of any alignment. Whatever lies outside the file reads as empty.
 class ElfView {
@@ -63,6 +63,6 @@ private:
   std::vector<Elf64_Shdr> Sections;
 };
 
-} // namespace ferry::plugins
+} // namespace ferry
 
 #endif // FERRY_BASE_ELFVIEW_H

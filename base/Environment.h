@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <string>
 
-namespace ferry::plugins {
+namespace ferry {
 
 /// As it is. Empty if it is unset, or the process has gained privileges.
 inline std::string variable(const char *Name) {
@@ -38,6 +38,6 @@ inline std::string settingWord(const char *Name) {
   return Word;
 }
 
-} // namespace ferry::plugins
+} // namespace ferry
 
 #endif // FERRY_BASE_ENVIRONMENT_H

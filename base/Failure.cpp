@@ -3,7 +3,7 @@
 #include <cstdarg>
 #include <cstdio>
 
-namespace ferry::plugins {
+namespace ferry {
 
 static thread_local char Cause[1024];
 
@@ -17,4 +17,4 @@ ferry_status fail(ferry_status Status, const char *Format, ...) {
 
 const char *lastError() { return Cause; }
 
-} // namespace ferry::plugins
+} // namespace ferry

@@ -5,7 +5,7 @@
 
 #include "ferry/plugin.h"
 
-namespace ferry::plugins {
+namespace ferry {
 
 /// Records the cause of this thread's failure and returns Status. Does not allocate, and works
 /// while the thread or the process is ending.
@@ -14,6 +14,6 @@ namespace ferry::plugins {
 
 const char *lastError();
 
-} // namespace ferry::plugins
+} // namespace ferry
 
 #endif // FERRY_BASE_FAILURE_H

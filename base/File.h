@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <utility>
 
-namespace ferry::plugins {
+namespace ferry {
 
 /// Owns what `open` returned, which may be -1.
 class File {
@@ -54,6 +54,6 @@ private:
   int Number;
 };
 
-} // namespace ferry::plugins
+} // namespace ferry
 
 #endif // FERRY_BASE_FILE_H

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
-namespace ferry::plugins {
+namespace ferry {
 namespace {
 
 constexpr std::string_view Blanks = " \t\r";
@@ -120,4 +120,4 @@ PtxView::Declarations PtxView::declarations() const {
   return Found;
 }
 
-} // namespace ferry::plugins
+} // namespace ferry

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace ferry::plugins {
+namespace ferry {
 
 /// Borrows the text, which ends at its first NUL if it has one.
 class PtxView {
@@ -47,6 +47,6 @@ private:
   std::string_view Suffix;
 };
 
-} // namespace ferry::plugins
+} // namespace ferry
 
 #endif // FERRY_BASE_PTXVIEW_H

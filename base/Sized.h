@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
-namespace ferry::plugins {
+namespace ferry {
 
 /// Copies as much of Value as the caller's version of the struct holds, and keeps its Size.
 template <typename Struct> void fillSized(Struct *Out, Struct Value) {
@@ -14,6 +14,6 @@ template <typename Struct> void fillSized(Struct *Out, Struct Value) {
   std::memcpy(Out, &Value, std::min(Value.Size, sizeof(Value)));
 }
 
-} // namespace ferry::plugins
+} // namespace ferry
 
 #endif // FERRY_BASE_SIZED_H

@@ -8,7 +8,7 @@
 #include <set>
 #include <string>
 
-namespace ferry::plugins {
+namespace ferry {
 
 /// Prints "ferry: warning: Message", unless this plugin has done so before. Any thread may call it,
 /// also during static destruction.
@@ -24,6 +24,6 @@ inline void printWarningOnce(const std::string &Message) {
     std::fprintf(stderr, "ferry: warning: %s\n", Message.c_str());
 }
 
-} // namespace ferry::plugins
+} // namespace ferry
 
 #endif // FERRY_BASE_WARNING_H

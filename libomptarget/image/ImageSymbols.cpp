@@ -12,8 +12,6 @@
 namespace ferry {
 namespace {
 
-using plugins::ElfView;
-
 llvm::StringRef storedValue(const ElfView &File, const Elf64_Shdr &Section,
                             const Elf64_Sym &Symbol) {
   return llvm::StringRef(File.contents(Section))
@@ -33,7 +31,7 @@ llvm::Expected<ImageSymbols> ImageSymbols::read(llvm::StringRef Image) {
       return readSpirv(*File);
     return readElf(*File);
   }
-  if (std::optional<plugins::PtxView> Ptx = plugins::PtxView::open(Image))
+  if (std::optional<PtxView> Ptx = PtxView::open(Image))
     return readPtx(*Ptx);
   return makeError("its image is damaged, or is neither ELF nor PTX; link the program again");
 }
@@ -51,11 +49,11 @@ llvm::Expected<ImageSymbols> ImageSymbols::readElf(const ElfView &File) {
   return Result;
 }
 
-ImageSymbols ImageSymbols::readPtx(const plugins::PtxView &Ptx) {
+ImageSymbols ImageSymbols::readPtx(const PtxView &Ptx) {
   constexpr size_t LargestDecoded = 256;
-  plugins::PtxView::Declarations Found = Ptx.declarations();
+  PtxView::Declarations Found = Ptx.declarations();
   ImageSymbols Result;
-  for (const plugins::PtxView::Variable &Each : Found.Variables)
+  for (const PtxView::Variable &Each : Found.Variables)
     Result.add(Each.Name, Result.Decoded.emplace_front(
                               Each.Bytes <= LargestDecoded ? Each.initialValue() : ""));
   for (std::string_view Name : Found.Kernels)

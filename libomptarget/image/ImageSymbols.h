@@ -34,9 +34,9 @@ public:
   std::vector<llvm::StringRef> byPriority(llvm::StringRef Prefix) const;
 
 private:
-  static ImageSymbols readPtx(const plugins::PtxView &Ptx);
-  static llvm::Expected<ImageSymbols> readSpirv(const plugins::ElfView &File);
-  static llvm::Expected<ImageSymbols> readElf(const plugins::ElfView &File);
+  static ImageSymbols readPtx(const PtxView &Ptx);
+  static llvm::Expected<ImageSymbols> readSpirv(const ElfView &File);
+  static llvm::Expected<ImageSymbols> readElf(const ElfView &File);
   void add(llvm::StringRef Name, llvm::StringRef Value);
 
   llvm::DenseMap<llvm::StringRef, llvm::StringRef> Values;

@@ -87,11 +87,10 @@ llvm::Expected<std::string> compile(llvm::StringRef Ir, Arguments Call) {
 }
 
 llvm::Expected<std::string> compileThroughCache(llvm::StringRef Ir, const Arguments &Call) {
-  plugins::CacheKey Key = {CacheTag, Call[jit::Architecture], Call[jit::Level], Call[jit::Passes],
-                           Ir};
+  CacheKey Key = {CacheTag, Call[jit::Architecture], Call[jit::Level], Call[jit::Passes], Ir};
   std::string Failure;
   std::optional<std::string> Ptx =
-      plugins::DiskCache::fromEnvironment().findOrMake(Key, [&]() -> std::optional<std::string> {
+      DiskCache::fromEnvironment().findOrMake(Key, [&]() -> std::optional<std::string> {
         llvm::Expected<std::string> Made = compile(Ir, Call);
         if (Made)
           return std::move(*Made);

@@ -37,7 +37,7 @@ auto settleAtEnd(Queue &Through, ferry_module *&Handle) {
 }
 
 bool isMachineCode(llvm::StringRef Image) {
-  std::optional<plugins::ElfView> File = plugins::ElfView::open(Image.data(), Image.size());
+  std::optional<ElfView> File = ElfView::open(Image.data(), Image.size());
   return File && File->header().e_machine != abi::SpirvElfMachine;
 }
 

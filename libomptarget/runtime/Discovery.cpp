@@ -61,7 +61,7 @@ llvm::Error checkRunsAny(const Plugin &Driver, int32_t Index,
 }
 
 bool isSpirv(llvm::StringRef Image) {
-  const std::optional<plugins::ElfView> File = plugins::ElfView::open(Image.data(), Image.size());
+  const std::optional<ElfView> File = ElfView::open(Image.data(), Image.size());
   return File && File->header().e_machine == abi::SpirvElfMachine;
 }
 

@@ -33,7 +33,7 @@ void silenceChild() {
 
 } // namespace
 
-uint64_t now() { return plugins::monotonicNanoseconds(); }
+uint64_t now() { return monotonicNanoseconds(); }
 
 uint64_t loadTime() { return LoadTime; }
 

@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+using namespace ferry;
 using namespace ferry::plugins;
 using namespace ferry::plugins::cpu;
 

@@ -36,7 +36,7 @@ public:
   bool isLost() const { return Device.isLost(); }
 
 private:
-  using ElfView = ferry::plugins::ElfView;
+  using ElfView = ferry::ElfView;
 
   ferry_status openCopy(std::string_view Image);
   ferry_status redirectImports(const ElfView &Image);
@@ -44,7 +44,7 @@ private:
   void indexSymbols(const ElfView &Image);
 
   ferry::plugins::cpu::Health &Device;
-  ferry::plugins::File Copy;
+  ferry::File Copy;
   void *Library = nullptr;
   char *Base = nullptr;
   std::optional<ferry::plugins::cpu::CodeRange> Code;

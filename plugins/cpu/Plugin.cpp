@@ -18,6 +18,7 @@
 #include <sys/sysinfo.h>
 #include <utility>
 
+using namespace ferry;
 using namespace ferry::plugins;
 using namespace ferry::plugins::cpu;
 

@@ -3,6 +3,7 @@
 #include "base/Failure.h"
 #include "plugins/cuda/Objects.h"
 
+using namespace ferry;
 using namespace ferry::plugins;
 using namespace ferry::plugins::cuda;
 

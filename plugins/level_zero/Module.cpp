@@ -6,6 +6,7 @@
 #include <algorithm>
 
 using namespace ferry;
+using namespace ferry;
 using namespace ferry::plugins;
 using namespace ferry::plugins::ze;
 

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cstdio>
 
+using namespace ferry;
 using namespace ferry::plugins;
 using namespace ferry::plugins::ze;
 

@@ -239,15 +239,15 @@ ferry_status ferry_queue::expose(ferry_native_handles *Handles) {
     if (ferry_status Status = wait())
       return Status;
   IsExposed = true;
-  ferry::plugins::fillSized(Handles, {.RuntimeId = LevelZeroRuntime,
-                                      .VendorId = Intel,
-                                      .RuntimeName = "level_zero",
-                                      .VendorName = "intel",
-                                      .Device = Device.Index,
-                                      .Context = Device.Context.get(),
-                                      .Queue = Compute.get(),
-                                      .ContextType = "ze_context_handle_t",
-                                      .QueueType = "ze_command_list_handle_t"});
+  ferry::fillSized(Handles, {.RuntimeId = LevelZeroRuntime,
+                             .VendorId = Intel,
+                             .RuntimeName = "level_zero",
+                             .VendorName = "intel",
+                             .Device = Device.Index,
+                             .Context = Device.Context.get(),
+                             .Queue = Compute.get(),
+                             .ContextType = "ze_context_handle_t",
+                             .QueueType = "ze_command_list_handle_t"});
   return FERRY_OK;
 }
 

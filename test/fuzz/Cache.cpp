@@ -11,8 +11,6 @@ namespace ferry::test {
 namespace {
 
 namespace fs = std::filesystem;
-using plugins::CacheKey;
-using plugins::DiskCache;
 
 /// The bits of the input's first byte. Its second is the length of the key's text, which follows,
 /// and the rest is the entry.

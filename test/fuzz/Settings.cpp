@@ -91,7 +91,7 @@ void giveToEverySetting(const std::string &Value) {
 void readEnvironment() {
   checkEnvironment();
   launcherRank();
-  plugins::DiskCache::fromEnvironment();
+  DiskCache::fromEnvironment();
   std::vector<DeviceOffer> Offers = fourDevices();
   keepAvailableDevices(Offers);
   settingsAskForCpu();

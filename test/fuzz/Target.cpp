@@ -46,7 +46,7 @@ const std::filesystem::path &scratchFolder() {
 void writeFile(const std::filesystem::path &Path, std::string_view Bytes) {
   // File systems may flush a file that is emptied and written again.
   unlink(Path.c_str());
-  require(plugins::File(open(Path.c_str(), O_WRONLY | O_CREAT, 0600)).write(Bytes));
+  require(File(open(Path.c_str(), O_WRONLY | O_CREAT, 0600)).write(Bytes));
 }
 
 std::vector<std::string> &warnings() {

@@ -121,7 +121,7 @@ TEST_P(Conformance, TimersTimeEachKindOfWorkOnTheHostsClock) {
   ferry_timer *Timer = nullptr;
   ASSERT_OK(Plugin->createTimer(On->Device, &Timer));
   for (const auto &Operation : Operations) {
-    uint64_t Before = plugins::monotonicNanoseconds();
+    uint64_t Before = monotonicNanoseconds();
     ASSERT_OK(Plugin->timeNext(On->Queue, Timer));
     ASSERT_OK(Operation());
     ASSERT_OK(Plugin->wait(On->Queue));
@@ -129,7 +129,7 @@ TEST_P(Conformance, TimersTimeEachKindOfWorkOnTheHostsClock) {
     ASSERT_OK(Plugin->readTimer(Timer, &Times.first, &Times.second));
     EXPECT_GE(Times.first + ClockError, Before);
     EXPECT_GE(Times.second, Times.first);
-    EXPECT_LE(Times.second, plugins::monotonicNanoseconds() + ClockError);
+    EXPECT_LE(Times.second, monotonicNanoseconds() + ClockError);
 
     // Later work is not timed.
     ASSERT_OK(On->run("store", {word(Block), 2}));

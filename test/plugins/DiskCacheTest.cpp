@@ -13,8 +13,6 @@ namespace ferry::test {
 namespace {
 
 namespace fs = std::filesystem;
-using plugins::CacheKey;
-using plugins::DiskCache;
 using testing::HasSubstr;
 
 constexpr uid_t Nobody = 65534;
@@ -180,7 +178,7 @@ TEST_F(Cache, WhoeverCanWriteTheParentCannotSwapTheFolder) {
   const uint64_t Id = std::stoull(entries().at(0).stem());
   const std::string Sound = readFile(entries().at(0));
 
-  const plugins::CacheFolder Checked(Root, plugins::CacheFolder::Access::Read);
+  const CacheFolder Checked(Root, CacheFolder::Access::Read);
   const fs::path Entry = entries().at(0);
   fs::rename(Root / "code", Root / "moved");
   fs::create_directory(Root / "code");

@@ -9,8 +9,6 @@
 namespace ferry {
 namespace {
 
-using plugins::DiskCache;
-
 void show(const DiskCache &Cache) {
   DiskCache::Survey Found = Cache.survey();
   llvm::outs() << "Folder:  " << Cache.folder().string() << "\nEntries: " << Found.Entries

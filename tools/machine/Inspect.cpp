@@ -22,7 +22,7 @@ namespace ferry {
 namespace {
 
 std::string describeSpirv(StringRef Image) {
-  const auto File = plugins::ElfView::open(Image.data(), Image.size());
+  const auto File = ElfView::open(Image.data(), Image.size());
   const auto Records = abi::readSpirvImage(File ? File->contents(abi::SpirvSectionName) : "");
   if (!Records)
     return "SPIR-V that Ferry did not link";

@@ -5,7 +5,7 @@
 
 #include "llvm/Object/OffloadBinary.h"
 
-using ferry::plugins::ElfView;
+using ferry::ElfView;
 using llvm::StringRef;
 using llvm::object::OffloadBinary;
 

@@ -10,7 +10,7 @@ namespace {
 
 using abi::SpirvRecord;
 
-std::optional<Binary> readOclocBinary(const plugins::ElfView &File) {
+std::optional<Binary> readOclocBinary(const ElfView &File) {
   constexpr size_t CoreFamilyWord = 2;
   auto Header = File.records<uint32_t>(File.contents("Intel(R) OpenCL Device Binary"));
   if (Header.size() <= CoreFamilyWord || Header[CoreFamilyWord] != model().CoreFamily)
@@ -59,7 +59,7 @@ std::string writeBinary(const Binary &Code) {
 }
 
 std::optional<Binary> readBinary(std::string_view Bytes) {
-  if (auto File = plugins::ElfView::open(Bytes.data(), Bytes.size()))
+  if (auto File = ElfView::open(Bytes.data(), Bytes.size()))
     return readOclocBinary(*File);
   auto Records = abi::readSpirvImage(Bytes);
   if (!Records || Records->size() != 2 || Records->back().Name != model().Architecture)

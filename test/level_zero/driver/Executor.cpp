@@ -9,8 +9,6 @@
 namespace ferry::test::ze {
 namespace {
 
-using plugins::File;
-
 std::string runtimeFolder() { return variable("ZE_TEST_EXECUTOR", "off"); }
 
 std::pair<File, File> socketPair() {

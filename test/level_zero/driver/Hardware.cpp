@@ -71,7 +71,7 @@ ze_result_t getApiVersion(ze_driver_handle_t, ze_api_version_t *Version) {
 
 ze_result_t describeDriver(ze_driver_handle_t, ze_driver_properties_t *Facts) {
   // As with Intel's driver, this differs from run to run.
-  static const uint64_t Started = plugins::monotonicNanoseconds();
+  static const uint64_t Started = monotonicNanoseconds();
   Facts->uuid = {};
   std::memcpy(Facts->uuid.id, &Started, sizeof Started);
   Facts->driverVersion = 0x01030001;
@@ -177,7 +177,7 @@ ze_result_t getStatus(ze_device_handle_t) {
 }
 
 ze_result_t getTimestamps(ze_device_handle_t, uint64_t *Host, uint64_t *Device) {
-  *Host = plugins::monotonicNanoseconds();
+  *Host = monotonicNanoseconds();
   *Device = ticks();
   return ZE_RESULT_SUCCESS;
 }
@@ -201,8 +201,8 @@ const Model &model() {
 
 /// Starts just short of the point where kernels' timestamps wrap.
 uint64_t ticks() {
-  static const uint64_t Origin = plugins::monotonicNanoseconds();
-  uint64_t Elapsed = (plugins::monotonicNanoseconds() - Origin) / TickNanoseconds;
+  static const uint64_t Origin = monotonicNanoseconds();
+  uint64_t Elapsed = (monotonicNanoseconds() - Origin) / TickNanoseconds;
   return ((uint64_t{3} << KernelTimestampBits) - 1000 + Elapsed) % (uint64_t{1} << TimestampBits);
 }
 

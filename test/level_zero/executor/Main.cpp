@@ -14,7 +14,7 @@
 #include <thread>
 
 using namespace ferry::test::ze;
-using ferry::plugins::File;
+using ferry::File;
 
 namespace {
 

@@ -61,7 +61,7 @@ template <typename Type> Type unpack(std::string_view Field) {
 }
 
 /// The peer may be gone, which must not raise SIGPIPE in the program.
-inline bool sendMessage(const plugins::File &Socket, const Message &Fields) {
+inline bool sendMessage(const File &Socket, const Message &Fields) {
   std::string Bytes = pack(Fields.size());
   for (const std::string &Field : Fields)
     Bytes += pack(Field.size()) + Field;
@@ -74,7 +74,7 @@ inline bool sendMessage(const plugins::File &Socket, const Message &Fields) {
   return true;
 }
 
-inline std::optional<Message> receiveMessage(const plugins::File &Socket) {
+inline std::optional<Message> receiveMessage(const File &Socket) {
   size_t Size = 0;
   if (!Socket.read(&Size, sizeof Size))
     return std::nullopt;

@@ -8,8 +8,8 @@
 namespace fake {
 namespace {
 
-using ferry::plugins::ElfView;
-using ferry::plugins::PtxView;
+using ferry::ElfView;
+using ferry::PtxView;
 
 /// Reads a kernel's launch bound from its attributes: a format, a name, two bytes, then for
 /// format 4 that many more.

@@ -11,8 +11,6 @@
 namespace ferry {
 namespace {
 
-using plugins::ElfView;
-
 template <typename Record> std::string bytesOf(const std::vector<Record> &Records) {
   return {reinterpret_cast<const char *>(Records.data()), Records.size() * sizeof(Record)};
 }
@@ -49,7 +47,7 @@ struct Cubin {
 /// Empty if the CUDA plugin takes the image.
 std::string refusalOf(const std::string &Image) {
   int32_t Rank = 0;
-  return plugins::cuda::rate(Image, {90, 13000}, &Rank) == FERRY_OK ? "" : plugins::lastError();
+  return plugins::cuda::rate(Image, {90, 13000}, &Rank) == FERRY_OK ? "" : lastError();
 }
 
 TEST(Image, ACubinThatIsCutShortNeverReachesTheDriver) {
