@@ -8,11 +8,6 @@
 
 namespace ferry::abi {
 
-/// Clang's map-type bit for a section with gaps.
-inline constexpr uint64_t SectionHasGaps = 1ULL << 44;
-/// Set beside it where the item's pointer leads to a Section, and no longer to Clang's records.
-inline constexpr uint64_t SectionIsDescribed = 1ULL << 43;
-
 /// Followed in memory by its dimensions, outermost first. The last of them is a single element,
 /// with the element's size as its stride.
 struct Section {

@@ -1,5 +1,7 @@
 #include "base/PtxView.h"
 
+#include "base/PtxScanner.h"
+
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
@@ -7,8 +9,6 @@
 
 namespace ferry {
 namespace {
-
-constexpr std::string_view Blanks = " \t\r";
 
 void skip(std::string_view &Text, std::string_view Characters) {
   Text.remove_prefix(std::min(Text.find_first_not_of(Characters), Text.size()));
@@ -18,11 +18,6 @@ std::string_view takeUntil(std::string_view &Text, std::string_view Ends) {
   std::string_view Taken = Text.substr(0, Text.find_first_of(Ends));
   Text.remove_prefix(Taken.size());
   return Taken;
-}
-
-std::string_view takeWord(std::string_view &Line) {
-  skip(Line, Blanks);
-  return takeUntil(Line, " \t\r,;=[(");
 }
 
 /// 0 if Text does not start with a decimal number.
@@ -39,28 +34,24 @@ bool takePrefix(std::string_view &Text, std::string_view Prefix) {
   return true;
 }
 
-/// The next line that is neither blank nor a comment; empty at the end.
-std::string_view takeLine(std::string_view &Text) {
-  while (!Text.empty()) {
-    skip(Text, " \t\r\n");
-    std::string_view Line = Text.substr(0, Text.find('\n'));
-    Text.remove_prefix(Line.size());
-    if (!Line.starts_with("//"))
-      return Line;
-  }
-  return {};
+/// The operands of the next line that is neither blank nor a comment, if it holds Directive.
+std::string_view takeDirective(PtxScanner &Lines, std::string_view Directive) {
+  while (const std::optional<PtxLine> Line = Lines.next())
+    if (!Line->Word.empty())
+      return Line->Word == Directive ? Line->Operands : "";
+  return "";
 }
 
 /// Line is what follows the state space, as in ".align 4 .b8 Table[12] = {2, 0};".
 PtxView::Variable readVariable(std::string_view Line) {
   constexpr size_t MostElements = size_t{1} << 48, LargestElement = 16;
-  std::string_view Type = takeWord(Line);
+  std::string_view Type = takePtxWord(Line);
   if (Type == ".align") {
-    takeWord(Line);
-    Type = takeWord(Line);
+    takePtxWord(Line);
+    Type = takePtxWord(Line);
   }
   skip(Type, ".busf");
-  PtxView::Variable Found = {.Name = takeWord(Line),
+  PtxView::Variable Found = {.Name = takePtxWord(Line),
                              .ElementBytes = std::min(takeNumber(Type) / 8, LargestElement)};
   size_t Elements = takePrefix(Line, "[") ? std::min(takeNumber(Line), MostElements) : 1;
   Found.Bytes = Elements * Found.ElementBytes;
@@ -88,14 +79,12 @@ std::string PtxView::Variable::initialValue() const {
 std::optional<PtxView> PtxView::open(std::string_view Image) {
   PtxView View;
   View.Image = Image;
-  std::string_view Rest = Image;
-  std::string_view First = takeLine(Rest);
-  std::string_view Second = takeLine(Rest);
-  if (takeWord(First) != ".version" || takeWord(Second) != ".target")
-    return std::nullopt;
-  std::string_view Number = takeWord(First);
+  PtxScanner Lines(Image);
+  std::string_view Number = takeDirective(Lines, ".version");
   uint64_t Major = takeNumber(Number);
-  View.Suffix = takeWord(Second);
+  std::string_view Target = takeDirective(Lines, ".target");
+  View.Suffix = takePtxWord(Target);
+  View.IsForDebugging = Target.find("debug") != std::string_view::npos;
   if (!takePrefix(Number, ".") || !takePrefix(View.Suffix, "sm_"))
     return std::nullopt;
   View.Version = static_cast<uint16_t>(10 * Major + takeNumber(Number));
@@ -105,18 +94,12 @@ std::optional<PtxView> PtxView::open(std::string_view Image) {
 
 PtxView::Declarations PtxView::declarations() const {
   Declarations Found;
-  for (std::string_view Rest = text(); !Rest.empty();) {
-    std::string_view Line = takeLine(Rest);
-    if (!Line.starts_with('.'))
-      continue;
-    std::string_view Kind = takeWord(Line);
-    if (Kind == ".visible" || Kind == ".weak" || Kind == ".common")
-      Kind = takeWord(Line);
-    if (Kind == ".global" || Kind == ".const")
-      Found.Variables.push_back(readVariable(Line));
-    else if (Kind == ".entry")
-      Found.Kernels.push_back(takeWord(Line));
-  }
+  PtxScanner Lines(text());
+  while (const std::optional<PtxLine> Line = Lines.next())
+    if (Line->Word == ".global" || Line->Word == ".const")
+      Found.Variables.push_back(readVariable(Line->Operands));
+    else if (Line->Word == ".entry")
+      Found.Kernels.push_back(Line->Function);
   return Found;
 }
 

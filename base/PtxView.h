@@ -1,5 +1,5 @@
 /// \file
-/// The declarations of a PTX module, as LLVM and nvcc write them: each starts a line.
+/// The declarations of a PTX module.
 #ifndef FERRY_BASE_PTXVIEW_H
 #define FERRY_BASE_PTXVIEW_H
 
@@ -37,6 +37,7 @@ public:
   int sm() const { return Sm; }
   /// "a" for one architecture, "f" for one family, or empty.
   std::string_view smSuffix() const { return Suffix; }
+  bool isForDebugging() const { return IsForDebugging; }
   /// Reads the whole text.
   Declarations declarations() const;
 
@@ -45,6 +46,7 @@ private:
   int Version = 0;
   int Sm = 0;
   std::string_view Suffix;
+  bool IsForDebugging = false;
 };
 
 } // namespace ferry

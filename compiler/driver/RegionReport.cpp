@@ -1,5 +1,6 @@
 #include "compiler/driver/RegionReport.h"
 
+#include "abi/KernelName.h"
 #include "compiler/driver/ReportProtocol.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -19,23 +20,17 @@ struct Region {
   std::map<abi::RegionTopic, std::vector<StringRef>> Facts;
 };
 
-/// Kernel is __omp_offloading_<device>_<file>_<function>_l<line>[_<count>].
-void readKernelName(StringRef Kernel, Region &Into) {
-  Kernel.consume_front("__omp_offloading_");
-  auto [Function, Line] = Kernel.split('_').second.split('_').second.rsplit("_l");
-  Into.Function = llvm::demangle(Function);
-  Line.consumeInteger(10, Into.Line);
-}
-
 std::vector<Region> readRegions(StringRef Lines) {
   std::map<StringRef, Region> ByKernel;
   for (StringRef Line : llvm::split(Lines, '\n')) {
     auto [Kernel, Rest] = Line.split('\t');
     auto [Code, Text] = Rest.split('\t');
-    if (Code.size() != 1)
+    const std::optional<abi::KernelName> Name = abi::readKernelName(Kernel);
+    if (!Name || Code.size() != 1)
       continue;
     Region &Into = ByKernel[Kernel];
-    readKernelName(Kernel, Into);
+    Into.Function = llvm::demangle(Name->Function);
+    Into.Line = Name->Line;
     auto Topic = static_cast<abi::RegionTopic>(Code.front());
     if (Topic == abi::RegionTopic::File)
       Into.File = Text;

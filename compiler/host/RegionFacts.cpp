@@ -1,5 +1,6 @@
 #include "compiler/host/RegionFacts.h"
 
+#include "abi/MapFlags.h"
 #include "compiler/driver/ReportProtocol.h"
 #include "compiler/ir/Calls.h"
 
@@ -18,7 +19,6 @@ using abi::RegionTopic;
 enum LaunchArgument : uint8_t { LocationArgument = 0, RegionArgument = 4, ArraysArgument };
 enum ArraysField : uint8_t { SizesField = 4, TypesField, NamesField };
 constexpr unsigned LocationTextField = 4;
-enum MapBits : uint16_t { To = 0x1, From = 0x2, Private = 0x80, Literal = 0x100, Implicit = 0x200 };
 
 Constant *initializerOf(Value *Pointer) {
   auto *Variable = dyn_cast_or_null<GlobalVariable>(Pointer);
@@ -49,13 +49,13 @@ uint64_t numberAt(Constant *Array, unsigned Index) {
 }
 
 StringRef treatmentOf(uint64_t Type) {
-  if (Type & (Literal | Private))
+  if (Type & (MapLiteral | MapPrivate))
     return "implicitly passed by value";
-  if ((Type & To) && (Type & From))
+  if ((Type & MapTo) && (Type & MapFrom))
     return "implicitly copied in and out, unless present";
-  if (Type & (To | From))
-    return Type & To ? "implicitly copied in, unless present"
-                     : "implicitly copied out, unless present";
+  if (Type & (MapTo | MapFrom))
+    return Type & MapTo ? "implicitly copied in, unless present"
+                        : "implicitly copied out, unless present";
   return "not copied, and must be present";
 }
 
@@ -73,9 +73,9 @@ void reportLaunch(CallInst &Launch) {
   for (unsigned I = 0; Types && Types->getAggregateElement(I); ++I) {
     uint64_t Type = numberAt(Types, I);
     std::string Name = Names ? firstField(Names->getAggregateElement(I)).str() : "an item";
-    if (!(Type & Implicit) || Name.empty())
+    if (!(Type & MapImplicit) || Name.empty())
       continue;
-    if (uint64_t Bytes = numberAt(Sizes, I); Bytes && !(Type & Literal))
+    if (uint64_t Bytes = numberAt(Sizes, I); Bytes && !(Type & MapLiteral))
       Name += " (" + std::to_string(Bytes) + " bytes)";
     Groups[treatmentOf(Type)].push_back(Name);
   }

@@ -1,5 +1,6 @@
 #include "compiler/host/Sections.h"
 
+#include "abi/MapFlags.h"
 #include "abi/SectionAbi.h"
 #include "compiler/host/Subscripts.h"
 #include "compiler/ir/Calls.h"
@@ -16,7 +17,7 @@ namespace {
 enum UpdateArgument : uint8_t { BeginsArgument = 4, SizesArgument, TypesArgument, NamesArgument };
 enum TaskArgument : uint8_t { TaskBytesArgument = 3, TaskEntryArgument = 5 };
 enum ClangDimensionField : uint8_t { CountField = 1, StrideField };
-constexpr uint64_t MovesData = 0x3;
+constexpr uint64_t MovesData = MapTo | MapFrom;
 
 bool isUpdate(const CallBase &Call) {
   return calleeName(Call).starts_with("__tgt_target_data_update");
@@ -126,7 +127,7 @@ SmallVector<uint64_t> typesOf(const Update &Site) {
   SmallVector<uint64_t> Types(Global->getValueType()->getArrayNumElements());
   for (auto [Index, Type] : enumerate(Types)) {
     Type = cast<ConstantInt>(elementOf(Global, Index))->getZExtValue();
-    if ((Type & abi::SectionIsDescribed) || storesTo(Site.Begins, Index).empty())
+    if ((Type & MapDescribed) || storesTo(Site.Begins, Index).empty())
       return {};
   }
   return Types;
@@ -202,7 +203,7 @@ bool Describer::describeAll() {
   SmallVector<uint64_t> Types = typesOf(Site);
   if (Types.empty())
     return false;
-  auto HasGaps = [](uint64_t Type) { return (Type & abi::SectionHasGaps) && (Type & MovesData); };
+  auto HasGaps = [](uint64_t Type) { return (Type & MapStrided) && (Type & MovesData); };
   SmallVector<Value *> Records = takeRecords(Site, Types.size());
   bool RecordsMatch = Records.size() == size_t(count_if(Types, HasGaps));
 
@@ -217,7 +218,7 @@ bool Describer::describeAll() {
       describe(Index, fromText(Index, Name));
     else
       continue;
-    Type |= abi::SectionHasGaps | abi::SectionIsDescribed;
+    Type |= MapStrided | MapDescribed;
     Changed = true;
   }
   cast<GlobalVariable>(Site.argument(TypesArgument))

@@ -1,5 +1,6 @@
 #include "libomptarget/api/StridedSection.h"
 
+#include "abi/SectionAbi.h"
 #include "libomptarget/image/SourceText.h"
 #include "libomptarget/support/Error.h"
 
@@ -33,7 +34,7 @@ llvm::Error forEachPart(const MapItem &Item, PartVisitor Visit) {
   // Clang also marks the pointers on the way to the section.
   if (!Item.has(MapTo | MapFrom))
     return llvm::Error::success();
-  if (!Item.has(abi::SectionIsDescribed))
+  if (!Item.has(MapDescribed))
     return refuse(Item, "its file was compiled without Ferry's pass plugin; compile it with "
                         "ferry-cc, or with the output of 'ferry flags'");
   const auto *Section = reinterpret_cast<const abi::Section *>(Item.Begin);

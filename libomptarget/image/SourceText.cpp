@@ -1,5 +1,7 @@
 #include "libomptarget/image/SourceText.h"
 
+#include "abi/KernelName.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/Twine.h"
 
@@ -36,13 +38,8 @@ SourcePlace placeOf(const clang::Location *Where) {
 }
 
 SourcePlace placeOfKernel(llvm::StringRef Name) {
-  if (!Name.consume_front("__omp_offloading_"))
-    return {};
-  // Two numbers identify the file; "<function>_l<line>" follows, then perhaps "_<count>".
-  auto [Function, Line] = Name.split('_').second.split('_').second.rsplit("_l");
-  SourcePlace Place{.Function = demangle(Function)};
-  llvm::to_integer(Line.split('_').first, Place.Line, 10);
-  return Place;
+  const std::optional<abi::KernelName> Kernel = abi::readKernelName(Name);
+  return Kernel ? SourcePlace{"", demangle(Kernel->Function), Kernel->Line} : SourcePlace{};
 }
 
 std::string itemName(const char *Name) {

@@ -3,7 +3,7 @@
 #ifndef FERRY_MAPPING_MAPPING_H
 #define FERRY_MAPPING_MAPPING_H
 
-#include "abi/SectionAbi.h"
+#include "abi/MapFlags.h"
 #include "libomptarget/mapping/Site.h"
 
 #include <cstddef>
@@ -60,33 +60,6 @@ struct Mapping {
   }
   /// Also right for addresses outside the range, such as the base of a section.
   uintptr_t toDevice(uintptr_t Host) const { return Host - Begin + Device; }
-};
-
-/// Clang's map-type bits, which are the same in all supported versions, and Ferry's own.
-enum MapFlags : uint64_t {
-  MapTo = 0x1,
-  MapFrom = 0x2,
-  MapAlways = 0x4,
-  MapDelete = 0x8,
-  MapPointerAndObject = 0x10,
-  MapParameter = 0x20,
-  MapReturn = 0x40,
-  MapPrivate = 0x80,
-  MapLiteral = 0x100,
-  MapImplicit = 0x200,
-  MapPresent = 0x1000,
-  MapHold = 0x2000,
-  MapAttach = 0x4000,
-  /// Ferry's: the pointer of a MapPointerAndObject item that is no struct's member.
-  MapPointerHolder = 1ULL << 40,
-  /// Ferry's: a struct's span, from its first mapped member to its last.
-  MapSpan = 1ULL << 41,
-  /// Ferry's: a lambda's capture, whose field at Pointer takes the device address of Begin.
-  MapCapture = 1ULL << 42,
-  /// Bit 43 is abi::SectionIsDescribed.
-  MapStrided = abi::SectionHasGaps,
-  /// Only ever tested against zero: the index in these bits wraps around in long mapper lists.
-  MapMemberOf = 0xFFFFULL << 48,
 };
 
 /// One item of a construct, after mappers have been expanded.

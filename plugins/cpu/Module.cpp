@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 using namespace ferry;
-using namespace ferry::plugins;
 using namespace ferry::plugins::cpu;
 
 static ferry_status cannotLoad(const char *Step) {

@@ -19,7 +19,6 @@
 #include <utility>
 
 using namespace ferry;
-using namespace ferry::plugins;
 using namespace ferry::plugins::cpu;
 
 /// How many forks lie between this process and the one that loaded the plugin.

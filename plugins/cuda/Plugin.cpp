@@ -4,7 +4,6 @@
 #include "plugins/cuda/Objects.h"
 
 using namespace ferry;
-using namespace ferry::plugins;
 using namespace ferry::plugins::cuda;
 
 const ferry_plugin *ferry_get_plugin() {

@@ -6,8 +6,6 @@
 #include <map>
 
 using namespace ferry;
-using namespace ferry;
-using namespace ferry::plugins;
 using namespace ferry::plugins::ze;
 
 namespace {

@@ -6,8 +6,6 @@
 #include <algorithm>
 
 using namespace ferry;
-using namespace ferry;
-using namespace ferry::plugins;
 using namespace ferry::plugins::ze;
 
 ferry_status ferry_module::load(const void *Bytes, size_t Size) {

@@ -11,7 +11,6 @@
 #include <cstdio>
 
 using namespace ferry;
-using namespace ferry::plugins;
 using namespace ferry::plugins::ze;
 
 namespace {

@@ -50,7 +50,7 @@ if(TARGET ferry_plugin_level_zero)
 endif()
 ferry_add_fuzzer(images 20000 test/fuzz/Images libomptarget/image/ImageSymbols
   libomptarget/image/Library libomptarget/image/SourceText base/ElfView
-  base/PtxView plugins/cuda/Images ${LevelZero} tools/machine/ProgramFile)
+  base/PtxScanner base/PtxView plugins/cuda/Images ${LevelZero} tools/machine/ProgramFile)
 ferry_add_fuzzer(settings 5000 test/fuzz/Settings libomptarget/runtime/DeviceChoice
   libomptarget/runtime/DeviceTraits base/OneApiSelector libomptarget/support/Rank
   libomptarget/support/SettingKinds libomptarget/support/Settings base/DiskCache)

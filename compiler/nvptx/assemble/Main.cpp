@@ -5,6 +5,7 @@
 #include "base/Diagnostics.h"
 #include "base/Files.h"
 #include "compiler/nvptx/NarrowStores.h"
+#include "compiler/nvptx/Ptxas.h"
 
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
@@ -40,20 +41,9 @@ Expected<std::string> toolkitOfParent(const std::string &Scratch) {
   return Line.split('\n').first.rsplit(", version").first.str();
 }
 
-Expected<std::string> findPtxas(const std::string &Scratch) {
-  Expected<std::string> Toolkit = toolkitOfParent(Scratch);
-  if (!Toolkit)
-    return Toolkit;
-  if (std::string Own = *Toolkit + "/bin/ptxas"; llvm::sys::fs::can_execute(Own))
-    return Own;
-  if (auto InPath = llvm::sys::findProgramByName("ptxas"))
-    return *InPath;
-  return createStringError("there is no ptxas, which the CUDA toolkit holds; name a toolkit with "
-                           "--cuda-path=FOLDER");
-}
-
 Error assemble(std::vector<StringRef> Command, const std::string &Scratch) {
-  Expected<std::string> Ptxas = findPtxas(Scratch);
+  Expected<std::string> Toolkit = toolkitOfParent(Scratch);
+  Expected<std::string> Ptxas = Toolkit ? ptx::findPtxas(*Toolkit) : Toolkit.takeError();
   if (!Ptxas)
     return Ptxas.takeError();
   Command.front() = *Ptxas;

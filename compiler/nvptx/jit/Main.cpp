@@ -1,27 +1,29 @@
 /// \file
-/// ferry-jit: compiles the IR of -fopenmp-target-jit to PTX. See Request.h.
+/// ferry-jit: compiles the IR of -fopenmp-target-jit to PTX. See abi/JitRequest.h.
 #include "abi/JitRequest.h"
-#include "compiler/nvptx/NarrowStores.h"
+#include "base/Files.h"
+#include "compiler/nvptx/BackEnd.h"
 
-#include "llvm-c/Core.h"
 #include "llvm-c/ErrorHandling.h"
-#include "llvm-c/IRReader.h"
-#include "llvm-c/Support.h"
-#include "llvm-c/Target.h"
 #include "llvm-c/Transforms/PassBuilder.h"
 #include "llvm/Bitcode/BitcodeReader.h"
-#include "llvm/Support/raw_ostream.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Support/SourceMgr.h"
 
-#include <array>
-
-using namespace ferry::jit;
-using llvm::StringRef;
+using namespace ferry;
+using namespace llvm;
 
 namespace {
 
-[[noreturn]] void stop(const llvm::Twine &Why) {
-  llvm::errs() << Why << '\n';
+[[noreturn]] void stop(const Twine &Why) {
+  errs() << Why << '\n';
   std::_Exit(1);
+}
+
+template <typename T> T orStop(Expected<T> Result) {
+  if (!Result)
+    stop(toString(Result.takeError()));
+  return std::move(*Result);
 }
 
 /// The number that follows Prefix in Text, or 0.
@@ -31,113 +33,73 @@ unsigned numberAfter(StringRef Prefix, StringRef Text) {
   return Rest.consumeInteger(10, Number) ? 0 : Number;
 }
 
-/// LLVM does not promise to notice bitcode from a later release.
-void checkProducer(LLVMMemoryBufferRef File) {
-  llvm::MemoryBufferRef Bytes({LLVMGetBufferStart(File), LLVMGetBufferSize(File)}, "");
-  std::string Producer =
-      llvm::expectedToOptional(llvm::getBitcodeProducerString(Bytes)).value_or("");
+std::unique_ptr<Module> readModule(const char *Path, LLVMContext &Context) {
+  const std::string Bytes = orStop(readWholeFile(Path));
+  // LLVM does not promise to notice bitcode from a later release.
+  std::string Producer = expectedToOptional(getBitcodeProducerString({Bytes, Path})).value_or("");
   if (unsigned Major = numberAfter("LLVM", Producer); Major > LLVM_VERSION_MAJOR)
-    stop("the bitcode is from LLVM " + llvm::Twine(Major));
+    stop("the bitcode is from LLVM " + Twine(Major));
+  SMDiagnostic Problem;
+  std::unique_ptr<Module> M = parseIR({Bytes, Path}, Problem, Context);
+  if (!M)
+    stop(Problem.getMessage());
+  return M;
 }
-
-LLVMModuleRef readModule(const char *Path) {
-  LLVMMemoryBufferRef File = nullptr;
-  LLVMModuleRef Module = nullptr;
-  char *Why = nullptr;
-  if (LLVMCreateMemoryBufferWithContentsOfFile(Path, &File, &Why))
-    stop(Why);
-  checkProducer(File);
-  if (LLVMParseIRInContext(LLVMContextCreate(), File, &Module, &Why))
-    stop(Why);
-  return Module;
-}
-
-StringRef attribute(LLVMValueRef Function, StringRef Name) {
-  LLVMAttributeRef Found =
-      LLVMGetStringAttributeAtIndex(Function, LLVMAttributeFunctionIndex, Name.data(), Name.size());
-  unsigned Length = 0;
-  const char *Text = Found ? LLVMGetStringAttributeValue(Found, &Length) : "";
-  return {Text, Length};
-}
-
-struct Target {
-  std::string Architecture;
-  std::string Features;
-};
 
 /// The newest that a function was compiled for: this LLVM knows it, and the driver takes its PTX
 /// to any later GPU. For an earlier GPU the code must do without newer instructions.
-Target chooseTarget(LLVMModuleRef Module, StringRef Gpu) {
+StringRef chooseArchitecture(const Module &M, StringRef Gpu) {
   StringRef Newest;
-  unsigned Ptx = 0;
-  for (LLVMValueRef Each = LLVMGetFirstFunction(Module); Each; Each = LLVMGetNextFunction(Each)) {
-    StringRef Own = attribute(Each, "target-cpu");
-    if (numberAfter("sm_", Own) > numberAfter("sm_", Newest))
+  for (const Function &F : M)
+    if (StringRef Own = F.getFnAttribute("target-cpu").getValueAsString();
+        numberAfter("sm_", Own) > numberAfter("sm_", Newest))
       Newest = Own;
-    Ptx = std::max(Ptx, numberAfter("+ptx", attribute(Each, "target-features")));
-  }
   // The suffix `a` ties code to one architecture, and `f` to its family.
   const unsigned Built = numberAfter("sm_", Newest), Found = numberAfter("sm_", Gpu);
   const bool Fits = Newest.ends_with("a")   ? Built == Found
                     : Newest.ends_with("f") ? Built <= Found && Built / 10 == Found / 10
                                             : !Newest.empty() && Built <= Found;
-  return {(Fits ? Newest : Gpu).str(), Ptx ? "+ptx" + std::to_string(Ptx) : ""};
+  return Fits ? Newest : Gpu;
 }
 
-LLVMTargetMachineRef createMachine(LLVMModuleRef Module, StringRef Gpu, int Level) {
-  LLVMInitializeNVPTXTargetInfo();
-  LLVMInitializeNVPTXTarget();
-  LLVMInitializeNVPTXTargetMC();
-  LLVMInitializeNVPTXAsmPrinter();
-  LLVMTargetRef Backend = nullptr;
-  char *Why = nullptr;
-  if (LLVMGetTargetFromTriple(LLVMGetTarget(Module), &Backend, &Why))
-    stop(Why);
-  Target Chosen = chooseTarget(Module, Gpu);
-  return LLVMCreateTargetMachine(Backend, LLVMGetTarget(Module), Chosen.Architecture.c_str(),
-                                 Chosen.Features.c_str(), static_cast<LLVMCodeGenOptLevel>(Level),
-                                 LLVMRelocDefault, LLVMCodeModelDefault);
+void save(const char *Path, StringRef Content) {
+  if (Error Err = writeWholeFile(Path, Content))
+    stop("cannot write " + toString(std::move(Err)));
 }
 
-void saveIr(LLVMModuleRef Module, const char *Path) {
-  if (char *Why = nullptr; *Path && LLVMPrintModuleToFile(Module, Path, &Why))
-    stop(llvm::Twine("cannot write '") + Path + "': " + Why);
+void saveIr(const Module &M, const char *Path) {
+  if (!*Path)
+    return;
+  std::string Text;
+  raw_string_ostream(Text) << M;
+  save(Path, Text);
 }
 
-void optimize(LLVMModuleRef Module, const char *Pipeline, LLVMTargetMachineRef Machine) {
+/// Through LLVM's C interface, whose header takes seconds less to compile.
+void optimize(Module &M, const char *Pipeline, TargetMachine &Machine) {
   if (!*Pipeline)
     return;
-  // The device link has run either OpenMPOpt or the passes that take its place.
-  std::array Options = {"ferry-jit", "-openmp-opt-disable"};
-  LLVMParseCommandLineOptions(Options.size(), Options.data(), "");
-  if (LLVMErrorRef Err = LLVMRunPasses(Module, Pipeline, Machine, LLVMCreatePassBuilderOptions()))
+  if (LLVMErrorRef Err =
+          LLVMRunPasses(wrap(&M), Pipeline, reinterpret_cast<LLVMTargetMachineRef>(&Machine),
+                        LLVMCreatePassBuilderOptions()))
     stop(LLVMGetErrorMessage(Err));
-}
-
-void savePtx(LLVMModuleRef Module, LLVMTargetMachineRef Machine, const char *Path) {
-  LLVMMemoryBufferRef Ptx = nullptr;
-  char *Why = nullptr;
-  if (LLVMTargetMachineEmitToMemoryBuffer(Machine, Module, LLVMAssemblyFile, &Why, &Ptx))
-    stop(Why);
-  if (llvm::Error Err = llvm::writeToOutput(Path, [&](llvm::raw_ostream &Out) {
-        Out << ferry::ptx::repairNarrowStores({LLVMGetBufferStart(Ptx), LLVMGetBufferSize(Ptx)});
-        return llvm::Error::success();
-      }))
-    stop(llvm::toString(std::move(Err)));
 }
 
 } // namespace
 
 int main(int Count, char **Values) {
-  if (Count != ArgumentCount)
+  if (Count != jit::ArgumentCount)
     stop("ferry-jit is called by Ferry's library, for programs built with -fopenmp-target-jit");
   LLVMInstallFatalErrorHandler([](const char *Why) { stop(Why); });
-  LLVMModuleRef Module = readModule(Values[Input]);
-  LLVMTargetMachineRef Machine =
-      createMachine(Module, Values[Architecture], Values[Level][0] - '0');
-  LLVMSetModuleDataLayout(Module, LLVMCreateTargetDataLayout(Machine));
-  saveIr(Module, Values[IrBefore]);
-  optimize(Module, Values[Passes], Machine);
-  saveIr(Module, Values[IrAfter]);
-  savePtx(Module, Machine, Values[Output]);
+  // The device link has run either OpenMPOpt or the passes that take its place.
+  ptx::startBackEnd({"-openmp-opt-disable"});
+  LLVMContext Context;
+  std::unique_ptr<Module> M = readModule(Values[jit::Input], Context);
+  auto Machine = orStop(ptx::createMachine(*M, chooseArchitecture(*M, Values[jit::Architecture]),
+                                           ptx::ptxFeature(*M), Values[jit::Level][0]));
+  M->setDataLayout(Machine->createDataLayout());
+  saveIr(*M, Values[jit::IrBefore]);
+  optimize(*M, Values[jit::Passes], *Machine);
+  saveIr(*M, Values[jit::IrAfter]);
+  save(Values[jit::Output], orStop(ptx::emit(*M, *Machine)));
 }

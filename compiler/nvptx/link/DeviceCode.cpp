@@ -1,23 +1,16 @@
 #include "compiler/nvptx/link/DeviceCode.h"
 
 #include "compiler/driver/LinkProtocol.h"
-#include "compiler/nvptx/NarrowStores.h"
+#include "compiler/nvptx/BackEnd.h"
 #include "compiler/nvptx/link/PtxText.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
-#include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
-#include "llvm/MC/TargetRegistry.h"
-#include "llvm/Support/CommandLine.h"
-#include "llvm/Support/TargetSelect.h"
-#include "llvm/Target/TargetMachine.h"
 
 #include <future>
 #include <mutex>
@@ -112,53 +105,6 @@ void keepPart(Module &M, unsigned Part, unsigned Parts) {
         F.eraseFromParent();
 }
 
-/// The feature, such as "+ptx88", for the newest PTX that any of the functions was compiled for.
-std::string ptxFeature(const Module &M) {
-  StringRef Newest;
-  for (const Function &F : M)
-    for (StringRef Feature : split(F.getFnAttribute("target-features").getValueAsString(), ','))
-      if (Feature.starts_with("+ptx") && Feature.compare_numeric(Newest) > 0)
-        Newest = Feature;
-  return Newest.str();
-}
-
-void startBackEnd(const LinkCommand &Link) {
-  static const codegen::RegisterCodeGenFlags Flags;
-  LLVMInitializeNVPTXTargetInfo();
-  LLVMInitializeNVPTXTarget();
-  LLVMInitializeNVPTXTargetMC();
-  LLVMInitializeNVPTXAsmPrinter();
-  // Clang's tools have checked these, and know some that the back end does not.
-  for (StringRef Option : Link.LlvmOptions)
-    if (cl::getRegisteredOptions().count(Option.ltrim('-').split('=').first)) {
-      std::string Text = Option.str();
-      std::array Arguments{"ferry", Text.c_str()};
-      cl::ParseCommandLineOptions(Arguments.size(), Arguments.data());
-    }
-}
-
-Expected<std::string> emitPtx(Module &M, const LinkCommand &Link, StringRef Features) {
-  Triple Nvptx(M.getTargetTriple());
-  std::string Problem;
-  const Target *BackEnd = TargetRegistry::lookupTarget(M.getTargetTriple(), Problem);
-  if (!BackEnd)
-    return createStringError(Problem);
-  CodeGenOptLevel Level = CodeGenOpt::parseLevel(Link.Level.empty() ? '2' : Link.Level.front())
-                              .value_or(CodeGenOptLevel::Default);
-  std::unique_ptr<TargetMachine> Machine(BackEnd->createTargetMachine(
-      M.getTargetTriple(), Link.Architecture, Features,
-      codegen::InitTargetOptionsFromCodeGenFlags(Nvptx), Reloc::PIC_, std::nullopt, Level));
-
-  SmallString<0> Ptx;
-  raw_svector_ostream Stream(Ptx);
-  legacy::PassManager Passes;
-  Passes.add(new TargetLibraryInfoWrapperPass(Nvptx));
-  if (Machine->addPassesToEmitFile(Passes, Stream, nullptr, CodeGenFileType::AssemblyFile))
-    return createStringError("this LLVM cannot emit PTX");
-  Passes.run(M);
-  return ptx::repairNarrowStores(Ptx);
-}
-
 } // namespace
 
 std::vector<Function *> regionKernels(Module &M) {
@@ -202,12 +148,15 @@ std::string DeviceCode::bitcode() const {
 }
 
 Expected<std::string> DeviceCode::compilePart(unsigned Part, unsigned Parts) {
-  std::string Features = ptxFeature(*Code);
+  auto Machine = ptx::createMachine(*Code, Link.Architecture, ptx::ptxFeature(*Code),
+                                    Link.Level.empty() ? '2' : Link.Level.front());
+  if (!Machine)
+    return Machine.takeError();
   if (Parts > 1) {
     for_each(Code->global_values(), settleName);
     keepPart(*Code, Part, Parts);
   }
-  Expected<std::string> Ptx = emitPtx(*Code, Link, Features);
+  Expected<std::string> Ptx = ptx::emit(*Code, **Machine);
 
   StringMap<std::string> Operators;
   for (const Function &F : *Code)
@@ -220,7 +169,7 @@ Expected<std::string> DeviceCode::compilePart(unsigned Part, unsigned Parts) {
 
 Expected<std::string> DeviceCode::compile() {
   static std::once_flag Started;
-  std::call_once(Started, startBackEnd, Link);
+  std::call_once(Started, ptx::startBackEnd, Link.LlvmOptions);
   unsigned Parts = std::min<size_t>(Link.Jobs, regionKernels(*Code).size());
   if (Parts <= 1 || !canSplit(*Code))
     return compilePart(0, 1);

@@ -123,8 +123,6 @@ void reportResources(StringRef Log, StringRef Architecture) {
   constexpr unsigned ManyRegisters = 128;
   for (StringRef Entry : drop_begin(split(Log, "Compiling entry function '"))) {
     StringRef Kernel = Entry.split('\'').first;
-    if (!Kernel.starts_with("__omp_offloading_"))
-      continue;
     unsigned Registers = figureBefore(Entry, " registers");
     unsigned Spilled = figureBefore(Entry, " bytes spill stores");
     unsigned Stack = figureBefore(Entry, " bytes stack frame");

@@ -1,6 +1,8 @@
 #include "compiler/nvptx/link/Programs.h"
 
 #include "base/Files.h"
+#include "base/PtxView.h"
+#include "compiler/nvptx/Ptxas.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -25,20 +27,8 @@ bool succeeds(const LinkCommand &Link, const Words &Command, StringRef Log = "")
   return llvm::sys::ExecuteAndWait(Command.front(), Command, std::nullopt, Streams) == 0;
 }
 
-llvm::Expected<std::string> findPtxas(const LinkCommand &Link) {
-  std::string InToolkit = Link.Toolkit.str() + "/bin/ptxas";
-  if (llvm::sys::fs::can_execute(InToolkit))
-    return InToolkit;
-  if (auto InPath = llvm::sys::findProgramByName("ptxas"))
-    return *InPath;
-  return createStringError("there is no ptxas, which the CUDA toolkit holds; name a toolkit with "
-                           "--cuda-path=FOLDER, or leave the assembling to the driver with "
-                           "--ferry-code=ptx");
-}
-
 void addLevelAndDebugInfo(const LinkCommand &Link, StringRef Ptx, Words &Command) {
-  StringRef Target = Ptx.substr(Ptx.find("\n.target") + 1).split('\n').first;
-  if (Target.contains("debug"))
+  if (std::optional<PtxView> View = PtxView::open(Ptx); View && View->isForDebugging())
     return append_range(Command, Words{"-g", "--dont-merge-basicblocks", "--return-at-end"});
   append_range(Command, Words{"--opt-level", Link.Level.empty() ? "3" : Link.Level});
   if (Ptx.contains("\t.file\t"))
@@ -89,7 +79,7 @@ llvm::Expected<std::string> Assembler::measure(StringRef Ptx, bool IsComplete) c
 
 llvm::Expected<std::string> Assembler::assemble(StringRef Ptx, const Words &Extra,
                                                 StringRef Log) const {
-  llvm::Expected<std::string> Ptxas = findPtxas(Link);
+  llvm::Expected<std::string> Ptxas = ptx::findPtxas(Link.Toolkit);
   if (!Ptxas)
     return Ptxas;
   std::string Source = Scratch + "/device.ptx";

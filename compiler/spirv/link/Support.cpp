@@ -1,7 +1,8 @@
 #include "compiler/spirv/link/Support.h"
 
+#include "abi/KernelName.h"
+
 #include "llvm/Demangle/Demangle.h"
-#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -9,9 +10,9 @@ namespace ferry {
 namespace {
 
 std::string describe(const Function &F) {
-  SmallVector<StringRef, 3> Parts;
-  if (Regex("^__omp_offloading_[0-9a-f]+_[0-9a-f]+_(.+)_l([0-9]+)").match(F.getName(), &Parts))
-    return "the target region at line " + Parts[2].str() + " in " + demangle(Parts[1]);
+  if (const std::optional<abi::KernelName> Kernel = abi::readKernelName(F.getName()))
+    return "the target region at line " + std::to_string(Kernel->Line) + " in " +
+           demangle(Kernel->Function);
   return "the function " + demangle(F.getName());
 }
 

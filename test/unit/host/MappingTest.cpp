@@ -1,3 +1,4 @@
+#include "abi/SectionAbi.h"
 #include "test/unit/host/HostFixture.h"
 
 #include <algorithm>
@@ -201,7 +202,7 @@ TEST_P(Rules, AStridedUpdateMovesOnlyItsElements) {
   Maps{whole(Grid, MapTo)}.enter();
   std::fill_n(&Grid[0][0], 24, 1);
   uint64_t Section[] = {reinterpret_cast<uintptr_t>(&Grid[1][1]), 3, 2, 48, 2, 12, 1, 4};
-  Maps{{Grid, Section, 0, MapStrided | abi::SectionIsDescribed | MapTo}}.update();
+  Maps{{Grid, Section, 0, MapStrided | MapDescribed | MapTo}}.update();
   auto &Copy = onDevice(Grid);
   EXPECT_EQ(std::accumulate(&Copy[0][0], &Copy[0][0] + 24, 0), 4);
   EXPECT_EQ(Copy[1][1] + Copy[1][4] + Copy[3][1] + Copy[3][4], 4);

@@ -1,0 +1,41 @@
+/// \file
+/// What a construct asks for each of its items.
+#ifndef FERRY_ABI_MAPFLAGS_H
+#define FERRY_ABI_MAPFLAGS_H
+
+#include <cstdint>
+
+namespace ferry {
+
+/// Clang's map-type bits, which are the same in all supported versions, and Ferry's own.
+enum MapFlags : uint64_t {
+  MapTo = 0x1,
+  MapFrom = 0x2,
+  MapAlways = 0x4,
+  MapDelete = 0x8,
+  MapPointerAndObject = 0x10,
+  MapParameter = 0x20,
+  MapReturn = 0x40,
+  MapPrivate = 0x80,
+  MapLiteral = 0x100,
+  MapImplicit = 0x200,
+  MapPresent = 0x1000,
+  MapHold = 0x2000,
+  MapAttach = 0x4000,
+  /// Ferry's: the pointer of a MapPointerAndObject item that is no struct's member.
+  MapPointerHolder = 1ULL << 40,
+  /// Ferry's: a struct's span, from its first mapped member to its last.
+  MapSpan = 1ULL << 41,
+  /// Ferry's: a lambda's capture, whose field at Pointer takes the device address of Begin.
+  MapCapture = 1ULL << 42,
+  /// Ferry's: set beside MapStrided where the item's pointer leads to an abi::Section, and no
+  /// longer to Clang's records.
+  MapDescribed = 1ULL << 43,
+  MapStrided = 1ULL << 44, ///< A section with gaps.
+  /// Only ever tested against zero: the index in these bits wraps around in long mapper lists.
+  MapMemberOf = 0xFFFFULL << 48,
+};
+
+} // namespace ferry
+
+#endif // FERRY_ABI_MAPFLAGS_H
