@@ -3,6 +3,7 @@ project(Ferry VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "An OpenMP offload runtime for Clang")
 
 option(FERRY_BUILD_TESTS "Build the tests and benchmarks" ON)
+option(FERRY_ASSERTIONS "Check the compiler's invariants while it runs" OFF)
 option(FERRY_WERROR "Treat compiler warnings as errors" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)

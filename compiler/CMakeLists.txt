@@ -20,7 +20,8 @@ function(ferry_build_against_llvm Target Version)
   target_sources(${Target} PRIVATE ${Sources})
   target_include_directories(${Target} SYSTEM PRIVATE ${FERRY_LLVM_${Version}_ROOT}/include)
   # The time of these programs is spent inside LLVM and ptxas.
-  target_compile_options(${Target} PRIVATE -fno-exceptions $<$<CONFIG:Release>:-O0>)
+  target_compile_options(${Target} PRIVATE -fno-exceptions $<$<CONFIG:Release>:-O0>
+                         $<$<BOOL:${FERRY_ASSERTIONS}>:-UNDEBUG>)
   if(Target STREQUAL ferry_ir_${Version})
     target_precompile_headers(${Target} PRIVATE <llvm/ADT/SetVector.h> <llvm/ADT/StringExtras.h>
       <llvm/Analysis/LoopInfo.h> <llvm/Analysis/ValueTracking.h> <llvm/IR/Dominators.h>

@@ -80,10 +80,12 @@ int32_t __kmpc_cancellationpoint(void *, int32_t, Cancellable Kind) {
   return needsMarks() && atomic::load(markOf(Kind));
 }
 
-int32_t __kmpc_cancel_barrier(void *, int32_t) {
+bool __ferry_cancel_barrier() {
   barrier();
   return isRegionCancelled();
 }
+
+int32_t __kmpc_cancel_barrier(void *, int32_t) { return __ferry_cancel_barrier(); }
 
 // All the tasks of a group run on the thread that began it.
 void __kmpc_taskgroup(void *, int32_t) {

@@ -118,6 +118,8 @@ void __ferry_parallel_orphaned(int32_t Condition, int32_t Requested, RegionBody 
 // The steps of the loop into which the pass plugin turns a Forked kernel. A plain region has the
 // whole block and the initial controls, so only its number is posted.
 
+bool __ferry_is_main_thread() { return arch::threadInBlock() == 0; }
+
 void __ferry_post_plain_region(uint32_t Region) { posting().Region = Region; }
 
 void __ferry_post_region(uint32_t Region, int32_t Condition, int32_t Requested) {

@@ -4,5 +4,5 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/setup.sh
-CMAKE_GENERATOR=Ninja cmake -S . -B build-release -DFERRY_BUILD_TESTS=OFF
+cmake --preset release
 cmake --build build-release --parallel "$(nproc)"

@@ -1,7 +1,8 @@
 #include "compiler/cpu/CpuSchedules.h"
 
 #include "abi/DeviceInterface.h"
-#include "compiler/ir/Calls.h"
+#include "compiler/reader/Loops.h"
+#include "compiler/reader/RuntimeCalls.h"
 
 #include "llvm/IR/Constants.h"
 
@@ -26,20 +27,14 @@ int64_t repaired(int64_t Schedule) {
 
 } // namespace
 
-bool repairCpuSchedules(Module &M) {
-  constexpr unsigned ScheduleOperand = 2;
+void repairCpuSchedules(Module &M) {
   if (!M.getModuleFlag("openmp-device"))
-    return false;
-  bool Changed = false;
+    return;
   for (Function &F : M)
-    for (StringRef Name : {"__kmpc_for_static_init_", "__kmpc_dispatch_init_"})
-      for (CallInst *Init : callsIn(F, Name))
-        if (auto *Old = dyn_cast<ConstantInt>(Init->getArgOperand(ScheduleOperand))) {
-          Constant *New = ConstantInt::get(Old->getType(), repaired(Old->getSExtValue()));
-          Init->setArgOperand(ScheduleOperand, New);
-          Changed |= New != Old;
-        }
-  return Changed;
+    for (CallInst *Start : callsIn(F, {Role::StaticLoop, Role::DispatchedLoop})) {
+      auto *Old = cast<ConstantInt>(scheduleOf(*Start));
+      scheduleOf(*Start) = ConstantInt::get(Old->getType(), repaired(Old->getSExtValue()));
+    }
 }
 
 } // namespace ferry

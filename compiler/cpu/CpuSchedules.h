@@ -7,8 +7,8 @@
 
 namespace ferry {
 
-/// Returns whether M is the CPU device's and has changed.
-bool repairCpuSchedules(llvm::Module &M);
+/// Leaves the host's code as it is.
+void repairCpuSchedules(llvm::Module &M);
 
 } // namespace ferry
 

@@ -13,9 +13,6 @@ namespace ferry::abi {
 /// The variable that holds the file's path. It is unset when no report is wanted.
 inline constexpr char RegionReportVariable[] = "__FERRY_REGION_REPORT";
 
-/// The attribute in which a GPU kernel carries its abi::Execution to the link, as a number.
-inline constexpr char ExecutionAttribute[] = "ferry-execution";
-
 /// In the order in which they are printed.
 enum class RegionTopic : char { File = '0', Execution, Resources, Copies, Slowness };
 

@@ -9,8 +9,8 @@ namespace ferry {
 
 /// Gives each such section an abi::Section. Clang computes the first element's address and then
 /// overwrites it, and in some cases drops the step, which is then left only in the item's name.
-/// Expects the code as Clang emitted it. Returns whether anything changed.
-bool describeSections(llvm::Module &M);
+/// Expects the code as Clang emitted it.
+void describeSections(llvm::Module &M);
 
 } // namespace ferry
 

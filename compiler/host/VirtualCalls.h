@@ -7,8 +7,8 @@
 
 namespace ferry {
 
-/// Lists the slots of each table that holds a marked function. Returns whether Host has changed.
-bool publishVirtualTables(llvm::Module &Host);
+/// Lists the slots of each table that holds a marked function.
+void publishVirtualTables(llvm::Module &Host);
 
 /// Gives each marked function, and each thunk that leads to one, a global with its address.
 void publishVirtualFunctions(llvm::Module &Device);

@@ -10,6 +10,7 @@ namespace ferry {
 namespace {
 
 constexpr char HelperAttribute[] = "ferry-helper";
+constexpr char ProvidedAttribute[] = "ferry-provided";
 
 using FunctionSet = SmallPtrSet<const Function *, 16>;
 bool reaches(const CallBase &Call, CallTest Test, FunctionSet &Seen);
@@ -70,6 +71,23 @@ bool reaches(const Function &F, CallTest Test) {
   return reaches(&F, Test, Seen);
 }
 
+void markAsProvided(Function &F) { F.addFnAttr(ProvidedAttribute); }
+
+bool isOpaque(const CallBase &Call) {
+  if (Call.isInlineAsm())
+    return false;
+  const Function *Callee = Call.getCalledFunction();
+  if (!Callee)
+    return true;
+  if (!Callee->isDeclaration() || Callee->isIntrinsic() ||
+      Callee->hasFnAttribute(ProvidedAttribute))
+    return false;
+  StringRef Name = Callee->getName();
+  return !Name.starts_with("__nv") && !Name.contains("__spirv_") &&
+         !Name.starts_with("ferry.lacks.") &&
+         !is_contained({"printf", "vprintf", "__assertfail", "malloc", "free"}, Name);
+}
+
 void inlineCalls(Function &F, CallTest Test) {
   for (bool Inlined = true; std::exchange(Inlined, false);)
     for (CallInst *Call : callsIn(F, Test)) {
@@ -107,26 +125,6 @@ Function *createHelper(Function &Model, ArrayRef<Type *> Parameters, const Twine
   markAsHelper(*F);
   BasicBlock::Create(Context, "entry", F);
   return F;
-}
-
-Instruction *startOfCode(Function &F) { return &*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca(); }
-
-AllocaInst *createLocal(Function &F, Type *Type, Align Alignment) {
-  auto *Local = new AllocaInst(Type, 0, nullptr, Alignment);
-  Local->insertInto(&F.getEntryBlock(), F.getEntryBlock().begin());
-  return Local;
-}
-
-AllocaInst *createLocalBytes(Function &F, uint64_t Bytes) {
-  return createLocal(F, ArrayType::get(Type::getInt8Ty(F.getContext()), Bytes));
-}
-
-Constant *createShared(Module &M, Type *Type, Align Alignment, const Twine &Name) {
-  auto *Variable =
-      new GlobalVariable(M, Type, false, GlobalValue::InternalLinkage, UndefValue::get(Type), Name,
-                         nullptr, GlobalValue::NotThreadLocal, SharedAddressSpace);
-  Variable->setAlignment(Alignment);
-  return ConstantExpr::getAddrSpaceCast(Variable, PointerType::getUnqual(M.getContext()));
 }
 
 } // namespace ferry

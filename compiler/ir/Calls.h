@@ -9,8 +9,6 @@
 
 namespace ferry {
 
-inline constexpr unsigned SharedAddressSpace = 3;
-
 using CallList = llvm::SmallVector<llvm::CallInst *>;
 using CallTest = llvm::function_ref<bool(const llvm::CallBase &)>;
 
@@ -26,10 +24,15 @@ bool reaches(const llvm::CallBase &Call, CallTest Test);
 /// The same for any call in F.
 bool reaches(const llvm::Function &F, CallTest Test);
 
+/// Says of a declaration that the runtime stands behind it, and so that it starts no region.
+void markAsProvided(llvm::Function &F);
+/// Whether Call may run code that neither the module nor the runtime holds.
+bool isOpaque(const llvm::CallBase &Call);
+
 /// Inlines the calls in F that pass Test, and those that this uncovers.
 void inlineCalls(llvm::Function &F, CallTest Test);
 
-/// A helper is a piece of the runtime, or one that Clang or a pass split off from its user.
+/// A helper is a piece of the runtime, or one that the front end or a pass split off from its user.
 void markAsHelper(llvm::Function &F);
 bool isHelper(const llvm::Function &F);
 bool callsHelper(const llvm::CallBase &Call);
@@ -38,17 +41,6 @@ void inlineHelpers(llvm::Module &M, CallTest Test);
 
 /// An empty helper with the target and options of Model.
 llvm::Function *createHelper(llvm::Function &Model, llvm::ArrayRef<llvm::Type *> Parameters,
-                             const llvm::Twine &Name);
-
-/// The first instruction after F's leading locals.
-llvm::Instruction *startOfCode(llvm::Function &F);
-
-/// A local of F. Its address is generic, as all that Clang passes around are.
-llvm::AllocaInst *createLocal(llvm::Function &F, llvm::Type *Type,
-                              llvm::Align Alignment = llvm::Align(16));
-llvm::AllocaInst *createLocalBytes(llvm::Function &F, uint64_t Bytes);
-/// The generic address of a new variable with one instance per block.
-llvm::Constant *createShared(llvm::Module &M, llvm::Type *Type, llvm::Align Alignment,
                              const llvm::Twine &Name);
 
 } // namespace ferry

@@ -1,28 +1,23 @@
 #include "compiler/lower/CopyPrivate.h"
 
-#include "compiler/ir/Calls.h"
-#include "compiler/lower/Reductions.h"
+#include "compiler/ir/Variables.h"
+#include "compiler/reader/Reductions.h"
 
 #include "llvm/Demangle/Demangle.h"
 
 using namespace llvm;
 
 namespace ferry {
-namespace {
-
-enum CopyPrivateOperand { List = 3, Assign, RanSingle };
-
-} // namespace
 
 Error lowerCopyPrivate(Function &F, const Runtime &Library) {
   Module &M = *F.getParent();
-  for (CallInst *Call : callsIn(F, "__kmpc_copyprivate")) {
-    IRBuilder<> Builder(Call);
+  for (const CopyPrivate &Copy : CopyPrivate::in(F)) {
+    IRBuilder<> Builder(&Copy.call());
     SmallVector<uint32_t> Sizes;
-    SmallVector<StoreInst *> Entries = listEntries(F, *Call->getArgOperand(List));
-    AllocaInst *Shared = createLocal(F, ArrayType::get(Builder.getPtrTy(), Entries.size()));
-    for (auto [Index, Entry] : enumerate(Entries)) {
-      Sizes.push_back(sizeOfEntry(*Entry));
+    const SmallVector<ListItem> Items = Copy.items();
+    AllocaInst *Shared = createLocal(F, ArrayType::get(Builder.getPtrTy(), Items.size()));
+    for (auto [Index, Item] : enumerate(Items)) {
+      Sizes.push_back(Item.Bytes);
       if (!Sizes.back())
         return createStringError("in " + demangle(F.getName()) +
                                  ", copyprivate names a variable whose size is not constant, which "
@@ -35,9 +30,9 @@ Error lowerCopyPrivate(Function &F, const Runtime &Library) {
     auto *SizeTable = new GlobalVariable(M, SizeList->getType(), true, GlobalValue::PrivateLinkage,
                                          SizeList, "ferry_copyprivate_sizes");
     Library.call(Builder, "__ferry_copy_private",
-                 {Call->getArgOperand(List), Shared, SizeTable, Builder.getInt32(Sizes.size()),
-                  Call->getArgOperand(Assign), Call->getArgOperand(RanSingle)});
-    Call->eraseFromParent();
+                 {Copy.list(), Shared, SizeTable, Builder.getInt32(Sizes.size()), Copy.assign(),
+                  Copy.ranSingle()});
+    Copy.call().eraseFromParent();
   }
   return Error::success();
 }

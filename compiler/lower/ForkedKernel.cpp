@@ -2,6 +2,7 @@
 
 #include "abi/DeviceInterface.h"
 #include "compiler/ir/Resumption.h"
+#include "compiler/ir/Variables.h"
 #include "compiler/lower/Regions.h"
 
 using namespace llvm;
@@ -13,22 +14,21 @@ class ForkLoop {
 public:
   ForkLoop(Function &Kernel, const Runtime &Library)
       : Kernel(Kernel), Library(Library), Builder(Kernel.getContext()),
-        HasOrphans(
-            teamCodeReaches(Kernel, [&](const CallBase &Call) { return mayFork(Call, Library); })),
-        SetsControls(teamCodeReaches(Kernel, [&](const CallBase &Call) {
-          return calleeName(Call).starts_with("omp_set_") || Library.isOpaque(Call);
+        HasOrphans(teamCodeReaches(Kernel, mayFork)),
+        SetsControls(teamCodeReaches(Kernel, [](const CallBase &Call) {
+          return calleeName(Call).starts_with("omp_set_") || isOpaque(Call);
         })) {}
 
   void build() {
-    CallList Regions = callsIn(Kernel, isRegion);
+    const SmallVector<Region, 2> Regions = Region::in(Kernel);
     SmallVector<Instruction *> Returns;
     for (BasicBlock &Block : Kernel)
       if (isa<ReturnInst>(Block.getTerminator()))
         Returns.push_back(Block.getTerminator());
 
     buildSkeleton();
-    for (auto [Index, Region] : enumerate(Regions))
-      addRegion(*Region, Builder.getInt32(Index + 1));
+    for (auto [Index, Inner] : enumerate(Regions))
+      addRegion(Inner, Builder.getInt32(Index + 1));
     for (Instruction *Return : Returns) {
       Builder.SetInsertPoint(Return);
       Library.call(Builder, "__ferry_post_plain_region", Builder.getInt32(abi::NoMoreRegions));
@@ -63,8 +63,7 @@ private:
     Builder.SetInsertPoint(Top);
     Finished = Builder.CreatePHI(Builder.getInt32Ty(), 2, "finished");
     Finished->addIncoming(Builder.getInt32(abi::NoMoreRegions), &Entry);
-    Value *Thread = Library.call(Builder, "__kmpc_get_hardware_thread_id_in_block");
-    Builder.CreateCondBr(Builder.CreateIsNull(Thread), Main, Meet);
+    Builder.CreateCondBr(Library.call(Builder, "__ferry_is_main_thread"), Main, Meet);
 
     Builder.SetInsertPoint(Main);
     Resume = Builder.CreateSwitch(Finished, Start);
@@ -89,29 +88,29 @@ private:
     Builder.SetInsertPoint(Run);
   }
 
-  void addRegion(CallInst &Region, ConstantInt *Id) {
-    bool Plain = hasDefaultSize(Region) && !SetsControls;
-    BasicBlock *Before = Region.getParent();
-    Resume->addCase(Id, Before->splitBasicBlock(Region.getNextNode(), "team.resume"));
+  void addRegion(const Region &Inner, ConstantInt *Id) {
+    CallInst &Start = Inner.call();
+    bool Plain = Inner.hasDefaultSize() && !SetsControls;
+    BasicBlock *Before = Start.getParent();
+    Resume->addCase(Id, Before->splitBasicBlock(Start.getNextNode(), "team.resume"));
     Before->getTerminator()->setSuccessor(0, Meet);
 
-    IRBuilder<> Main(&Region);
+    IRBuilder<> Main(&Start);
     if (Plain)
       Library.call(Main, "__ferry_post_plain_region", Id);
     else
-      Library.call(Main, "__ferry_post_region",
-                   {Id, regionCondition(Region), regionThreads(Region)});
+      Library.call(Main, "__ferry_post_region", {Id, Inner.condition(), Inner.threads()});
 
     beginCase(Id);
-    Builder.SetCurrentDebugLocation(Region.getDebugLoc());
+    Builder.SetCurrentDebugLocation(Start.getDebugLoc());
     SmallVector<Value *> Values;
-    for (Value *Argument : Region.args())
+    for (Value *Argument : Start.args())
       Values.push_back(handOver(Argument, Main));
-    auto [Body, Arguments] = packRegion(Builder, *Region.getCalledFunction(), Values);
+    auto [Body, Arguments] = packRegion(Builder, Inner.body(), Values);
     Library.call(Builder, Plain ? "__ferry_run_plain_region" : "__ferry_run_region",
                  {Body, Arguments});
     Builder.CreateBr(Top);
-    Region.eraseFromParent();
+    Start.eraseFromParent();
   }
 
   /// Makes a value of the main thread's known to all. The kernel's parameters already are, and

@@ -1,16 +1,23 @@
 /// \file
-/// Decides how each kernel runs, and rewrites it to match.
+/// Carries out a kernel's plan.
 #ifndef FERRY_COMPILER_LOWER_KERNELS_H
 #define FERRY_COMPILER_LOWER_KERNELS_H
 
 #include "compiler/lower/Runtime.h"
+#include "compiler/plan/KernelPlan.h"
 
 namespace ferry {
+
+/// Marks the kernels with KernelPlan::FullOccupancy, for the steps that follow the runtime's link.
+inline constexpr char FullOccupancyAttribute[] = "ferry-full-occupancy";
 
 /// Brings a function's scalar locals into SSA form, at any optimisation level.
 using Promoter = llvm::function_ref<void(llvm::Function &)>;
 
-void lowerKernel(llvm::Function &Kernel, const Runtime &Library, Promoter Promote);
+/// Brings a kernel into the form that planKernel expects, without changing what it does.
+void prepareKernel(llvm::Function &Kernel, const Runtime &Library, Promoter Promote);
+
+void lowerKernel(const KernelPlan &Plan, const Runtime &Library, Promoter Promote);
 
 } // namespace ferry
 

@@ -5,26 +5,18 @@
 #define FERRY_COMPILER_LOWER_LOCALS_H
 
 #include "compiler/lower/Runtime.h"
+#include "compiler/plan/Variables.h"
 
 namespace ferry {
 
-/// Clang turns a local with an `allocate` clause into one global for all threads, even in constant
-/// memory, which they cannot write. Makes it a local again, unless it asked for the team's memory.
-void restoreAllocatedLocals(llvm::Module &M);
-
-/// Puts F's locals on the stack, which is right unless one of the share functions moves them on.
+/// Puts F's locals on the stack, which is right unless one of the functions below moves them on.
 void makeLocalsPrivate(llvm::Function &F, const Runtime &Library);
 
 /// For a function of the program's, which cannot know until it runs whether its thread may fork.
 void shareFunctionLocals(llvm::Function &F, const Runtime &Library);
 
-/// Gives each region of a Forked kernel the values of the scalars that it only reads, in place of
-/// their addresses.
-void captureByValue(llvm::Function &Kernel, const Runtime &Library);
-
-/// Moves the locals of a Forked kernel that other threads may reach off the main thread's stack.
-/// Returns whether the heap had to serve.
-bool shareTeamLocals(llvm::Function &Kernel, const Runtime &Library);
+/// Replaces the kernel's regions, which ends their views.
+void placeTeamVariables(llvm::Function &Kernel, const VariablePlan &Plan, const Runtime &Library);
 
 } // namespace ferry
 

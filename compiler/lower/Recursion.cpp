@@ -1,12 +1,12 @@
 #include "compiler/lower/Recursion.h"
 
 #include "abi/KernelAbi.h"
+#include "compiler/ir/Variables.h"
 
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 
@@ -30,13 +30,9 @@ bool mayRecurse(Module &M) {
 } // namespace
 
 void noteRecursion(Module &M) {
-  if (!mayRecurse(M))
-    return;
-  Constant *Value = ConstantInt::get(Type::getInt32Ty(M.getContext()), 1);
-  auto *Mark = new GlobalVariable(M, Value->getType(), true, GlobalValue::WeakODRLinkage, Value,
-                                  abi::RecursionMarkName);
-  Mark->setVisibility(GlobalValue::ProtectedVisibility);
-  appendToUsed(M, {Mark});
+  if (mayRecurse(M))
+    publishConstant(M, ConstantInt::get(Type::getInt32Ty(M.getContext()), 1),
+                    abi::RecursionMarkName);
 }
 
 } // namespace ferry

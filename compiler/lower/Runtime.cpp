@@ -2,15 +2,12 @@
 
 #include "abi/KernelAbi.h"
 #include "compiler/ir/Calls.h"
-#include "compiler/spirv/AddressSpaces.h"
 
 #include "llvm/ADT/SmallString.h"
-#include "llvm/Config/llvm-config.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SourceMgr.h"
-#include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 #include <dlfcn.h>
@@ -58,27 +55,22 @@ void exposeToHost(Module &Program, StringRef Name) {
 
 } // namespace
 
-Expected<Runtime> Runtime::load(Module &Program) {
+Expected<Runtime> Runtime::load(Module &Program, StringRef Name) {
   SMDiagnostic Problem;
-  bool ForSpirv = Triple(Program.getTargetTriple()).isSPIRV();
-  SmallString<256> Path = bitcodePath(ForSpirv ? "ferry-spirv.bc" : "ferry-nvptx.bc");
+  SmallString<256> Path = bitcodePath(Name);
   std::unique_ptr<Module> Library = getLazyIRFileModule(Path, Problem, Program.getContext());
   if (!Library)
     return createStringError("cannot read the device runtime '" + Path +
                              "': " + Problem.getMessage() + "; install Ferry again");
-#if LLVM_VERSION_MAJOR >= 22
-  if (ForSpirv) {
-    if (Error Failure = Library->materializeAll())
-      return Failure;
-    flattenAddressSpaces(*Library);
-  }
-#endif
   return Runtime(Program, std::move(Library));
 }
 
 CallInst *Runtime::call(IRBuilderBase &Builder, StringRef Name, ArrayRef<Value *> Arguments) const {
-  FunctionType *Type = Library->getFunction(Name)->getFunctionType();
-  return Builder.CreateCall(Program->getOrInsertFunction(Name, Type), Arguments);
+  assert(Library && Library->getFunction(Name) && "the runtime has no such function");
+  FunctionCallee Callee =
+      Program->getOrInsertFunction(Name, Library->getFunction(Name)->getFunctionType());
+  markAsProvided(*cast<Function>(Callee.getCallee()));
+  return Builder.CreateCall(Callee, Arguments);
 }
 
 void Runtime::callOnReturn(Function &F, StringRef Name, ArrayRef<Value *> Arguments) const {
@@ -89,32 +81,19 @@ void Runtime::callOnReturn(Function &F, StringRef Name, ArrayRef<Value *> Argume
     }
 }
 
-bool Runtime::isOpaque(const CallBase &Call) const {
-  if (Call.isInlineAsm())
-    return false;
-  const Function *Callee = Call.getCalledFunction();
-  if (!Callee)
-    return true;
-  if (!Callee->isDeclaration() || Callee->isIntrinsic())
-    return false;
-  StringRef Name = Callee->getName();
-  return !Name.starts_with("__kmpc_") && !Name.starts_with("__nv") && !Name.contains("__spirv_") &&
-         !Name.starts_with("ferry.lacks.") &&
-         !is_contained({"printf", "vprintf", "__assertfail", "malloc", "free"}, Name) &&
-         !(Library && Library->getFunction(Name));
-}
-
-void Runtime::redirectAllocation() const {
+void Runtime::claimFunctions() const {
   for (StringRef Name : {"malloc", "calloc", "realloc", "aligned_alloc", "free"})
     if (Function *F = Program->getFunction(Name); F && F->isDeclaration())
       F->setName("__ferry_" + Name);
-}
-
-void Runtime::dropHostInlines() const {
-  for (Function &F : *Program)
-    if (F.hasAvailableExternallyLinkage())
-      if (const Function *Own = Library->getFunction(F.getName()); Own && !Own->isDeclaration())
-        F.deleteBody();
+  for (Function &F : *Program) {
+    const Function *Own = Library->getFunction(F.getName());
+    // When optimising, the host's headers define some inline, in terms that a GPU lacks: putchar
+    // uses stdout.
+    if (Own && !Own->isDeclaration() && F.hasAvailableExternallyLinkage())
+      F.deleteBody();
+    if (Own && F.isDeclaration())
+      markAsProvided(F);
+  }
 }
 
 Error Runtime::link() {

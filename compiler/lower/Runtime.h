@@ -13,8 +13,9 @@ namespace ferry {
 
 class Runtime {
 public:
-  /// Reads the bitcode that lies beside the plugin.
-  static llvm::Expected<Runtime> load(llvm::Module &Program);
+  /// Reads the bitcode called Name, which lies beside the plugin.
+  static llvm::Expected<Runtime> load(llvm::Module &Program, llvm::StringRef Name);
+  llvm::Module &module() const { return *Library; }
 
   llvm::CallInst *call(llvm::IRBuilderBase &Builder, llvm::StringRef Name,
                        llvm::ArrayRef<llvm::Value *> Arguments = {}) const;
@@ -23,18 +24,11 @@ public:
   void callOnReturn(llvm::Function &F, llvm::StringRef Name,
                     llvm::ArrayRef<llvm::Value *> Arguments) const;
 
-  /// Whether Call may run code that neither the module nor the runtime holds.
-  bool isOpaque(const llvm::CallBase &Call) const;
+  /// Points the program's declarations at the runtime, where that has them.
+  void claimFunctions() const;
 
-  /// Points the program's malloc and its kin at the runtime's heap.
-  void redirectAllocation() const;
-
-  /// When optimising, the host's headers define some of the runtime's functions inline, in terms
-  /// that a GPU lacks: putchar uses stdout.
-  void dropHostInlines() const;
-
-  /// Gives the program a private copy of what it calls, marked for inlineHelpers. Afterwards only
-  /// isOpaque may be used.
+  /// Gives the program a private copy of what it calls, marked for inlineHelpers. This is the last
+  /// use of the object.
   llvm::Error link();
 
 private:

@@ -1,6 +1,6 @@
 #include "compiler/lower/StaticLocals.h"
 
-#include "compiler/ir/Calls.h"
+#include "compiler/reader/Clang.h"
 
 #include "llvm/IR/InstIterator.h"
 
@@ -13,7 +13,7 @@ namespace {
 GlobalVariable *guardOf(Instruction &Access) {
   Value *Address = Access.isAtomic() ? nullptr : getLoadStorePointerOperand(&Access);
   auto *Guard = Address ? dyn_cast<GlobalVariable>(Address->stripPointerCasts()) : nullptr;
-  return Guard && Guard->getName().starts_with("_ZGVZ") ? Guard : nullptr;
+  return Guard && isStaticGuard(*Guard) ? Guard : nullptr;
 }
 
 GlobalVariable *lockFor(GlobalVariable &Guard) {

@@ -1,6 +1,7 @@
 #include "compiler/lower/ThreadContext.h"
 
 #include "compiler/ir/Calls.h"
+#include "compiler/ir/Variables.h"
 
 using namespace llvm;
 
@@ -28,11 +29,11 @@ void replaceRequests(const CallList &Requests, Value *Context) {
   }
 }
 
-void resolveInRoot(Function &Root, const Runtime &Library) {
+void resolveInRoot(Function &Root) {
   AllocaInst *Context = createLocalBytes(Root, abi::ContextBytes);
   replaceRequests(callsIn(Root, RequestName), Context);
   if (reaches(Root, [&](const CallBase &Call) {
-        return calleeName(Call) == RequestName || Library.isOpaque(Call);
+        return calleeName(Call) == RequestName || isOpaque(Call);
       }))
     IRBuilder<>(startOfCode(Root)).CreateStore(Context, sharedPointer(*Root.getParent()));
 }
@@ -45,13 +46,11 @@ void beginContext(Function &Root, abi::Execution Mode, const Runtime &Library) {
   Library.call(Builder, "__ferry_init_context", Builder.getInt32(static_cast<uint32_t>(Mode)));
 }
 
-bool beginContextsOfStructors(Module &M, const Runtime &Library) {
-  bool Any = false;
+void beginContextsOfStructors(Module &M, const Runtime &Library) {
   for (StringRef Name : {"llvm.global_ctors", "llvm.global_dtors"}) {
     GlobalVariable *List = M.getNamedGlobal(Name);
     if (!List)
       continue;
-    Any = true;
     for (Value *Entry : List->getInitializer()->operands()) {
       // A function of the program's may have other callers, whose context must stay theirs.
       auto *Structor = cast<Function>(cast<Constant>(Entry)->getOperand(1)->stripPointerCasts());
@@ -59,13 +58,12 @@ bool beginContextsOfStructors(Module &M, const Runtime &Library) {
         beginContext(*Structor, abi::Execution::SoloTeams, Library);
     }
   }
-  return Any;
 }
 
-void resolveContexts(Module &M, const Runtime &Library) {
+void resolveContexts(Module &M) {
   for (Function &F : M)
     if (F.hasFnAttribute(RootAttribute))
-      resolveInRoot(F, Library);
+      resolveInRoot(F);
   for (Function &F : M)
     if (CallList Requests = callsIn(F, RequestName); !Requests.empty()) {
       IRBuilder<> Builder(startOfCode(F));

@@ -16,11 +16,11 @@ inline constexpr char ContextPointerName[] = "__ferry_context_address";
 /// Makes Root, a function in which threads start, the owner of a new context.
 void beginContext(llvm::Function &Root, abi::Execution Mode, const Runtime &Library);
 
-/// The same for the constructors and destructors of globals. Returns whether there are any.
-bool beginContextsOfStructors(llvm::Module &M, const Runtime &Library);
+/// The same for the constructors and destructors of globals.
+void beginContextsOfStructors(llvm::Module &M, const Runtime &Library);
 
 /// Replaces each request for the context, once the runtime is inlined.
-void resolveContexts(llvm::Module &M, const Runtime &Library);
+void resolveContexts(llvm::Module &M);
 
 } // namespace ferry
 

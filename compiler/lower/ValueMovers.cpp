@@ -1,7 +1,7 @@
 #include "compiler/lower/ValueMovers.h"
 
-#include "compiler/ir/Calls.h"
-#include "compiler/lower/Reductions.h"
+#include "compiler/ir/Variables.h"
+#include "compiler/reader/Reductions.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Demangle/Demangle.h"
@@ -17,7 +17,8 @@ Value *loadEntry(IRBuilderBase &Builder, Value *List, unsigned Index) {
 }
 
 /// void(list, distance, combine)
-Function *buildShuffle(Function &Clangs, ArrayRef<uint64_t> Sizes, const Runtime &Library) {
+Function *buildShuffle(Function &Clangs, Function &Combiner, ArrayRef<uint64_t> Sizes,
+                       const Runtime &Library) {
   IRBuilder<> Builder(Clangs.getContext());
   Function *F = createHelper(
       Clangs, {Builder.getPtrTy(), Builder.getInt32Ty(), Builder.getInt1Ty()}, "ferry_shuffle");
@@ -31,13 +32,11 @@ Function *buildShuffle(Function &Clangs, ArrayRef<uint64_t> Sizes, const Runtime
         {Copy, loadEntry(Builder, F->getArg(0), Index), Builder.getInt32(Bytes), F->getArg(1)});
   }
 
-  CallList Combiners =
-      callsIn(Clangs, [](const CallBase &Call) { return calleeName(Call).contains(CombinerName); });
   BasicBlock *Combine = BasicBlock::Create(F->getContext(), "combine", F);
   BasicBlock *Done = BasicBlock::Create(F->getContext(), "done", F);
   Builder.CreateCondBr(F->getArg(2), Combine, Done);
   Builder.SetInsertPoint(Combine);
-  Builder.CreateCall(Combiners.front()->getCalledFunction(), {F->getArg(0), Fetched});
+  Builder.CreateCall(&Combiner, {F->getArg(0), Fetched});
   Builder.CreateBr(Done);
   Builder.SetInsertPoint(Done);
   Builder.CreateRetVoid();
@@ -58,19 +57,19 @@ Function *buildWarpCopy(Function &Clangs, ArrayRef<uint64_t> Sizes, const Runtim
 } // namespace
 
 Error replaceValueMovers(Function &F, const Runtime &Library) {
-  for (CallInst *Reduce : callsIn(F, "__kmpc_nvptx_")) {
-    Use *List = &reductionList(*Reduce), &Shuffle = List[1], &WarpCopy = List[2];
-    auto Sizes =
-        map_to_vector(listEntries(F, **List), [](StoreInst *S) { return sizeOfEntry(*S); });
-    if (is_contained(Sizes, 0))
+  for (const Reduction &Reduce : Reduction::in(F)) {
+    const SmallVector<ListItem> Items = Reduce.items();
+    auto Sizes = map_to_vector(Items, [](const ListItem &Item) { return Item.Bytes; });
+    Function *Combiner = Reduce.combiner();
+    if (is_contained(Sizes, 0) || !Combiner)
       return createStringError("in " + demangle(F.getName()) +
                                ", a reduction's variable has no constant size, which a GPU needs");
     // A team's copies are often bytes, whose words would otherwise move one byte at a time.
-    for (StoreInst *Entry : listEntries(F, **List))
-      if (auto *Local = dyn_cast<AllocaInst>(Entry->getValueOperand()->stripPointerCasts()))
+    for (const ListItem &Item : Items)
+      if (auto *Local = dyn_cast<AllocaInst>(Item.Variable))
         Local->setAlignment(std::max(Local->getAlign(), Align(4)));
-    Shuffle = buildShuffle(*cast<Function>(Shuffle), Sizes, Library);
-    WarpCopy = buildWarpCopy(*cast<Function>(WarpCopy), Sizes, Library);
+    Reduce.shuffle() = buildShuffle(*cast<Function>(Reduce.shuffle()), *Combiner, Sizes, Library);
+    Reduce.warpCopy() = buildWarpCopy(*cast<Function>(Reduce.warpCopy()), Sizes, Library);
   }
   return Error::success();
 }

@@ -1,15 +1,12 @@
 #include "compiler/lower/VariableArrays.h"
 
-#include "compiler/ir/Calls.h"
-
-#include "llvm/IR/InstIterator.h"
+#include "compiler/ir/Variables.h"
+#include "compiler/plan/Variables.h"
 
 using namespace llvm;
 
 namespace ferry {
 namespace {
-
-constexpr uint64_t RoomBytes = 1024;
 
 /// Unlike an array, such a block outlives its scope, so a loop may pile them up.
 bool isCallToAlloca(const AllocaInst *Local) {
@@ -17,7 +14,7 @@ bool isCallToAlloca(const AllocaInst *Local) {
 }
 
 /// The array lives until the thread comes here again, or returns.
-void place(AllocaInst &Array, const Runtime &Library) {
+void place(AllocaInst &Array, AllocaInst &Room, const Runtime &Library) {
   Function &F = *Array.getFunction();
   AllocaInst *Block = createLocal(F, Array.getType());
   IRBuilder<> Builder(startOfCode(F));
@@ -28,31 +25,30 @@ void place(AllocaInst &Array, const Runtime &Library) {
   uint64_t ElementBytes = F.getParent()->getDataLayout().getTypeAllocSize(Array.getAllocatedType());
   Value *Bytes = Builder.CreateMul(Builder.CreateZExt(Array.getArraySize(), Builder.getInt64Ty()),
                                    Builder.getInt64(ElementBytes));
-  Array.replaceAllUsesWith(
-      Library.call(Builder, "__ferry_place_array",
-                   {Block, createLocalBytes(F, RoomBytes), Builder.getInt64(RoomBytes), Bytes}));
+  Array.replaceAllUsesWith(Library.call(Builder, "__ferry_place_array",
+                                        {Block, &Room, Builder.getInt64(ArrayRoomBytes), Bytes}));
 }
 
 } // namespace
 
-void placeVariableArrays(Function &F, const Runtime &Library) {
-  SmallVector<AllocaInst *> Arrays;
-  for (Instruction &I : instructions(F))
-    if (auto *Local = dyn_cast<AllocaInst>(&I); Local && !isa<Constant>(Local->getArraySize()))
-      Arrays.push_back(Local);
+ArrayRooms placeVariableArrays(Function &F, const Runtime &Library) {
+  SmallVector<AllocaInst *> Arrays = localsOf(F);
+  erase_if(Arrays, [](const AllocaInst *Local) { return isa<Constant>(Local->getArraySize()); });
   if (any_of(Arrays, isCallToAlloca))
-    return;
-  for (AllocaInst *Array : Arrays) {
+    return ArrayRooms();
+  ArrayRooms Rooms;
+  for (AllocaInst *Array : Arrays)
     if (!Array->use_empty())
-      place(*Array, Library);
+      place(*Array, *(Rooms[Array] = createLocalBytes(F, ArrayRoomBytes)), Library);
+  for (AllocaInst *Array : Arrays)
     Array->eraseFromParent();
-  }
   for (CallInst *End : callsIn(F, "llvm.stackrestore"))
     End->eraseFromParent();
   for (CallInst *Begin : callsIn(F, "llvm.stacksave")) {
     Begin->replaceAllUsesWith(Constant::getNullValue(Begin->getType()));
     Begin->eraseFromParent();
   }
+  return Rooms;
 }
 
 } // namespace ferry

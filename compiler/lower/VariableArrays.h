@@ -8,9 +8,12 @@
 
 namespace ferry {
 
+/// For each array that has gone, the local of fixed size that it has now.
+using ArrayRooms = llvm::SmallDenseMap<const llvm::AllocaInst *, llvm::AllocaInst *>;
+
 /// Gives each of F's a local of fixed size, and a block of the heap when that is too small. Call it
 /// before F's locals are shared.
-void placeVariableArrays(llvm::Function &F, const Runtime &Library);
+ArrayRooms placeVariableArrays(llvm::Function &F, const Runtime &Library);
 
 } // namespace ferry
 

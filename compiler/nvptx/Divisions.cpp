@@ -1,5 +1,7 @@
 #include "compiler/nvptx/Divisions.h"
 
+#include "compiler/ir/Operations.h"
+
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
@@ -58,11 +60,7 @@ void addNarrowPath(Instruction &Division, Value *Reciprocal) {
 
 } // namespace
 
-bool isLongDivision(const Instruction &I) {
-  return I.isIntDivRem() && I.getType()->isIntegerTy(64) && !isa<Constant>(I.getOperand(1));
-}
-
-bool speedUpDivisions(Function &F) {
+void speedUpDivisions(Function &F) {
   DominatorTree Tree(F);
   LoopInfo Loops(Tree);
   SmallVector<std::pair<Instruction *, Value *>> Found;
@@ -74,7 +72,6 @@ bool speedUpDivisions(Function &F) {
   }
   for (auto [Division, Reciprocal] : Found)
     addNarrowPath(*Division, Reciprocal);
-  return !Found.empty();
 }
 
 } // namespace ferry

@@ -1,6 +1,5 @@
 /// \file
 /// 64-bit divisions by a value that a loop does not change, as `collapse` makes for each index.
-/// A GPU has no divider, and the general routine takes longer than most loop bodies.
 #ifndef FERRY_COMPILER_NVPTX_DIVISIONS_H
 #define FERRY_COMPILER_NVPTX_DIVISIONS_H
 
@@ -8,11 +7,9 @@
 
 namespace ferry {
 
-bool isLongDivision(const llvm::Instruction &I);
-
 /// Where the operands fit 32 bits, multiplies by a reciprocal that is found before the loop. For
-/// optimised code, in which divisors are hoisted and equal divisions merged. Says if F changed.
-bool speedUpDivisions(llvm::Function &F);
+/// optimised code, in which divisors are hoisted and equal divisions merged.
+void speedUpDivisions(llvm::Function &F);
 
 } // namespace ferry
 

@@ -1,20 +1,13 @@
 #include "compiler/nvptx/Occupancy.h"
 
-#include "compiler/lower/KernelInterface.h"
-#include "compiler/lower/Reductions.h"
-#include "compiler/lower/Regions.h"
-#include "compiler/nvptx/Divisions.h"
-
-#include "llvm/IR/InstIterator.h"
+#include "compiler/ir/Calls.h"
+#include "compiler/ir/LaunchBounds.h"
+#include "compiler/lower/Kernels.h"
 
 using namespace llvm;
 
 namespace ferry {
 namespace {
-
-constexpr char LightAttribute[] = "ferry-light-reduction";
-/// About half of these go to the bounds of the loops.
-constexpr ptrdiff_t MaxOperations = 40;
 
 /// The linker refuses a callee with more registers than its kernel.
 bool hasUnboundedCallee(Function &Kernel) {
@@ -25,34 +18,13 @@ bool hasUnboundedCallee(Function &Kernel) {
           }).empty();
 }
 
-/// ptxas calls a subroutine for these, and what lives across a call cannot use all the registers.
-bool callsForDivision(const Instruction &I) {
-  return I.getOpcode() == Instruction::FDiv || isLongDivision(I);
-}
-
 } // namespace
 
-void noteLightReduction(Function &Kernel) {
-  SmallVector<Function *> Bodies{&Kernel};
-  for (CallInst *Region : callsIn(Kernel, isRegion))
-    Bodies.push_back(Region->getCalledFunction());
-  ptrdiff_t Operations = 0;
-  for (Function *Body : Bodies) {
-    if (any_of(instructions(Body), callsForDivision))
-      return;
-    Operations += count_if(instructions(Body), IsaPred<BinaryOperator>);
-  }
-  if (Operations <= MaxOperations && !Kernel.hasOptNone() &&
-      reaches(Kernel, [](const CallBase &Call) {
-        return calleeName(Call) == ParallelReduceName || calleeName(Call) == TeamsReduceName;
-      }))
-    Kernel.addFnAttr(LightAttribute);
-}
-
-void boundLightReductions(Module &M) {
+void boundRegisters(Module &M) {
+  constexpr uint32_t RegistersPerMultiprocessor = 65536, ThreadsPerMultiprocessor = 2048;
   for (Function &F : M)
-    if (F.hasFnAttribute(LightAttribute) && !hasUnboundedCallee(F))
-      demandFullOccupancy(F);
+    if (F.hasFnAttribute(FullOccupancyAttribute) && !hasUnboundedCallee(F))
+      limitRegisters(F, RegistersPerMultiprocessor / ThreadsPerMultiprocessor);
 }
 
 } // namespace ferry

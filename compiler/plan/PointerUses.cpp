@@ -1,6 +1,7 @@
 #include "compiler/plan/PointerUses.h"
 
-#include "compiler/lower/Regions.h"
+#include "compiler/reader/Regions.h"
+#include "compiler/reader/RuntimeCalls.h"
 
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -11,8 +12,7 @@ namespace {
 
 class Walk {
 public:
-  Walk(const Runtime &Library, function_ref<bool(const Instruction &)> Skip)
-      : Library(Library), Skip(Skip) {}
+  explicit Walk(function_ref<bool(const Instruction &)> Skip) : Skip(Skip) {}
 
   PointerUses from(const Value &Pointer) {
     follow(Pointer);
@@ -66,13 +66,13 @@ private:
   void visitArgument(const CallBase &Call, unsigned Index) {
     Found.EntersRegion |= isRegion(Call);
     const Function *Callee = Call.getCalledFunction();
-    if (Call.isLifetimeStartOrEnd() || calleeName(Call) == "__kmpc_free_shared")
+    if (Call.isLifetimeStartOrEnd() || roleOf(Call) == Role::ReleaseLocal)
       return;
     if (Call.isByValArgument(Index))
       Found.Reads = true;
     else if (isa<MemIntrinsic>(Call))
       (Index == 0 ? Found.Writes : Found.Reads) = true;
-    else if (!Callee || Library.isOpaque(Call) || Index >= Callee->arg_size() ||
+    else if (!Callee || isOpaque(Call) || Index >= Callee->arg_size() ||
              (Callee->isDeclaration() && Call.getType()->isPointerTy()))
       Found.Escapes = true;
     else if (Callee->isDeclaration())
@@ -88,7 +88,6 @@ private:
       follow(Call);
   }
 
-  const Runtime &Library;
   function_ref<bool(const Instruction &)> Skip;
   PointerUses Found;
   SmallVector<const Value *> Pending;
@@ -99,9 +98,8 @@ private:
 
 } // namespace
 
-PointerUses findUses(const Value &Pointer, const Runtime &Library,
-                     function_ref<bool(const Instruction &)> Skip) {
-  return Walk(Library, Skip).from(Pointer);
+PointerUses findUses(const Value &Pointer, function_ref<bool(const Instruction &)> Skip) {
+  return Walk(Skip).from(Pointer);
 }
 
 } // namespace ferry

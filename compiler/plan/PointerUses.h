@@ -3,7 +3,7 @@
 #ifndef FERRY_COMPILER_PLAN_POINTERUSES_H
 #define FERRY_COMPILER_PLAN_POINTERUSES_H
 
-#include "compiler/lower/Runtime.h"
+#include "llvm/IR/Instruction.h"
 
 namespace ferry {
 
@@ -19,7 +19,7 @@ struct PointerUses {
 };
 
 /// Skip names the instructions whose uses do not count.
-PointerUses findUses(const llvm::Value &Pointer, const Runtime &Library,
+PointerUses findUses(const llvm::Value &Pointer,
                      llvm::function_ref<bool(const llvm::Instruction &)> Skip = nullptr);
 
 } // namespace ferry

@@ -4,13 +4,15 @@
 #ifndef FERRY_COMPILER_PLAN_REPLICATION_H
 #define FERRY_COMPILER_PLAN_REPLICATION_H
 
-#include "compiler/lower/Runtime.h"
+#include "compiler/plan/Verdict.h"
+
+#include "llvm/IR/Function.h"
 
 namespace ferry {
 
 /// Whether the regions of a kernel behave the same if each thread has its own copy of the team's
 /// variables, and of what those own.
-bool canReplicateTeamLocals(llvm::Function &Kernel, const Runtime &Library);
+Verdict canReplicateTeamLocals(llvm::Function &Kernel);
 
 /// Whether the program itself puts something in the block's shared memory, as with
 /// omp_pteam_mem_alloc.

@@ -1,6 +1,7 @@
 #include "compiler/spirv/AddressSpaces.h"
 
 #include "compiler/ir/Calls.h"
+#include "compiler/ir/Variables.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfo.h"

@@ -31,7 +31,10 @@ void postponeOptimisation(Function &F) {
 
 } // namespace
 
-Error lowerForSpirv(Module &M, function_ref<Error()> Lower) {
+Error lowerForSpirv(Module &M, Module &Runtime, function_ref<Error()> Lower) {
+  if (Error Failure = Runtime.materializeAll())
+    return Failure;
+  flattenAddressSpaces(Runtime);
   DataLayout Clangs = M.getDataLayout();
   flattenAddressSpaces(M);
   bypassAliases(M);

@@ -18,8 +18,9 @@ inline constexpr char LoweredMark[] = "ferry.lowered";
 /// An attribute of the indirect calls that the program wrote, which never lead to a helper.
 inline constexpr char ProgramCallAttribute[] = "ferry-program-call";
 
-/// Calls Lower on a flat form of M, and keeps Clang from optimising the result.
-llvm::Error lowerForSpirv(llvm::Module &M, llvm::function_ref<llvm::Error()> Lower);
+/// Calls Lower on flat forms of M and of the runtime, and keeps Clang from optimising the result.
+llvm::Error lowerForSpirv(llvm::Module &M, llvm::Module &Runtime,
+                          llvm::function_ref<llvm::Error()> Lower);
 
 } // namespace ferry
 

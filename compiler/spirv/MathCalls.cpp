@@ -1,6 +1,7 @@
 #include "compiler/spirv/MathCalls.h"
 
 #include "compiler/ir/Calls.h"
+#include "compiler/ir/Variables.h"
 
 #include "llvm/IR/IRBuilder.h"
 

@@ -2,6 +2,7 @@
 /// The _async routines. Each makes a target task, which OpenMP allows to run at once: it waits for
 /// the task's dependences and then does the work.
 #include "libomptarget/api/Copies.h"
+#include "libomptarget/api/Exports.h"
 #include "libomptarget/deferred/Tasks.h"
 
 #include <vector>

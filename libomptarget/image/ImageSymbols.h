@@ -12,10 +12,8 @@
 
 namespace ferry {
 
-namespace plugins {
 class ElfView;
 class PtxView;
-} // namespace plugins
 
 /// Points into the image, which must outlive it.
 class ImageSymbols {

@@ -7,6 +7,7 @@
 #include "compiler/nvptx/NarrowStores.h"
 #include "compiler/nvptx/Ptxas.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 

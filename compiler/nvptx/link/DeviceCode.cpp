@@ -1,13 +1,14 @@
 #include "compiler/nvptx/link/DeviceCode.h"
 
 #include "compiler/driver/LinkProtocol.h"
+#include "compiler/ir/LaunchBounds.h"
+#include "compiler/ir/Variables.h"
 #include "compiler/nvptx/BackEnd.h"
 #include "compiler/nvptx/link/PtxText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
-#include "llvm/Config/llvm-config.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
@@ -19,34 +20,6 @@ using namespace llvm;
 
 namespace ferry::link {
 namespace {
-
-constexpr unsigned SharedMemory = 3;
-
-#if LLVM_VERSION_MAJOR < 21
-void limitRegisters(Function &Kernel, uint64_t Most) {
-  LLVMContext &Context = Kernel.getContext();
-  NamedMDNode *Annotations = Kernel.getParent()->getOrInsertNamedMetadata("nvvm.annotations");
-  Metadata *Subject = ValueAsMetadata::get(&Kernel);
-  Metadata *Key = MDString::get(Context, "maxnreg");
-  MDNode *Limit = MDNode::get(
-      Context,
-      {Subject, Key, ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(Context), Most))});
-  for (unsigned I = 0; I < Annotations->getNumOperands(); ++I) {
-    MDNode *Old = Annotations->getOperand(I);
-    if (Old->getOperand(0) != Subject || Old->getOperand(1) != Key)
-      continue;
-    if (mdconst::extract<ConstantInt>(Old->getOperand(2))->getZExtValue() > Most)
-      Annotations->setOperand(I, Limit);
-    return;
-  }
-  Annotations->addOperand(Limit);
-}
-#else
-void limitRegisters(Function &Kernel, uint64_t Most) {
-  Most = std::min(Most, Kernel.getFnAttributeAsParsedInteger("nvvm.maxnreg", Most));
-  Kernel.addFnAttr("nvvm.maxnreg", std::to_string(Most));
-}
-#endif
 
 void applyOptions(Module &M, const LinkCommand &Link) {
   for (StringRef Default : reverse(Link.Attributes))
@@ -76,7 +49,7 @@ bool canSplit(const Module &M) {
 /// a shared variable into its only user, and realigns parameters if all calls are direct.
 void exposeSymbolsThatPartsShare(Module &M) {
   for (GlobalVariable &Variable : M.globals())
-    if (Variable.hasLocalLinkage() && Variable.getAddressSpace() == SharedMemory)
+    if (Variable.hasLocalLinkage() && Variable.getAddressSpace() == SharedAddressSpace)
       Variable.setLinkage(GlobalValue::ExternalLinkage);
   for (Function &F : M)
     if (F.hasLocalLinkage() && F.hasAddressTaken())
@@ -134,7 +107,7 @@ std::vector<std::string> DeviceCode::undefinedSymbols() const {
   std::vector<std::string> Names;
   for (const GlobalValue &Symbol : Code->global_values())
     if (Symbol.isDeclarationForLinker() && !Symbol.use_empty() &&
-        Symbol.getAddressSpace() != SharedMemory && !Symbol.getName().starts_with("llvm.") &&
+        Symbol.getAddressSpace() != SharedAddressSpace && !Symbol.getName().starts_with("llvm.") &&
         !is_contained(Provided, Symbol.getName()))
       Names.push_back(demangle(Symbol.getName()));
   return Names;

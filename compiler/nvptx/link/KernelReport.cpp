@@ -1,74 +1,24 @@
 #include "compiler/nvptx/link/KernelReport.h"
 
-#include "abi/DeviceInterface.h"
-#include "abi/KernelAbi.h"
-#include "compiler/driver/ReportProtocol.h"
 #include "compiler/nvptx/link/DeviceCode.h"
+#include "compiler/plan/Description.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
-#include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
-
-#include <cstring>
 
 using namespace llvm;
 
 namespace ferry::link {
 namespace {
 
-using abi::KernelShape;
 using abi::RegionTopic;
 
 void report(StringRef Kernel, RegionTopic Topic, const Twine &Text) {
   abi::reportRegion(Kernel, Topic, ((Topic == RegionTopic::Slowness ? "slow: " : "") + Text).str());
-}
-
-std::optional<abi::KernelTraits> traitsOf(const Function &Kernel) {
-  const GlobalVariable *Stored =
-      Kernel.getParent()->getNamedGlobal((Kernel.getName() + abi::TraitsSuffix).str());
-  if (!Stored)
-    return std::nullopt;
-  StringRef Bytes = cast<ConstantDataArray>(Stored->getInitializer())->getRawDataValues();
-  abi::KernelTraits Traits{};
-  std::memcpy(&Traits, Bytes.data(), std::min(Bytes.size(), sizeof Traits));
-  return Traits;
-}
-
-std::string describeShape(const abi::KernelTraits &Traits) {
-  std::string Threads = std::to_string(std::min(Traits.DefaultThreads, Traits.MaxThreads));
-  switch (Traits.Shape) {
-  case KernelShape::ThreadLoop:
-    return "its loop is shared among all threads, in teams of " + Threads + " by default";
-  case KernelShape::TeamLoop:
-    return "in teams of " + Threads + " threads by default, which share each parallel region";
-  case KernelShape::Serial:
-    return "each team is one GPU thread";
-  case KernelShape::Bare:
-    return "on the grid that its clauses give";
-  }
-  return "";
-}
-
-void reportExecution(const Function &Kernel, const abi::KernelTraits &Traits) {
-  StringRef Name = Kernel.getName();
-  report(Name, RegionTopic::Execution,
-         "runs: " + describeShape(Traits) +
-             (Traits.Flags & abi::PrefersResidentGrid
-                  ? "; at most the teams that the GPU holds at once"
-                  : "") +
-             (Traits.SlotBytes ? "; reduces over the teams" : ""));
-  if (Traits.Shape == KernelShape::Serial)
-    report(Name, RegionTopic::Slowness,
-           "it has no parallel region, so without 'teams distribute' one thread does all the work");
-  if (Kernel.getFnAttributeAsParsedInteger(abi::ExecutionAttribute) ==
-      static_cast<uint64_t>(abi::Execution::Forked))
-    report(Name, RegionTopic::Slowness,
-           "one thread of each team runs the code between parallel regions while the others wait; "
-           "'target teams distribute parallel for' avoids that");
 }
 
 /// What Instruction costs, or nothing.
@@ -112,11 +62,12 @@ unsigned figureBefore(StringRef Text, StringRef Unit) {
 } // namespace
 
 void reportKernels(Module &M) {
-  for (Function *Kernel : regionKernels(M))
-    if (std::optional<abi::KernelTraits> Traits = traitsOf(*Kernel)) {
-      reportExecution(*Kernel, *Traits);
-      reportCosts(*Kernel);
-    }
+  for (Function *Kernel : regionKernels(M)) {
+    for (const PlanLine &Line : recordedPlan(*Kernel))
+      if (Line.Topic)
+        abi::reportRegion(Kernel->getName(), *Line.Topic, Line.Text);
+    reportCosts(*Kernel);
+  }
 }
 
 void reportResources(StringRef Log, StringRef Architecture) {

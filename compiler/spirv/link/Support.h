@@ -4,6 +4,7 @@
 #define FERRY_COMPILER_SPIRV_LINK_SUPPORT_H
 
 #include "compiler/ir/Calls.h"
+#include "compiler/ir/Variables.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Support/Error.h"

@@ -1,0 +1,164 @@
+#include "compiler/pipeline/Steps.h"
+
+#include "compiler/cpu/CpuSchedules.h"
+#include "compiler/host/RegionFacts.h"
+#include "compiler/host/Sections.h"
+#include "compiler/host/VirtualCalls.h"
+#include "compiler/lower/Atomics.h"
+#include "compiler/lower/Cancellation.h"
+#include "compiler/lower/CopyPrivate.h"
+#include "compiler/lower/IndirectCalls.h"
+#include "compiler/lower/Locals.h"
+#include "compiler/lower/Loops.h"
+#include "compiler/lower/Recursion.h"
+#include "compiler/lower/Regions.h"
+#include "compiler/lower/StaticLocals.h"
+#include "compiler/lower/Tasks.h"
+#include "compiler/lower/ThreadContext.h"
+#include "compiler/lower/ValueMovers.h"
+#include "compiler/lower/VariableArrays.h"
+#include "compiler/nvptx/Divisions.h"
+#include "compiler/nvptx/Occupancy.h"
+#include "compiler/nvptx/StackAtomics.h"
+#include "compiler/plan/Description.h"
+#include "compiler/reader/Clang.h"
+#include "compiler/reader/Kernels.h"
+
+#include "llvm/IR/Verifier.h"
+
+using namespace llvm;
+
+namespace ferry {
+namespace {
+
+/// OpenMPOpt acts on these flags, and would assume LLVM's runtime.
+void dropModuleFlag(Module &M, StringRef Key) {
+  NamedMDNode *Flags = M.getModuleFlagsMetadata();
+  SmallVector<MDNode *> All(Flags->operands());
+  Flags->clearOperands();
+  for (MDNode *Flag : All)
+    if (cast<MDString>(Flag->getOperand(1))->getString() != Key)
+      Flags->addOperand(Flag);
+}
+
+/// A release build of Clang does not check the IR, and would turn a slip here into wrong code.
+Error verify(const Module &M) {
+  std::string Problem;
+  raw_string_ostream Stream(Problem);
+  bool HasInvalidDebugInfo = false;
+  if (!verifyModule(M, &Stream, &HasInvalidDebugInfo))
+    return Error::success();
+  return createStringError("cannot lower this file's OpenMP constructs for the GPU, which is a bug "
+                           "in Ferry or in Clang: " +
+                           Problem);
+}
+
+/// Makes a step of a function that takes the module.
+template <auto Rewrite> Error onModule(const Work &On) {
+  Rewrite(On.M);
+  return Error::success();
+}
+
+/// Makes a step of a function that takes one function and the runtime.
+template <auto Rewrite> Error onFunctions(const Work &On) {
+  for (Function &F : On.M)
+    if constexpr (std::is_void_v<decltype(Rewrite(F, *On.Library))>)
+      Rewrite(F, *On.Library);
+    else if (Error Failure = Rewrite(F, *On.Library))
+      return Failure;
+  return Error::success();
+}
+
+Error read(const Work &On) {
+  On.Library->claimFunctions();
+  if (Error Failure = readClangsCode(On.M))
+    return Failure;
+  // At -O0, functions without constructs keep their variables for the debugger.
+  for (Function &F : On.M)
+    if (!F.isDeclaration() && (!F.hasOptNone() || hasConstructs(F)))
+      On.Promote(F);
+  return Error::success();
+}
+
+Error lowerKernels(const Work &On) {
+  for (Function &F : On.M)
+    if (isKernel(F)) {
+      prepareKernel(F, *On.Library, On.Promote);
+      const KernelPlan Plan = planKernel(F);
+      recordPlan(Plan);
+      lowerKernel(Plan, *On.Library, On.Promote);
+    }
+  return Error::success();
+}
+
+/// Gives all that no kernel's plan has dealt with its general form.
+Error lowerFunctions(const Work &On) {
+  const Runtime &Library = *On.Library;
+  for (Function &F : On.M) {
+    if (F.isDeclaration())
+      continue;
+    makeLocalsPrivate(F, Library);
+    placeVariableArrays(F, Library);
+    if (!isKernel(F) && !isHelper(F))
+      shareFunctionLocals(F, Library);
+    for (const LoopPlan &Plan : planLoops(F))
+      lowerLoop(Plan, Library);
+    lowerDispatchedLoops(F);
+    dropVectorHints(F);
+  }
+  lowerOtherRegions(On.M, Library);
+  beginContextsOfStructors(On.M, Library);
+  return Error::success();
+}
+
+Error linkRuntime(const Work &On) {
+  Module &M = On.M;
+  if (Error Failure = On.Library->link())
+    return Failure;
+  inlineHelpers(M, [](const CallBase &) { return true; });
+  resolveContexts(M);
+  boundRegisters(M);
+  dropModuleFlag(M, "openmp-device");
+  // LLVM 19's back end allows these only under the flag.
+  if (!M.getNamedGlobal("llvm.global_ctors") && !M.getNamedGlobal("llvm.global_dtors"))
+    dropModuleFlag(M, "openmp");
+  return verify(M);
+}
+
+void lowerAllStackAtomics(Module &M) { for_each(M, lowerStackAtomics); }
+
+void speedUpKernelDivisions(Module &M) {
+  for (Function &F : M)
+    if (isKernel(F) && !F.hasOptNone())
+      speedUpDivisions(F);
+}
+
+constexpr Step Steps[] = {
+    {"ferry-read", Stage::Device, read},
+    {"ferry-virtual-functions", Stage::Device, onModule<publishVirtualFunctions>},
+    {"ferry-tasks", Stage::Device, onFunctions<lowerTasks>},
+    {"ferry-value-movers", Stage::Device, onFunctions<replaceValueMovers>},
+    {"ferry-static-locals", Stage::Device, onFunctions<guardStaticLocals>},
+    {"ferry-indirect-calls", Stage::Device, onFunctions<translateHostAddresses>},
+    {"ferry-cancellation", Stage::Device, onFunctions<prepareCancellation>},
+    {"ferry-ordered-atomics", Stage::Device, onFunctions<lowerOrderedAtomics>},
+    {"ferry-copyprivate", Stage::Device, onFunctions<lowerCopyPrivate>},
+    {"ferry-recursion", Stage::Device, onModule<noteRecursion>},
+    {"ferry-kernels", Stage::Device, lowerKernels},
+    {"ferry-functions", Stage::Device, lowerFunctions},
+    {"ferry-link-runtime", Stage::Device, linkRuntime},
+
+    {"ferry-report-data", Stage::Host, onModule<reportImplicitData>},
+    {"ferry-sections", Stage::Host, onModule<describeSections>},
+    {"ferry-cpu-schedules", Stage::Host, onModule<repairCpuSchedules>},
+    {"ferry-virtual-tables", Stage::Host, onModule<publishVirtualTables>},
+
+    {"ferry-stack-atomics", Stage::Late, onModule<lowerAllStackAtomics>},
+    {"ferry-divisions", Stage::Late, onModule<speedUpKernelDivisions>},
+};
+
+} // namespace
+
+ArrayRef<Step> allSteps() { return Steps; }
+
+} // namespace ferry

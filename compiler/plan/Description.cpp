@@ -1,0 +1,140 @@
+#include "compiler/plan/Description.h"
+
+#include "compiler/ir/Variables.h"
+
+using namespace llvm;
+
+namespace ferry {
+namespace {
+
+using abi::KernelShape;
+using abi::RegionTopic;
+
+constexpr char RecordName[] = "ferry.plan";
+
+template <class Enum> StringRef nameOf(Enum Value, ArrayRef<StringRef> Names) {
+  return Names[static_cast<size_t>(Value)];
+}
+
+std::string inWords(const Verdict &Found) {
+  return Found ? "yes" : "no, as " + Found.obstacle().str();
+}
+
+std::string describeShape(const abi::KernelTraits &Traits) {
+  std::string Threads = std::to_string(std::min(Traits.DefaultThreads, Traits.MaxThreads));
+  switch (Traits.Shape) {
+  case KernelShape::ThreadLoop:
+    return "its loop is shared among all threads, in teams of " + Threads + " by default";
+  case KernelShape::TeamLoop:
+    return "in teams of " + Threads + " threads by default, which share each parallel region";
+  case KernelShape::Serial:
+    return "each team is one GPU thread";
+  case KernelShape::Bare:
+    return "on the grid that its clauses give";
+  }
+  return "";
+}
+
+class Describer {
+public:
+  explicit Describer(const KernelPlan &Plan) {
+    describeExecution(Plan);
+    for (const LoopPlan &Each : Plan.Loops)
+      describe(Each);
+    for (const ReductionPlan &Each : Plan.Reductions)
+      describe(Each);
+    describe(Plan.Variables);
+    add("even teams: " + inWords(Plan.EvenTeams));
+    add("full occupancy: " + inWords(Plan.FullOccupancy));
+    add("shared memory for variables: " + Twine(SharedBytes) + " bytes");
+  }
+
+  std::vector<PlanLine> Lines;
+
+private:
+  void add(const Twine &Text, std::optional<RegionTopic> Topic = std::nullopt) {
+    Lines.push_back({Topic, Text.str()});
+  }
+
+  void describeExecution(const KernelPlan &Plan) {
+    const abi::KernelTraits &Traits = Plan.Traits;
+    add("execution: " + nameOf(Plan.Runs.Mode, {"Lockstep", "Forked", "SoloThreads", "SoloTeams"}) +
+        ", as " + Plan.Runs.Reason);
+    add("runs: " + describeShape(Traits) +
+            (Traits.Flags & abi::PrefersResidentGrid
+                 ? "; at most the teams that the GPU holds at once"
+                 : "") +
+            (Traits.SlotBytes ? "; reduces over the teams" : ""),
+        RegionTopic::Execution);
+    if (Traits.Shape == KernelShape::Serial)
+      add("slow: it has no parallel region, so without 'teams distribute' one thread does all the "
+          "work",
+          RegionTopic::Slowness);
+    if (Plan.Runs.Mode == abi::Execution::Forked)
+      add("slow: one thread of each team runs the code between parallel regions while the others "
+          "wait, as " +
+              Plan.Runs.Reason + "; 'target teams distribute parallel for' avoids that",
+          RegionTopic::Slowness);
+    add(Twine("tells the host of its end: ") +
+        (Traits.Flags & abi::SignalsCompletion ? "yes" : "no"));
+  }
+
+  void describe(const LoopPlan &Plan) {
+    add("loop: " +
+        nameOf(Plan.Among, {"among threads", "among teams", "whole, to each team",
+                            "among the threads of all teams"}) +
+        (Plan.IsCounted ? "; counted" : "; ends by its own test") +
+        (Plan.MayUnroll ? "; may be unrolled" : "; not unrolled"));
+    if (Plan.Among == abi::Sharing::Teams || Plan.Among == abi::Sharing::FlatOuter)
+      add("  flattened: " + inWords(Plan.Flattens));
+  }
+
+  void describe(const ReductionPlan &Plan) {
+    add(Twine("reduction over ") + (Plan.Reduce.isOverLeague() ? "the league: " : "a region: ") +
+        nameOf(Plan.How,
+               {"by its threads", "by whole blocks", "by main threads", "by accumulators"}));
+    add("  accumulators: " + inWords(Plan.Accumulates));
+    if (Plan.How == ReductionPlan::Method::Blocks)
+      add(Twine("  closes the kernel: ") + (Plan.ClosesKernel ? "yes" : "no") +
+          "; late parameters: " + Twine(popcount(Plan.LateParameters)));
+    for (const Accumulator &Each : Plan.Accumulators)
+      SharedBytes += sizeOf(*Each.Array);
+  }
+
+  void describe(const VariablePlan &Plan) {
+    for (const CapturePlan &Each : Plan.Captures)
+      add("capture by value: " + inWords(Each.ByValue));
+    for (const TeamLocal &Each : Plan.Locals) {
+      add("team variable: " + Twine(Each.Bytes) + " bytes " +
+          (Each.IsOnHeap ? "on the heap" : "in shared memory"));
+      SharedBytes += Each.IsOnHeap ? 0 : Each.Bytes;
+    }
+  }
+
+  uint64_t SharedBytes = 0;
+};
+
+} // namespace
+
+void recordPlan(const KernelPlan &Plan) {
+  LLVMContext &Context = Plan.Kernel->getContext();
+  SmallVector<Metadata *> Texts; // Each starts with its topic, or a space.
+  for (const PlanLine &Line : Describer(Plan).Lines)
+    Texts.push_back(
+        MDString::get(Context, (Line.Topic ? static_cast<char>(*Line.Topic) : ' ') + Line.Text));
+  Plan.Kernel->setMetadata(RecordName, MDNode::get(Context, Texts));
+}
+
+std::vector<PlanLine> recordedPlan(const Function &Kernel) {
+  std::vector<PlanLine> Lines;
+  if (const MDNode *Record = Kernel.getMetadata(RecordName))
+    for (const MDOperand &Each : Record->operands()) {
+      const StringRef Text = cast<MDString>(Each)->getString();
+      Lines.push_back(
+          {Text[0] == ' ' ? std::nullopt : std::optional(static_cast<RegionTopic>(Text[0])),
+           Text.drop_front().str()});
+    }
+  return Lines;
+}
+
+} // namespace ferry

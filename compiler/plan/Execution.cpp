@@ -1,0 +1,48 @@
+#include "compiler/plan/Execution.h"
+
+#include "compiler/plan/Replication.h"
+#include "compiler/reader/Kernels.h"
+#include "compiler/reader/Loops.h"
+
+using namespace llvm;
+
+namespace ferry {
+namespace {
+
+using abi::Execution;
+
+bool asksAboutThreads(const CallBase &Call) {
+  return is_contained({"omp_get_max_threads", "omp_get_thread_limit", "omp_get_num_procs"},
+                      calleeName(Call));
+}
+
+} // namespace
+
+ExecutionPlan planExecution(Function &Kernel) {
+  const KernelFacts::Style Written = KernelFacts::of(Kernel).Written;
+  if (Written == KernelFacts::Style::Bare)
+    return {Execution::Lockstep, "it is bare"};
+  const bool ForAllThreads = Written == KernelFacts::Style::AllThreads;
+  const bool SkipsIterations =
+      any_of(StaticLoop::distributedIn(Kernel),
+             [](const StaticLoop &Loop) { return Loop.skipsIterations(); });
+  if (!Region::in(Kernel).empty()) {
+    if (!ForAllThreads)
+      return {Execution::Forked, "the team has code of its own"};
+    if (SkipsIterations)
+      return {Execution::Forked, "the body of its 'teams loop' holds a region"};
+    if (const Verdict Replicable = canReplicateTeamLocals(Kernel); !Replicable)
+      return {Execution::Forked, Replicable.obstacle()};
+    return {Execution::Lockstep, "the team only starts regions"};
+  }
+  if (SkipsIterations)
+    return {Execution::SoloThreads, "its 'teams loop' holds no region"};
+  // Without a region that style means `simd`, in which none may start.
+  if (!ForAllThreads && reaches(Kernel, mayFork))
+    return {Execution::Forked, "a function that it calls may start a region"};
+  if (!ForAllThreads && reaches(Kernel, asksAboutThreads))
+    return {Execution::Forked, "it asks how many threads a team has"};
+  return {Execution::SoloTeams, "it starts no region"};
+}
+
+} // namespace ferry

@@ -1,0 +1,139 @@
+#include "compiler/plan/KernelPlan.h"
+
+#include "compiler/ir/Operations.h"
+#include "compiler/plan/Cost.h"
+#include "compiler/plan/Replication.h"
+#include "compiler/reader/Kernels.h"
+#include "compiler/reader/RuntimeCalls.h"
+
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace ferry {
+namespace {
+
+using abi::Execution;
+using abi::KernelShape;
+
+constexpr uint32_t HardwareMaxThreads = 1024;
+constexpr uint32_t TeamThreads = 128;
+constexpr uint32_t LoopThreads = 256;
+
+bool mayPrint(const CallBase &Call) {
+  return isOpaque(Call) || roleOf(Call) == Role::Print ||
+         is_contained({"vprintf", "puts", "putchar"}, calleeName(Call));
+}
+
+KernelShape chooseShape(Function &Kernel, Execution Mode) {
+  if (Mode == Execution::SoloTeams)
+    return KernelShape::Serial;
+  bool SharesPieces = any_of(StaticLoop::distributedIn(Kernel),
+                             [](const StaticLoop &Loop) { return !Loop.innerRegions().empty(); });
+  return SharesPieces || Mode == Execution::SoloThreads ? KernelShape::ThreadLoop
+                                                        : KernelShape::TeamLoop;
+}
+
+/// The team that the kernel's num_threads clauses need; the most if one is not constant.
+uint32_t threadsAskedFor(Function &Kernel) {
+  uint32_t Most = 0;
+  reaches(Kernel, [&](const CallBase &Call) {
+    if (isRegion(Call)) {
+      auto *Threads = dyn_cast<ConstantInt>(Region(Call).threads());
+      Most = std::max<int64_t>(Most, Threads ? Threads->getSExtValue() : HardwareMaxThreads);
+    }
+    return false;
+  });
+  return std::min(Most, HardwareMaxThreads);
+}
+
+void chooseTeamSize(KernelPlan &Plan) {
+  Function &Kernel = *Plan.Kernel;
+  abi::KernelTraits &Traits = Plan.Traits;
+  const Execution Mode = Plan.Runs.Mode;
+  Traits.DefaultThreads = Traits.Shape == KernelShape::TeamLoop ? TeamThreads : LoopThreads;
+  if (const uint32_t Limit = KernelFacts::of(Kernel).ThreadLimit;
+      Limit && Mode != Execution::SoloTeams)
+    Traits.MaxThreads = std::min(Limit, HardwareMaxThreads);
+  if (Mode == Execution::Forked || Mode == Execution::Lockstep)
+    Traits.DefaultThreads = std::max(Traits.DefaultThreads, threadsAskedFor(Kernel));
+  else if (usesTeamMemory(Kernel)) // Each solo thread would need a copy of its own.
+    Traits.MaxThreads = 1;
+}
+
+uint32_t chooseGridFlags(const KernelPlan &Plan) {
+  Function &Kernel = *Plan.Kernel;
+  uint32_t Flags = 0;
+  if (KernelFacts::of(Kernel).SlotBytes ||
+      (Plan.Traits.Shape == KernelShape::ThreadLoop &&
+       (Plan.Runs.Mode == Execution::Forked || reaches(Kernel, isReduction))))
+    Flags |= abi::PrefersResidentGrid;
+  for (const Region &Inner : Region::in(Kernel))
+    if (any_of(instructions(Inner.body()), isLongDivision))
+      Flags |= abi::PrefersLongThreads;
+  return Flags;
+}
+
+Verdict hasEvenTeams(const KernelPlan &Plan) {
+  if (Plan.Runs.Mode != Execution::Lockstep || !Plan.isFlat())
+    return Verdict::no("it is not one flat loop");
+  return Plan.Traits.SlotBytes ? Verdict::no("it reduces over the league")
+                               : hasBriefIterations(*Plan.Kernel);
+}
+
+Verdict wantsFullOccupancy(const KernelPlan &Plan) {
+  auto MovesValues = [&](const CallBase &Call) {
+    return isReduction(Call) && none_of(Plan.Reductions, [&](const ReductionPlan &Each) {
+             return Each.Accumulates && &Each.Reduce.call() == &Call;
+           });
+  };
+  return reaches(*Plan.Kernel, MovesValues) ? needsFewRegisters(*Plan.Kernel)
+                                            : Verdict::no("no reduction needs registers");
+}
+
+} // namespace
+
+bool KernelPlan::isFlat() const {
+  return any_of(Loops, [](const LoopPlan &Each) { return Each.Among == abi::Sharing::FlatOuter; });
+}
+
+KernelPlan planKernel(Function &Kernel) {
+  KernelPlan Plan{&Kernel,
+                  planExecution(Kernel),
+                  {.AbiVersion = abi::Version,
+                   .Shape = KernelShape::Bare,
+                   .MaxThreads = UnboundedThreads,
+                   .DefaultThreads = TeamThreads,
+                   .Parameters = static_cast<uint32_t>(Kernel.arg_size())}};
+  if (KernelFacts::of(Kernel).Written == KernelFacts::Style::Bare)
+    return Plan;
+  abi::KernelTraits &Traits = Plan.Traits;
+  Traits.Shape = chooseShape(Kernel, Plan.Runs.Mode);
+  chooseTeamSize(Plan);
+  Traits.Flags = chooseGridFlags(Plan);
+  Plan.Loops =
+      planKernelLoops(Kernel, Traits.Flags & abi::PrefersResidentGrid ? Pieces::Many : Pieces::Few);
+
+  Plan.Reductions = planReductions(Kernel, Plan.Runs.Mode);
+  for (const ReductionPlan &Each : Plan.Reductions)
+    if (Each.Reduce.isOverLeague() && !Each.Accumulates) {
+      Traits.SlotBytes = KernelFacts::of(Kernel).SlotBytes;
+      Traits.LateParameters = Each.LateParameters;
+    }
+
+  if (Plan.Runs.Mode == Execution::Forked)
+    Plan.Variables = planTeamVariables(Kernel);
+  if (any_of(Plan.Variables.Locals, [](const TeamLocal &Each) { return Each.IsOnHeap; }))
+    Traits.Flags |= abi::PrefersResidentGrid;
+
+  // These need a block to wait for another, or the host to see a running kernel's writes.
+  if (Kernel.getCallingConv() != CallingConv::SPIR_KERNEL)
+    Traits.Flags |= abi::CarriesParcel | abi::TimesItself | abi::MarksItsStart |
+                    (reaches(Kernel, mayPrint) ? 0U : abi::SignalsCompletion);
+  Plan.EvenTeams = hasEvenTeams(Plan);
+  Traits.Flags |= Plan.EvenTeams ? abi::HasEvenTeams : 0U;
+  Plan.FullOccupancy = wantsFullOccupancy(Plan);
+  return Plan;
+}
+
+} // namespace ferry

@@ -1,0 +1,37 @@
+/// \file
+/// All that is decided about a kernel. Making a plan changes nothing, and carrying it out decides
+/// nothing.
+#ifndef FERRY_COMPILER_PLAN_KERNELPLAN_H
+#define FERRY_COMPILER_PLAN_KERNELPLAN_H
+
+#include "abi/KernelAbi.h"
+#include "compiler/plan/Execution.h"
+#include "compiler/plan/Loops.h"
+#include "compiler/plan/Reductions.h"
+#include "compiler/plan/Variables.h"
+
+namespace ferry {
+
+/// A MaxThreads that leaves ptxas free to use any number of registers.
+inline constexpr uint32_t UnboundedThreads = ~0U;
+
+struct KernelPlan {
+  llvm::Function *Kernel;
+  ExecutionPlan Runs;
+  abi::KernelTraits Traits;
+  llvm::SmallVector<LoopPlan> Loops;
+  llvm::SmallVector<ReductionPlan, 2> Reductions;
+  VariablePlan Variables; ///< Empty unless the kernel is Forked.
+  Verdict EvenTeams = Verdict::no("it is bare");
+  /// Whether it is held to as few registers as let a multiprocessor fill up with its threads.
+  Verdict FullOccupancy = Verdict::no("it is bare");
+
+  bool isFlat() const;
+};
+
+/// The kernel's scalars must be in SSA form, and its other locals on the stack.
+KernelPlan planKernel(llvm::Function &Kernel);
+
+} // namespace ferry
+
+#endif // FERRY_COMPILER_PLAN_KERNELPLAN_H

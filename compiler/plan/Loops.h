@@ -1,0 +1,36 @@
+/// \file
+/// Decides how loops with a static schedule are shared out.
+#ifndef FERRY_COMPILER_PLAN_LOOPS_H
+#define FERRY_COMPILER_PLAN_LOOPS_H
+
+#include "abi/DeviceInterface.h"
+#include "compiler/plan/Verdict.h"
+#include "compiler/reader/Loops.h"
+
+namespace ferry {
+
+struct LoopPlan {
+  StaticLoop Loop;
+  abi::Sharing Among;
+  /// Of a distribute loop: whether it and the loops of its regions become one, over the grid.
+  Verdict Flattens = Verdict::yes();
+  /// Whether it ends by a count of its pieces. The front end's own test overflows on long loops.
+  bool IsCounted = false;
+  /// With no region to share a piece out, it is one party's work, whatever the front end chose.
+  bool HasPiecesOfOne = false;
+  bool MayUnroll = true;
+};
+
+/// Few means that a thread will seldom run more than one piece, so unrolling is a loss.
+enum class Pieces : uint8_t { Few, Many };
+
+Verdict canFlatten(const StaticLoop &Distribute);
+
+/// The general form, for each loop of any function.
+llvm::SmallVector<LoopPlan> planLoops(llvm::Function &F);
+/// The loops of Kernel and of its regions. Expected holds for those that span the league.
+llvm::SmallVector<LoopPlan> planKernelLoops(llvm::Function &Kernel, Pieces Expected);
+
+} // namespace ferry
+
+#endif // FERRY_COMPILER_PLAN_LOOPS_H

@@ -1,0 +1,37 @@
+#include "compiler/reader/Kernels.h"
+
+#include "abi/KernelName.h"
+
+using namespace llvm;
+
+namespace ferry {
+namespace {
+
+constexpr char StyleAttribute[] = "ferry-style";
+constexpr char LimitAttribute[] = "ferry-thread-limit";
+constexpr char SlotAttribute[] = "ferry-slot-bytes";
+
+} // namespace
+
+bool isKernel(const Function &F) {
+  return !F.isDeclaration() && !F.hasLocalLinkage() && !F.arg_empty() &&
+         F.getName().starts_with(abi::KernelPrefix) &&
+         (F.hasFnAttribute("kernel") || F.getCallingConv() == CallingConv::PTX_Kernel);
+}
+
+KernelFacts KernelFacts::of(const Function &Kernel) {
+  assert(Kernel.hasFnAttribute(StyleAttribute) && "the module has not been read");
+  auto Number = [&](StringRef Name) -> uint32_t {
+    return Kernel.getFnAttributeAsParsedInteger(Name);
+  };
+  return {static_cast<Style>(Number(StyleAttribute)), Number(LimitAttribute),
+          Number(SlotAttribute)};
+}
+
+void KernelFacts::attachTo(Function &Kernel) const {
+  Kernel.addFnAttr(StyleAttribute, std::to_string(static_cast<unsigned>(Written)));
+  Kernel.addFnAttr(LimitAttribute, std::to_string(ThreadLimit));
+  Kernel.addFnAttr(SlotAttribute, std::to_string(SlotBytes));
+}
+
+} // namespace ferry

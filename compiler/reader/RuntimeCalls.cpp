@@ -1,0 +1,105 @@
+#include "compiler/reader/RuntimeCalls.h"
+
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace ferry {
+namespace {
+
+struct Signature {
+  StringRef Name; ///< One that ends in '_' stands for each width of a loop's counter.
+  Role Does;
+  /// A letter for each leading operand: 'n' a constant number, 'f' a function, '.' anything.
+  StringRef Operands;
+};
+
+constexpr Signature Signatures[] = {
+    {"__kmpc_target_init", Role::KernelEntry, "."},
+    {"__kmpc_target_deinit", Role::KernelExit, ""},
+    {"__kmpc_parallel_51", Role::Fork, ".....f..."},
+    {"__kmpc_parallel_60", Role::Fork, ".....f..."},
+    {"__kmpc_get_hardware_num_threads_in_block", Role::BlockSize, ""},
+    {"__kmpc_alloc_shared", Role::AllocateLocal, "."},
+    {"__kmpc_free_shared", Role::ReleaseLocal, "."},
+    {"__kmpc_alloc", Role::Allocate, ""},
+    {"__kmpc_aligned_alloc", Role::Allocate, ""},
+    {"__kmpc_distribute_static_init_", Role::DistributeLoop, "..n......"},
+    {"__kmpc_for_static_init_", Role::StaticLoop, "..n......"},
+    {"__kmpc_for_static_fini", Role::EndStaticLoop, ""},
+    {"__kmpc_dispatch_init_", Role::DispatchedLoop, "..n...."},
+    {"__kmpc_dispatch_next_", Role::DispatchStep, "."},
+    {"__kmpc_dispatch_fini_", Role::DispatchStep, "."},
+    {"__kmpc_dispatch_deinit", Role::DispatchStep, "."},
+    {"__kmpc_nvptx_parallel_reduce_nowait_v2", Role::ReduceRegion, "...ff"},
+    {"__kmpc_nvptx_teams_reduce_nowait_v2", Role::ReduceLeague, ".....ffffff"},
+    {"__kmpc_copyprivate", Role::CopyPrivate, "....f."},
+    {"__kmpc_barrier", Role::Barrier, ""},
+    {"__kmpc_cancel", Role::Cancel, "..n"},
+    {"__kmpc_cancellationpoint", Role::CancellationPoint, "..n"},
+    {"__kmpc_cancel_barrier", Role::CancelBarrier, ""},
+    {"__kmpc_omp_task_alloc", Role::NewTask, "...nnf"},
+    {"__kmpc_omp_task", Role::RunTask, ""},
+    {"__kmpc_omp_task_with_deps", Role::RunTask, ""},
+    {"__kmpc_omp_task_begin_if0", Role::BeginUndeferredTask, ""},
+    {"__kmpc_omp_task_complete_if0", Role::EndUndeferredTask, ""},
+    {"__kmpc_taskloop", Role::Taskloop, "..........."},
+    {"__kmpc_taskloop_5", Role::Taskloop, "............"},
+    {"__kmpc_error", Role::Print, ""},
+    {"__llvm_omp_vprintf", Role::Print, ""},
+    {"__tgt_target_kernel", Role::Launch, "......"},
+    {"__tgt_target_data_update_mapper", Role::Update, "........"},
+    {"__tgt_target_data_update_nowait_mapper", Role::Update, "........"},
+    {"__kmpc_omp_target_task_alloc", Role::NewTargetTask, "...nnf"},
+};
+
+const Signature *signatureOf(const CallBase &Call) {
+  const StringRef Name = calleeName(Call);
+  if (!Name.starts_with("__"))
+    return nullptr;
+  const auto *Found = find_if(Signatures, [&](const Signature &Each) {
+    return Each.Name.ends_with("_") ? Name.starts_with(Each.Name) : Name == Each.Name;
+  });
+  return Found == std::end(Signatures) ? nullptr : Found;
+}
+
+bool fits(const CallBase &Call, const Signature &Known) {
+  return Call.arg_size() >= Known.Operands.size() &&
+         all_of(zip(Known.Operands, Call.args()), [](auto Pair) {
+           auto [Kind, Operand] = Pair;
+           return (Kind != 'n' || isa<ConstantInt>(Operand)) &&
+                  (Kind != 'f' || isa<Function>(Operand->stripPointerCasts()));
+         });
+}
+
+} // namespace
+
+Role roleOf(const CallBase &Call) {
+  const Signature *Known = signatureOf(Call);
+  return Known && fits(Call, *Known) ? Known->Does : Role::None;
+}
+
+bool hasRole(const CallBase &Call, ArrayRef<Role> Roles) {
+  return is_contained(Roles, roleOf(Call));
+}
+
+CallList callsIn(Function &F, ArrayRef<Role> Roles) {
+  return callsIn(F, [&](const CallBase &Call) { return hasRole(Call, Roles); });
+}
+
+Error acceptRuntimeCalls(Module &M) {
+  for (Function &F : M) {
+    if (F.isDeclaration() && F.getName().starts_with("__kmpc_"))
+      markAsProvided(F);
+    for (CallInst *Call : callsIn(F, signatureOf))
+      if (roleOf(*Call) == Role::None)
+        return createStringError("in " + demangle(F.getName()) + ", " + calleeName(*Call) +
+                                 " has operands that Ferry does not know; compile with a release "
+                                 "of Clang that Ferry was built for");
+  }
+  return Error::success();
+}
+
+} // namespace ferry

@@ -1,0 +1,57 @@
+/// \file
+/// The calls into an OpenMP runtime that front ends emit, by what they do. Clang and flang use the
+/// same names.
+#ifndef FERRY_COMPILER_READER_RUNTIMECALLS_H
+#define FERRY_COMPILER_READER_RUNTIMECALLS_H
+
+#include "compiler/ir/Calls.h"
+
+#include "llvm/Support/Error.h"
+
+namespace ferry {
+
+enum class Role : uint8_t {
+  None,
+  KernelEntry,
+  KernelExit,
+  Fork,
+  BlockSize,
+  AllocateLocal, ///< For a local whose address is taken, in case another thread sees it.
+  ReleaseLocal,
+  Allocate, ///< For an `allocate` clause.
+  DistributeLoop,
+  StaticLoop,
+  EndStaticLoop,
+  DispatchedLoop,
+  DispatchStep, ///< Any later call for a DispatchedLoop.
+  ReduceRegion,
+  ReduceLeague,
+  CopyPrivate,
+  Barrier,
+  Cancel,
+  CancellationPoint,
+  CancelBarrier,
+  NewTask,
+  RunTask,
+  BeginUndeferredTask,
+  EndUndeferredTask,
+  Taskloop,
+  Print,
+  // In host code:
+  Launch,
+  Update,
+  NewTargetTask,
+};
+
+/// None for any other callee, and for a call without the operands that its role needs.
+Role roleOf(const llvm::CallBase &Call);
+bool hasRole(const llvm::CallBase &Call, llvm::ArrayRef<Role> Roles);
+CallList callsIn(llvm::Function &F, llvm::ArrayRef<Role> Roles);
+
+/// Fails if device code has a call with a known name and unknown operands. Afterwards no call into
+/// the runtime is opaque.
+llvm::Error acceptRuntimeCalls(llvm::Module &M);
+
+} // namespace ferry
+
+#endif // FERRY_COMPILER_READER_RUNTIMECALLS_H
