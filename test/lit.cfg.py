@@ -17,6 +17,7 @@ lit_config: Any = globals()["lit_config"]
 
 sources = Path(__file__).parent / "offload"
 site.addsitedir(str(sources / "support"))
+import emulator_lit  # noqa: E402
 import ferry_lit  # noqa: E402
 import spirv_lit  # noqa: E402
 
@@ -55,8 +56,8 @@ config.checks_after_build = None
 patience = int(lit_config.params.get("patience", 1))
 config.seconds = 240 * patience if config.phase == "run" else 600
 
-gpu = local_gpu() if device == "gpu" and config.phase == "all" else None
-config.lacks_gpu = device == "gpu" and config.phase == "all" and not gpu
+is_local = device == "gpu" and config.phase == "all"
+gpu = local_gpu() if is_local and "GPU_EMULATOR" not in os.environ else None
 arch = lit_config.params.get("arch", gpu or "sm_90")
 if config.phase != "run":
     parts = root / "lib/ferry" / clang
@@ -84,12 +85,15 @@ config.environment.update(
 
 target = {
     "cpu": "-fopenmp-targets=x86_64-pc-linux-gnu",
-    "gpu": f"--offload-arch={arch} -DTEST_GPU",
+    "gpu": f"--offload-arch={arch} -gpu=keepgpu -DTEST_GPU",
     "spirv": "-fopenmp-targets=spirv64-intel -DTEST_GPU -DTEST_SPIRV",
 }[device]
 flags = f"-{level} -Wno-pass-failed -I{quoted(sources / 'support')}"
 first_gpu = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
 one_gpu = f"CUDA_VISIBLE_DEVICES={shlex.quote(first_gpu)}"
+if is_local and not gpu:
+    emulator_lit.configure(config)
+    one_gpu = "CUDA_VISIBLE_DEVICES=0"
 if device == "spirv":
     spirv_lit.configure(config)
     one_gpu = "ZE_AFFINITY_MASK=0"

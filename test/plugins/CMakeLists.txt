@@ -47,12 +47,14 @@ if(CUDAToolkit_FOUND)
 
   set(FakeFolder ${PROJECT_BINARY_DIR}/test/fake-cuda)
   file(GLOB FakeSources CONFIGURE_DEPENDS fake-cuda/*.cpp)
-  add_library(ferry_fake_cuda SHARED ${FakeSources})
-  target_compile_options(ferry_fake_cuda PRIVATE -O0)
+  add_library(ferry_fake_cuda_objects OBJECT ${FakeSources})
+  target_compile_options(ferry_fake_cuda_objects PRIVATE -O0)
+  target_include_directories(ferry_fake_cuda_objects SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(ferry_fake_cuda_objects PUBLIC ferry_base Threads::Threads)
+  add_library(ferry_fake_cuda SHARED)
   set_target_properties(ferry_fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                         LIBRARY_OUTPUT_DIRECTORY ${FakeFolder})
-  target_include_directories(ferry_fake_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-  target_link_libraries(ferry_fake_cuda PRIVATE ferry_base Threads::Threads)
+  target_link_libraries(ferry_fake_cuda PRIVATE ferry_fake_cuda_objects)
 
   add_custom_command(OUTPUT kernels.ptx DEPENDS Kernels.cu VERBATIM
     COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -ptx -arch=sm_75 ${Sources}/Kernels.cu -o kernels.ptx)

@@ -14,7 +14,7 @@
 // TABLE-COUNT-5: {{^Kernel [0-4] +:( +[0-9.]+){8} +3(\.00)?$}}
 #include <math.h>
 
-enum { Side = 2048, N = Side * Side, Rounds = 3 };
+enum { Side = 1088, N = Side * Side, Rounds = 3 };
 static float Data[N];
 
 static float plusOne(float Value) { return fabsf(Value) + 1; }

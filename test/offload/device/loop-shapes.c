@@ -114,6 +114,7 @@ CASE(PrivatesOfCombinedLoop) {
 /// Bounds and strides must not wrap round at the top of the index type.
 #define HUGE_LOOP(Name, Type, Count, ...)                                                          \
   CASE(Name) {                                                                                     \
+    SKIP_ON_EMULATOR("billions of iterations take too long");                                      \
     const Type N = atRunTime(Count);                                                               \
     unsigned long Trips = 0;                                                                       \
     Type Last = 0;                                                                                 \
@@ -131,6 +132,7 @@ HUGE_LOOP(MoreThanUintMaxTrips, long, UINT_MAX + 1000L)
 HUGE_LOOP(IntMaxTripsInBlocks, int, INT_MAX, dist_schedule(static) schedule(static))
 
 CASE(IntMaxTripsWithoutReduction) {
+  SKIP_ON_EMULATOR("billions of iterations take too long");
   const int N = atRunTime(INT_MAX);
   int Ends = 0;
 #pragma omp target teams distribute parallel for map(Ends)

@@ -57,7 +57,9 @@ CASE(ManyTimes) {
 // image for the CPU device.
 CASE(OnSeveralThreads) {
   enum { Threads = 4 };
-  CHECK_EQ(system("for N in 0 1 2 3; do cp owner.so owner$N.so; done"), 0);
+  CHECK_EQ(
+      system("for N in 0 1 2 3; do for F in owner.so*; do cp -p $F owner$N${F#owner}; done; done"),
+      0);
 #pragma omp parallel num_threads(Threads)
   {
     char Path[32];

@@ -86,6 +86,13 @@ __attribute__((noinline)) static inline void checkRange(int Line, const char *Wh
            (double)(Got), (double)(Expected), I, Wrong, (long)(Count));                            \
   } while (0)
 
+static inline int isEmulated(void) { return getenv("GPU_EMULATOR") != NULL; }
+
+/// Ends a case that the GPU emulator cannot run.
+#define SKIP_ON_EMULATOR(Reason)                                                                   \
+  if (isEmulated())                                                                                \
+  return (void)fprintf(stderr, "SKIP %s: %s\n", __func__, Reason)
+
 /// Value, hidden from the optimiser.
 static inline long atRunTime(long Value) {
   volatile long Hidden = Value;

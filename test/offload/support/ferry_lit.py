@@ -122,8 +122,6 @@ class BuildAndRun(lit.formats.FileBasedTest):
                 build(test, commands_of(build_lines.getValue() or []) or DEFAULT_BUILD, shell)
             if config.phase == "build":
                 return lit.Test.Result(lit.Test.PASS)
-            if config.lacks_gpu:
-                return lit.Test.Result(lit.Test.UNSUPPORTED, "Built, but there is no GPU.")
             run(test, commands_of(run_lines), shell)
         except StepFailed as failure:
             return lit.Test.Result(lit.Test.FAIL, str(failure))

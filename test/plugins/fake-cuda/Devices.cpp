@@ -64,7 +64,7 @@ CUresult cuDeviceGetAttribute(int *Out, CUdevice_attribute Attribute, CUdevice D
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
       return answer(Out, Gpu.Sm % 10);
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
-      return answer(Out, Multiprocessors);
+      return answer(Out, executor() ? executor()->Multiprocessors : 132);
     case CU_DEVICE_ATTRIBUTE_WARP_SIZE:
       return answer(Out, 32);
     case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK:

@@ -74,6 +74,8 @@ CUresult describeError(CUresult Code, const char *ErrorText::*Part, const char *
       FAKE_ERROR(HARDWARE_STACK_ERROR, "stack error"),
       FAKE_ERROR(ILLEGAL_INSTRUCTION, "illegal instruction"),
       FAKE_ERROR(MISALIGNED_ADDRESS, "misaligned address"),
+      FAKE_ERROR(INVALID_ADDRESS_SPACE, "wrong address space"),
+      FAKE_ERROR(LAUNCH_TIMEOUT, "the kernel did not end"),
       FAKE_ERROR(LAUNCH_FAILED, "launch failure"),
       FAKE_ERROR(NOT_SUPPORTED, "not supported"),
       FAKE_ERROR(SYSTEM_DRIVER_MISMATCH, "driver mismatch"),
@@ -87,6 +89,11 @@ CUresult describeError(CUresult Code, const char *ErrorText::*Part, const char *
 
 thread_local CUcontext Current;
 
+uint64_t gpuClock() {
+  using namespace std::chrono;
+  return duration_cast<nanoseconds>(steady_clock::now().time_since_epoch() + 1000h).count();
+}
+
 std::string setting(const char *Name, const char *Default) {
   const char *Value = std::getenv(Name);
   return Value ? Value : Default;
@@ -97,7 +104,8 @@ bool isListed(const char *Name, int Gpu) {
 }
 
 Machine::Machine()
-    : MemoryBytes(std::stoull(setting("FAKE_CUDA_MEMORY", "4294967296"))),
+    : MemoryBytes(
+          std::stoull(setting("FAKE_CUDA_MEMORY", executor() ? "68719476736" : "4294967296"))),
       Version(std::stoi(setting("FAKE_CUDA_VERSION", "13000"))),
       AwaitedStarts(std::stoi(setting("FAKE_CUDA_RENDEZVOUS", "0"))) {
   const std::vector<std::string> Names = split(setting("FAKE_CUDA_DEVICES", "sm_90"), ',');

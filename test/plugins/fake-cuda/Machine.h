@@ -3,6 +3,8 @@
 /// and keeps their globals, but logs launches instead of running them. A kernel that Ferry built
 /// does only what its LaunchBlock asks for: it writes its mark, and passes its parcel through.
 ///
+/// test/emulator/ adds an Executor to it, which does run them.
+///
 /// It is stricter than the driver, so that mistakes show. A stream does nothing until it is waited
 /// for, or one step each time it is queried. New memory holds garbage. Device addresses crash the
 /// host, host addresses are refused as device ones, and each call needs the right context current.
@@ -11,9 +13,9 @@
 ///
 ///   FAKE_CUDA_DEVICES     The GPUs, as "sm_90,sm_80". The default is "sm_90"; empty means none.
 ///   CUDA_VISIBLE_DEVICES  Those of them to show, by index.
-///   FAKE_CUDA_MEMORY      Bytes of memory on each GPU. The default is 4 GiB.
-///   FAKE_CUDA_PAGEABLE    The GPUs that claim to address pageable memory, as "0,2". Default: none.
-///   FAKE_CUDA_PEERS       The GPUs that can reach each other's memory, likewise.
+///   FAKE_CUDA_MEMORY      Bytes of memory on each GPU. The default is 4 GiB, or 64 with an
+///   Executor. FAKE_CUDA_PAGEABLE    The GPUs that claim to address pageable memory, as "0,2".
+///   Default: none. FAKE_CUDA_PEERS       The GPUs that can reach each other's memory, likewise.
 ///   FAKE_CUDA_VERSION     The driver's CUDA version, as 12040. The default is 13000.
 ///   FAKE_CUDA_FAIL        The calls that fail, as test/faults/FaultPlan.h describes. Names lack
 ///                         "_v2", and the default code is 999: "cuMemAlloc:2:2,cuModuleLoadData".
@@ -105,12 +107,14 @@ struct CUfunc_st {
   unsigned MaxThreads;
   unsigned SharedLimit = 48 << 10;
   bool TakesLaunchBlock = false;
+  const void *Code = nullptr; ///< The Executor's.
 };
 
 struct CUmod_st {
   CUcontext Context;
   std::map<std::string, std::pair<CUdeviceptr, size_t>, std::less<>> Globals;
   std::map<std::string, CUfunc_st, std::less<>> Kernels;
+  std::shared_ptr<void> Code; ///< The Executor's, which then also owns the globals.
 };
 
 namespace fake {
@@ -119,7 +123,6 @@ namespace fake {
 constexpr CUdeviceptr DeviceTag = CUdeviceptr{1} << 47;
 constexpr unsigned MaxThreads = 1024;
 constexpr int MaxSharedBytes = 227 << 10;
-constexpr int Multiprocessors = 132;
 
 enum class Memory { Device, Global, Pinned, Managed };
 
@@ -129,6 +132,25 @@ struct Block {
   char *Bytes;
   size_t Size;
 };
+
+struct Grid {
+  std::array<unsigned, 3> Blocks;
+  std::array<unsigned, 3> Threads;
+  unsigned SharedBytes;
+};
+
+/// Called under the machine's lock.
+struct Executor {
+  /// Gives a module that has its kernels their code, and its globals.
+  CUresult (*load)(CUmod_st &Module, std::string_view Image);
+  /// Returns the kernel's fault, when it has ended.
+  CUresult (*run)(const CUfunc_st &Kernel, const Grid &Size, void **Arguments);
+  int Multiprocessors;
+};
+
+[[gnu::weak]] extern const Executor Emulator;
+/// Null unless the library has one.
+inline const Executor *executor() { return &Emulator; }
 
 struct Machine {
   Machine();
@@ -153,6 +175,9 @@ struct Machine {
 Machine &machine();
 
 extern thread_local CUcontext Current;
+
+/// In nanoseconds. As on a GPU, its origin is not that of the host's monotonic clock.
+uint64_t gpuClock();
 
 std::string setting(const char *Name, const char *Default);
 /// Whether the setting called Name lists this GPU.

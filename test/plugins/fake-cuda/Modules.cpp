@@ -30,7 +30,7 @@ unsigned launchBound(std::string_view Attributes) {
 /// Value may be shorter or longer than Size.
 void addGlobal(CUmod_st &Module, std::string_view Name, size_t Size, std::string_view Value) {
   CUdeviceptr Address = 0;
-  if (Module.Globals.contains(Name) || allocate(Memory::Global, Size, &Address))
+  if (executor() || Module.Globals.contains(Name) || allocate(Memory::Global, Size, &Address))
     return;
   char *Bytes = deviceBytes(Address, Size);
   std::memset(Bytes, 0, Size);
@@ -44,26 +44,31 @@ void loadGlobal(CUmod_st &Module, const ElfView &Cubin, const ElfView::Symbol &S
             Section.substr(std::min(Symbol.Entry.st_value, Section.size())));
 }
 
+CUresult addCode(std::unique_ptr<CUmod_st> Module, std::string_view Image, CUmodule *Out) {
+  const CUresult Result = executor() ? executor()->load(*Module, Image) : CUDA_SUCCESS;
+  return Result ? Result : answer(Out, Module.release());
+}
+
 CUresult loadPtx(const PtxView &Ptx, CUmodule *Out) {
   if (Ptx.sm() > Current->Sm)
     return CUDA_ERROR_NO_BINARY_FOR_GPU;
-  auto *Module = new CUmod_st{Current};
+  auto Module = std::make_unique<CUmod_st>(CUmod_st{Current});
   PtxView::Declarations Found = Ptx.declarations();
   for (const PtxView::Variable &Each : Found.Variables)
     addGlobal(*Module, Each.Name, Each.Bytes, Each.initialValue());
   for (std::string_view Name : Found.Kernels)
     Module->Kernels[std::string(Name)] = {Current, std::string(Name), MaxThreads};
-  return answer(Out, Module);
+  return addCode(std::move(Module), Ptx.text(), Out);
 }
 
-CUresult loadCubin(const ElfView &Cubin, CUmodule *Out) {
+CUresult loadCubin(const ElfView &Cubin, const void *Image, CUmodule *Out) {
   constexpr unsigned CudaObject = 13;
   constexpr unsigned EntryFlag = 0x10;
   const Elf64_Ehdr &Header = Cubin.header();
   int Sm = static_cast<int>(Header.e_flags >> (Header.e_ident[EI_ABIVERSION] < 8 ? 0 : 8) & 0xff);
   if (Sm / 10 != Current->Sm / 10 || Sm > Current->Sm)
     return CUDA_ERROR_NO_BINARY_FOR_GPU;
-  auto *Module = new CUmod_st{Current};
+  auto Module = std::make_unique<CUmod_st>(CUmod_st{Current});
   for (const ElfView::Symbol &Symbol : Cubin.symbols(SHT_SYMTAB)) {
     if (Symbol.Entry.st_shndx == SHN_UNDEF || Symbol.Entry.st_shndx >= Cubin.sections().size())
       continue;
@@ -74,7 +79,7 @@ CUresult loadCubin(const ElfView &Cubin, CUmodule *Out) {
     else if (Type == STT_OBJECT || Type == CudaObject)
       loadGlobal(*Module, Cubin, Symbol);
   }
-  return answer(Out, Module);
+  return addCode(std::move(Module), {static_cast<const char *>(Image), Header.e_shoff}, Out);
 }
 
 } // namespace
@@ -88,7 +93,7 @@ CUresult cuModuleLoadData(CUmodule *Out, const void *Image) {
     std::optional<ElfView> Cubin = ElfView::open(Image, INT32_MAX);
     if (!Cubin || Cubin->header().e_machine != EM_CUDA)
       return CUDA_ERROR_INVALID_IMAGE;
-    return loadCubin(*Cubin, Out);
+    return loadCubin(*Cubin, Image, Out);
   });
 }
 
@@ -110,7 +115,10 @@ CUresult cuModuleLoadDataEx(CUmodule *Out, const void *Image, unsigned Count, CU
 CUresult cuModuleUnload(CUmodule Module) {
   return inContext(__func__, Module->Context, "", [&] {
     for (const auto &[Name, Global] : Module->Globals)
-      release(Global.first, {Memory::Global});
+      if (Module->Code)
+        machine().Blocks.erase(Global.first);
+      else
+        release(Global.first, {Memory::Global});
     delete Module;
     return CUDA_SUCCESS;
   });

@@ -9,12 +9,6 @@
 namespace fake {
 namespace {
 
-/// In nanoseconds. As on a GPU, its origin is not that of the host's monotonic clock.
-uint64_t gpuClock() {
-  using namespace std::chrono;
-  return duration_cast<nanoseconds>(steady_clock::now().time_since_epoch() + 1000h).count();
-}
-
 /// Null for a device address, and for a range that is only partly registered.
 template <typename Type> Type *hostBytes(Type *Address, size_t Size) {
   if (reinterpret_cast<CUdeviceptr>(Address) & DeviceTag)
@@ -124,6 +118,14 @@ CUresult cuLaunchKernel(CUfunction Kernel, unsigned TeamsX, unsigned TeamsY, uns
         std::max(TeamsY, TeamsZ) > UINT16_MAX || Threads == 0 || Threads > Kernel->MaxThreads ||
         SharedBytes > Kernel->SharedLimit)
       return CUDA_ERROR_INVALID_VALUE;
+    if (executor()) { // At once, as the host may watch for the kernel's writes without a call.
+      Stream->Work->runUntil(Stream->Work->end());
+      if (!Current->Fault)
+        Current->Fault = executor()->run(
+            *Kernel, {{TeamsX, TeamsY, TeamsZ}, {ThreadsX, ThreadsY, ThreadsZ}, SharedBytes},
+            Arguments);
+      return CUDA_SUCCESS;
+    }
     // The host's block lasts only until the launch returns.
     ferry::abi::LaunchBlock Block{};
     if (Kernel->TakesLaunchBlock)
