@@ -9,12 +9,12 @@ using namespace llvm;
 namespace ferry {
 namespace {
 
-/// The linker refuses a callee with more registers than its kernel.
+/// The linker refuses a callee with more registers than its kernel. The runtime's barriers have few.
 bool hasUnboundedCallee(Function &Kernel) {
   return !callsIn(Kernel, [](const CallBase &Call) {
             StringRef Name = calleeName(Call);
             return !Call.isInlineAsm() && !Name.starts_with("llvm.") &&
-                   !Name.contains("syncPartOfBlock");
+                   !Name.contains("syncPartOfBlock") && !Name.contains("syncRemainingThreads");
           }).empty();
 }
 

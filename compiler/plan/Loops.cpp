@@ -47,8 +47,6 @@ Verdict canFlatten(const StaticLoop &Distribute) {
   const SmallVector<Region, 2> Regions = Distribute.innerRegions();
   if (Regions.empty())
     return Verdict::no("no region shares out its iterations");
-  if (!Distribute.hasBlockSizeChunk())
-    return Verdict::no("its teams have a schedule of their own");
   if (Regions != Region::in(*Distribute.call().getFunction()))
     return Verdict::no("the kernel has other regions");
   if (!LoopNest(Distribute).hasExitTests())
@@ -56,6 +54,8 @@ Verdict canFlatten(const StaticLoop &Distribute) {
   for (const Region &Inner : Regions)
     if (const Verdict Found = canFlattenInto(Inner); !Found)
       return Found;
+  if (!Distribute.hasBlockSizeChunk())
+    return Verdict::no("its teams have a schedule of their own");
   return Verdict::yes();
 }
 
