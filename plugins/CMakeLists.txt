@@ -18,7 +18,8 @@ endif()
 
 find_path(FERRY_FFI_INCLUDE_DIR ffi.h REQUIRED)
 find_library(FERRY_FFI_LIBRARY ffi REQUIRED)
-ferry_add_plugin(cpu cpu/Faults.cpp cpu/Imports.cpp cpu/Module.cpp cpu/Plugin.cpp cpu/Worker.cpp)
+file(GLOB CpuSources CONFIGURE_DEPENDS cpu/*.cpp)
+ferry_add_plugin(cpu ${CpuSources})
 target_include_directories(ferry_plugin_cpu SYSTEM PRIVATE ${FERRY_FFI_INCLUDE_DIR})
 target_link_libraries(ferry_plugin_cpu PRIVATE ${FERRY_FFI_LIBRARY})
 

@@ -1,5 +1,6 @@
 /// \file
-/// Keeps the CPU device's loops off two schedules on which libomp gives wrong answers.
+/// Makes the CPU device's dynamic schedules monotonic. Otherwise libomp's threads steal work, and a
+/// `lastprivate` value can be overwritten.
 #ifndef FERRY_COMPILER_CPU_CPUSCHEDULES_H
 #define FERRY_COMPILER_CPU_CPUSCHEDULES_H
 

@@ -5,7 +5,7 @@
 /// Exit handlers run newest first, and a driver adds the one that shuts it down when it starts,
 /// which is on first use. It would then be gone before any object that was constructed earlier is
 /// destroyed. So Ferry stands in front of the C library, and holds the driver's handlers back.
-#include "libomptarget/device/HostRange.h"
+#include "base/Destructors.h"
 #include "libomptarget/process/Export.h"
 #include "libomptarget/process/HiddenHelpers.h"
 #include "libomptarget/process/Process.h"
@@ -15,8 +15,6 @@
 #include <atomic>
 #include <dlfcn.h>
 #include <new>
-#include <sys/mman.h>
-#include <unistd.h>
 
 using namespace ferry;
 
@@ -34,36 +32,15 @@ struct HeldHandler {
 };
 constinit std::atomic<HeldHandler *> Newest = nullptr;
 
-/// Keeps the loader from running the object's destructors. It reads the length of their list from
-/// the dynamic section when the object's turn comes.
-void cancelDestructors(const link_map &Object) {
-  for (ElfW(Dyn) *Entry = Object.l_ld; Entry->d_tag != DT_NULL; ++Entry) {
-    const HostRange Pages = HostRange::of(Entry, sizeof *Entry).outerPages();
-    if (Entry->d_tag == DT_FINI_ARRAYSZ &&
-        mprotect(Pages.address(), Pages.size(), PROT_READ | PROT_WRITE) == 0)
-      Entry->d_un.d_val = 0;
-  }
-}
-
-void leaveLibompRunning() {
-  const link_map *Libomp = libraryAt(reinterpret_cast<void *>(&__kmpc_get_target_offload));
-  if (!Libomp || !isNamed(*Libomp, "libomp.so"))
-    return;
-  cancelDestructors(*Libomp);
-  // The one thing that it would have cleaned up which outlasts the process.
-  shm_unlink(("/__KMP_REGISTERED_LIB_" + llvm::Twine(getpid()) + "_" + llvm::Twine(getuid()))
-                 .str()
-                 .c_str());
-}
-
 /// Runs after the destructors of all that link against Ferry and after Ferry's others, but before
 /// libomp's.
 [[gnu::destructor(101)]] void shutDown() {
   // A thread is at work before it asks for a device, so each is either shut out or seen.
   runtime().shutOutOtherThreads();
   const bool OthersWork = Activity::ofOtherThreads() || helpers::haveTasks();
-  if (OthersWork || helpers::wereLostInFork())
-    leaveLibompRunning();
+  const link_map *Libomp = libraryAt(reinterpret_cast<void *>(&__kmpc_get_target_offload));
+  if ((OthersWork || helpers::wereLostInFork()) && Libomp && isNamed(*Libomp, "libomp.so"))
+    leaveLibompRunning(*Libomp);
   if (OthersWork)
     runtime().admitOtherThreads();
   else

@@ -3,9 +3,12 @@
 #ifndef FERRY_PLUGINS_CPU_CALL_H
 #define FERRY_PLUGINS_CPU_CALL_H
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <ffi.h>
 #include <span>
+#include <tuple>
 #include <vector>
 
 namespace ferry::plugins::cpu {
@@ -14,6 +17,13 @@ using AnyFunction = void (*)();
 
 /// Clang passes everything to kernels and outlined regions as integers or pointers of one word.
 inline void callWithWords(AnyFunction Callee, std::span<uint64_t> Words) {
+  // A callee does not see arguments beyond its own, and libffi takes longer than a short team does.
+  if (std::array<uint64_t, 16> Padded{}; Words.size() <= Padded.size()) {
+    std::ranges::copy(Words, Padded.begin());
+    return std::apply(
+        [&](auto... Each) { reinterpret_cast<void (*)(decltype(Each)...)>(Callee)(Each...); },
+        Padded);
+  }
   std::vector<ffi_type *> Types(Words.size(), &ffi_type_uint64);
   std::vector<void *> Values;
   Values.reserve(Words.size());

@@ -1,6 +1,7 @@
 #include "plugins/cpu/Faults.h"
 
 #include "base/Failure.h"
+#include "plugins/cpu/Libomp.h"
 
 #include <array>
 #include <csignal>
@@ -170,7 +171,8 @@ void onFault(int Signal, siginfo_t *Info, void *RawContext) {
 ferry_status Health::status() const {
   if (!isLost())
     return FERRY_OK;
-  WasReported = true;
+  if (!WasReported.exchange(true))
+    keepLibompRunning();
   return fail(FERRY_KERNEL_FAULT, "%s", Cause);
 }
 

@@ -7,13 +7,8 @@
 
 namespace ferry::plugins::cpu {
 
-/// What an image should call in place of Original, the function called Name; null to keep it.
-void *replaceImport(std::string_view Name, void *Original);
-
-/// libomp allows a league one thread for each processor, so that num_teams and OMP_NUM_TEAMS would
-/// depend on the machine. Raises that limit, once, in the libomp that Library (from dlopen) uses,
-/// unless the user has set it.
-void allowLargeLeagues(void *Library);
+/// What Image, from dlopen, should call in place of the function called Name; null to keep it.
+void *replaceImport(std::string_view Name, void *Image);
 
 } // namespace ferry::plugins::cpu
 

@@ -129,10 +129,8 @@ ferry_status ferry_module::redirectImports(const ElfView &Image) {
         continue;
       auto **Slot = reinterpret_cast<void **>(Base + Relocation.r_offset);
       std::string_view Name = Symbols[Index].Name;
-      if (Name == "__kmpc_fork_teams")
-        allowLargeLeagues(Library);
       bool IsPerCopy = Name == "omp_get_device_num";
-      void *Replacement = IsPerCopy ? deviceNumberFunction() : replaceImport(Name, *Slot);
+      void *Replacement = IsPerCopy ? deviceNumberFunction() : replaceImport(Name, Library);
       if (Replacement ? !overwrite(Slot, Replacement) : IsPerCopy)
         return cannotLoad("binding its calls to the device");
     }
