@@ -47,6 +47,10 @@ enum class Cancellable : int32_t { Parallel = 1, Loop, Sections, Taskgroup };
 inline constexpr uint32_t NoMoreRegions = 0;
 inline constexpr uint32_t OrphanedRegion = ~0U;
 
+/// The stack in shared memory for what a main thread's functions share with their regions.
+inline constexpr uint32_t SharedStackBytes = 2048;
+inline constexpr uint32_t SharedStackAlignment = 16;
+
 /// Stack space that the pass plugin reserves for a thread's context and for a dispatched loop.
 inline constexpr uint32_t ContextBytes = 64;
 inline constexpr uint32_t LoopStateBytes = 80;

@@ -35,6 +35,11 @@ enum KernelFlags : uint32_t {
   /// No team takes much longer than another, so the last to start is as good as the last to end.
   /// With TimesItself, the kernel honours Timing::ByLastTeam.
   HasEvenTeams = 64,
+  /// Its reduction over the league is not held to MaxReducingTeams.
+  ReducesAnyGrid = 128,
+  /// Every thread has a large cost, in time or on the heap: one team for each multiprocessor will
+  /// do.
+  PrefersFewTeams = 256,
 };
 
 /// The value of the global `<kernel><TraitsSuffix>`, which the pass plugin emits.
@@ -54,7 +59,7 @@ inline constexpr char TraitsSuffix[] = "_ferry_traits";
 /// Device memory for teams to count each other in. The host zeroes it once; a kernel leaves it
 /// ready for the next launch on the same queue.
 inline constexpr uint32_t CounterBytes = 32768;
-/// The most teams that a kernel with a league reduction may have.
+/// The most teams that a kernel with a league reduction gets, unless a clause asks for more.
 inline constexpr uint32_t MaxReducingTeams = 65536;
 
 /// Parcel addresses, offsets and sizes are multiples of this.
@@ -142,6 +147,8 @@ inline constexpr char FunctionTableName[] = "__ferry_functions";
 
 /// Only images whose stack use cannot be known when they are linked have this global.
 inline constexpr char RecursionMarkName[] = "__ferry_may_recurse";
+/// The same for calls between files, until a link that sees them all has found no cycle.
+inline constexpr char CrossingMarkName[] = "__ferry_may_recurse_across_files";
 
 } // namespace ferry::abi
 

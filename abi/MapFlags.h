@@ -22,6 +22,9 @@ enum MapFlags : uint64_t {
   MapPresent = 0x1000,
   MapHold = 0x2000,
   MapAttach = 0x4000,
+  /// Ferry's: the pointer of this MapAttach item is a struct's member, at the offset in these bits.
+  MapMemberOffset = (1ULL << 39) - (1ULL << 16),
+  MapMemberPointer = 1ULL << 39,
   /// Ferry's: the pointer of a MapPointerAndObject item that is no struct's member.
   MapPointerHolder = 1ULL << 40,
   /// Ferry's: a struct's span, from its first mapped member to its last.
@@ -35,6 +38,8 @@ enum MapFlags : uint64_t {
   /// Only ever tested against zero: the index in these bits wraps around in long mapper lists.
   MapMemberOf = 0xFFFFULL << 48,
 };
+
+inline constexpr unsigned MemberOffsetShift = 16;
 
 } // namespace ferry
 

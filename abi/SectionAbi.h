@@ -12,7 +12,7 @@ namespace ferry::abi {
 /// with the element's size as its stride.
 struct Section {
   uint64_t FirstElement;
-  uint64_t Dimensions; ///< 0 if Clang has lost a step or a length beyond repair.
+  uint64_t Dimensions;
 };
 
 struct SectionDimension {

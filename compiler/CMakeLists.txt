@@ -27,6 +27,10 @@ function(ferry_build_against_llvm Target Version)
       <llvm/Analysis/LoopInfo.h> <llvm/Analysis/ValueTracking.h> <llvm/IR/Dominators.h>
       <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>
       <llvm/Support/Error.h> <llvm/Transforms/Utils/BasicBlockUtils.h>)
+  elseif(Target MATCHES frontend) # See frontend/Editor.h.
+    target_compile_options(${Target} PRIVATE -fno-access-control -Wno-nonnull)
+    target_precompile_headers(${Target} PRIVATE <clang/AST/ASTContext.h> <clang/AST/Attr.h>
+      <clang/AST/ExprCXX.h> <clang/AST/StmtOpenMP.h>)
   else()
     target_precompile_headers(${Target} REUSE_FROM ferry_ir_${Version})
   endif()

@@ -1,7 +1,7 @@
 # For each Clang: the device runtime as bitcode, which the pass plugin links into every GPU module,
 # and empty stand-ins for the files in which Clang's driver expects LLVM's runtime.
 
-set(Sources Allocators Barrier Cancellation Complex DispatchedLoop Doacross Exceptions Extensions
+set(Sources Allocators Barrier Cancellation Characters Complex DispatchedLoop Doacross Exceptions Extensions
             IndirectCalls Kernel LibC Locks Malloc Parallel Queries Reduction SharedStack StaticLoop
             Strings Synchronization Tasks)
 set(Nvptx --target=nvptx64-nvidia-cuda -march=sm_70 -nogpulib -Wno-unknown-cuda-version -emit-llvm -c)
@@ -36,7 +36,8 @@ foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
   file(MAKE_DIRECTORY ${Folder})
 
   set(Runtime ${Folder}/ferry-nvptx.bc)
-  ferry_add_bitcode(${Runtime} ${Version} SOURCES ${Sources} FLAGS ${Nvptx} --cuda-feature=+ptx70)
+  ferry_add_bitcode(${Runtime} ${Version} SOURCES ${Sources} Streams WideIntegers
+                    FLAGS ${Nvptx} --cuda-feature=+ptx70)
   if(Version GREATER_EQUAL 22)
     ferry_add_bitcode(${Folder}/ferry-spirv.bc ${Version}
                       SOURCES ${Sources} arch/SpirvMath FLAGS ${Spirv})
@@ -67,7 +68,8 @@ foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
 endforeach()
 
 # Those in gpu/ are searched before the system's headers, and the other after Clang's own.
-foreach(Header gpuintrin.h gpu/complex.h gpu/complex_cmath.h gpu/ferry_complex.inc gpu/stdio.h)
+foreach(Header gpuintrin.h gpu/complex.h gpu/complex_cmath.h gpu/ferry_complex.inc gpu/stdio.h
+               gpu/bits/random.tcc)
   cmake_path(GET Header PARENT_PATH Folder)
   configure_file(include/${Header} ${PROJECT_BINARY_DIR}/lib/ferry/include/${Header} COPYONLY)
   install(FILES include/${Header} DESTINATION lib/ferry/include/${Folder})

@@ -4,6 +4,7 @@
 #include "abi/KernelAbi.h"
 #include "deviceRTL/Atomic.h"
 #include "deviceRTL/Barrier.h"
+#include "deviceRTL/DispatchedLoop.h"
 
 using namespace ferry;
 using abi::Cancellable;
@@ -61,6 +62,7 @@ void __ferry_enter_cancellable_loop() {
   barrier();
   if (context().Thread == 0)
     markOf(Cancellable::Loop) = 0;
+  setNextLoopApart();
   barrier();
 }
 
@@ -80,12 +82,10 @@ int32_t __kmpc_cancellationpoint(void *, int32_t, Cancellable Kind) {
   return needsMarks() && atomic::load(markOf(Kind));
 }
 
-bool __ferry_cancel_barrier() {
+int32_t __kmpc_cancel_barrier(void *, int32_t) {
   barrier();
   return isRegionCancelled();
 }
-
-int32_t __kmpc_cancel_barrier(void *, int32_t) { return __ferry_cancel_barrier(); }
 
 // All the tasks of a group run on the thread that began it.
 void __kmpc_taskgroup(void *, int32_t) {

@@ -38,6 +38,10 @@ struct Context {
   /// How many of the taskgroups that are open lie in, or are, a cancelled one.
   uint32_t CancelledGroups;
   bool IsCancellable; ///< Whether the region with several threads may be cancelled.
+  // Of the dispatched loops of that region:
+  bool IsNextLoopApart;
+  bool IsInLoopApart;
+  uint32_t LoopsBegun;
 
   bool canLoseThreads() const { return IsCancellable && Threads > 1; }
   bool canFork() const {

@@ -1,6 +1,8 @@
 /// \file
 /// Loops whose threads ask for one piece after another: dynamic, guided, runtime and ordered ones.
 /// The pass plugin replaces the first argument of each call with a LoopState on the caller's stack.
+#include "deviceRTL/DispatchedLoop.h"
+
 #include "deviceRTL/Atomic.h"
 #include "deviceRTL/Barrier.h"
 #include "deviceRTL/Context.h"
@@ -8,8 +10,24 @@
 
 using namespace ferry;
 
+struct LoopCounters {
+  uint64_t Taken;
+  uint32_t Turn;
+  uint32_t Finished; ///< The threads that have found no piece left.
+  uint32_t Owner;    ///< The number of the loop that may use them.
+};
+
+/// A loop has no barrier at its start, nor with `nowait` at its end, so threads may be in several.
+/// Loops take these in turn, and only a thread that is this many ahead of another waits.
+constexpr uint32_t LoopsAtOnce = 8;
+
+struct LoopRing {
+  LoopCounters Places[LoopsAtOnce + 1]; ///< The last is for setNextLoopApart.
+};
+
 struct LoopState {
   abi::Schedule Kind;
+  bool HasCounters;
   uint64_t Base;
   uint64_t Span;
   uint64_t Chunk;
@@ -18,11 +36,42 @@ struct LoopState {
 static_assert(sizeof(LoopState) <= abi::LoopStateBytes);
 
 extern "C" {
-FERRY_SHARED uint64_t __ferry_loop_taken;
-FERRY_SHARED uint32_t __ferry_loop_turn;
+FERRY_SHARED LoopRing __ferry_loop_ring;
 }
 
 namespace {
+
+/// Those of the loop that this thread began last.
+LoopCounters &counters() {
+  return arch::shared(__ferry_loop_ring)
+      .Places[context().IsInLoopApart ? LoopsAtOnce : (context().LoopsBegun - 1) % LoopsAtOnce];
+}
+
+/// False if the region has been cancelled, and so some threads may never give them back.
+bool takeCounters() {
+  Context &Now = context();
+  Now.IsInLoopApart = Now.IsNextLoopApart;
+  Now.IsNextLoopApart = false;
+  if (Now.IsInLoopApart)
+    return true;
+  for (const uint32_t Number = Now.LoopsBegun++; atomic::load(counters().Owner) != Number;
+       arch::pause(20))
+    if (isRegionCancelled())
+      return false;
+  arch::fenceBlock();
+  return true;
+}
+
+void giveBackCounters() {
+  LoopCounters &Own = counters();
+  arch::fenceBlock();
+  if (arch::countUp(&Own.Finished, context().Threads - 1) != context().Threads - 1)
+    return;
+  atomic::store<uint64_t>(Own.Taken, 0);
+  atomic::store(Own.Turn, 0U);
+  arch::fenceBlock();
+  atomic::add(Own.Owner, LoopsAtOnce);
+}
 
 abi::Schedule scheduleFromControls(const Controls &Settings) {
   constexpr uint32_t Monotonic = 1U << 31;
@@ -60,19 +109,14 @@ void beginLoop(LoopState &Loop, int32_t Schedule, uint64_t Lower, uint64_t Upper
   } else if (Schedule == abi::StaticChunked) {
     Loop.Mine = chunkedShare(Loop.Span, Now.Thread, Now.Threads, Loop.Chunk);
   }
-  if (Now.Threads == 1)
-    return;
-  barrier(); // An earlier nowait loop may still be using the counters.
-  if (Now.Thread == 0) {
-    arch::shared(__ferry_loop_taken) = 0;
-    arch::shared(__ferry_loop_turn) = 0;
-  }
-  barrier();
+  Loop.HasCounters = Now.Threads > 1 && takeCounters();
+  if (Now.Threads > 1 && !Loop.HasCounters)
+    Loop.Kind = abi::Static, Loop.Mine.Chunks = 0;
 }
 
 /// Returns the first iteration of the next piece, which is past Span if there is none.
 uint64_t takePiece(LoopState &Loop, uint64_t &Length) {
-  uint64_t &Taken = arch::shared(__ferry_loop_taken);
+  uint64_t &Taken = counters().Taken;
   Length = Loop.Chunk;
   if (Loop.Kind == abi::Dynamic)
     return atomic::add(Taken, Length);
@@ -93,8 +137,11 @@ uint64_t takePiece(LoopState &Loop, uint64_t &Length) {
 template <class T>
 int32_t nextPiece(LoopState &Loop, int32_t *IsLast, T *Lower, T *Upper, T *Stride) {
   uint64_t Length = 0, First = takePiece(Loop, Length);
-  if (First > Loop.Span)
+  if (First > Loop.Span) {
+    if (Loop.HasCounters)
+      giveBackCounters();
     return 0;
+  }
   uint64_t Last = endOfChunk(First, Length, Loop.Span);
   *IsLast = Last == Loop.Span;
   *Lower = Loop.Base + First;
@@ -107,7 +154,7 @@ int32_t nextPiece(LoopState &Loop, int32_t *IsLast, T *Lower, T *Upper, T *Strid
 void awaitTurn() {
   if (context().Threads == 1)
     return;
-  while (atomic::load(arch::shared(__ferry_loop_turn)) != context().Turn)
+  while (atomic::load(counters().Turn) != context().Turn)
     arch::pause(20);
   arch::fenceBlock();
 }
@@ -117,7 +164,7 @@ void passTurn() {
   if (context().Threads == 1)
     return;
   awaitTurn();
-  atomic::store(arch::shared(__ferry_loop_turn), ++context().Turn);
+  atomic::store(counters().Turn, ++context().Turn);
 }
 
 } // namespace
@@ -135,7 +182,22 @@ void passTurn() {
   void __kmpc_dispatch_fini_##Suffix(LoopState *, int32_t) { passTurn(); }
 // NOLINTEND(bugprone-macro-parentheses)
 
+void ferry::setNextLoopApart() {
+  if (context().Thread == 0)
+    arch::shared(__ferry_loop_ring).Places[LoopsAtOnce] = {};
+  context().IsNextLoopApart = true;
+}
+
 extern "C" {
+
+/// At the start of each region that may come to such a loop.
+void __ferry_prepare_dispatch() {
+  if (context().Threads == 1)
+    return;
+  for (uint32_t Index = context().Thread; Index < LoopsAtOnce; Index += context().Threads)
+    arch::shared(__ferry_loop_ring).Places[Index] = {.Owner = Index};
+  barrier();
+}
 
 FERRY_DISPATCH(4, int32_t)
 FERRY_DISPATCH(4u, uint32_t)

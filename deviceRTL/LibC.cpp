@@ -23,6 +23,19 @@ int __llvm_omp_vprintf(const char *Format, void *Arguments, uint32_t) {
 double nan(const char *) { return __builtin_nan(""); }
 float nanf(const char *) { return __builtin_nanf(""); }
 
+[[gnu::weak]] uint64_t __ferry_random_state;
+
+/// All threads draw from one sequence: SplitMix64, which is not the host's.
+int rand() {
+  constexpr uint64_t Step = 0x9e3779b97f4a7c15;
+  uint64_t Bits = atomic::add(__ferry_random_state, Step) + Step;
+  Bits = (Bits ^ Bits >> 30) * 0xbf58476d1ce4e5b9;
+  Bits = (Bits ^ Bits >> 27) * 0x94d049bb133111eb;
+  return static_cast<int>((Bits ^ Bits >> 31) >> 33);
+}
+
+void srand(unsigned Seed) { atomic::store<uint64_t>(__ferry_random_state, Seed - uint64_t{1}); }
+
 int puts(const char *Text) { return arch::print("%s\n", Text); }
 
 int putchar(int Character) {

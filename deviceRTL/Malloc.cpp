@@ -69,24 +69,39 @@ void *__ferry_aligned_alloc(size_t Alignment, size_t Bytes) {
                                   ~Slack);
 }
 
-void *__ferry_allocate_variable(size_t Bytes) {
-  if (void *Address = __ferry_malloc(Bytes))
+void *__ferry_allocate_variable(size_t Bytes, size_t Alignment) {
+  if (void *Address = __ferry_aligned_alloc(Alignment, Bytes))
     return Address;
   fail("the device heap has no room for a local array; raise "
        "LIBOMPTARGET_HEAP_SIZE or use fewer teams");
 }
 
-// A variable-length array (compiler/lower/VariableArrays.h). Block holds its heap memory, or null.
+// Locals of variable size (compiler/lower/VariableArrays.h).
 
-void __ferry_drop_array(void **Block) {
-  if (*Block)
-    __ferry_free(*Block);
+/// What one place in the code has allocated.
+struct Pile {
+  void **Top; ///< On the heap. A block starts with the address of the one before.
+  size_t RoomUsed;
+};
+
+void __ferry_drop_pile(Pile *Blocks) {
+  for (void **Block = Blocks->Top, **Before = nullptr; Block; Block = Before) {
+    Before = static_cast<void **>(*Block);
+    __ferry_free(static_cast<void *>(Block));
+  }
+  *Blocks = {};
 }
 
-void *__ferry_place_array(void **Block, void *Room, size_t RoomBytes, size_t Bytes) {
-  __ferry_drop_array(Block);
-  *Block = Bytes > RoomBytes ? __ferry_allocate_variable(Bytes) : nullptr;
-  return *Block ? *Block : Room;
+/// Alignment is at least that of a pointer.
+void *__ferry_add_to_pile(Pile *Blocks, char *Room, size_t RoomBytes, size_t Bytes,
+                          size_t Alignment) {
+  Bytes = (Bytes + Alignment - 1) & ~(Alignment - 1);
+  if (Bytes <= RoomBytes - Blocks->RoomUsed)
+    return Room + (Blocks->RoomUsed += Bytes) - Bytes;
+  auto **Block = static_cast<void **>(__ferry_allocate_variable(Alignment + Bytes, Alignment));
+  *Block = static_cast<void *>(Blocks->Top);
+  Blocks->Top = Block;
+  return reinterpret_cast<char *>(Block) + Alignment;
 }
 
 } // extern "C"
@@ -94,20 +109,31 @@ void *__ferry_place_array(void **Block, void *Room, size_t RoomBytes, size_t Byt
 // NOLINTBEGIN(bugprone-std-namespace-modification): the runtime has no <new>.
 namespace std {
 enum class align_val_t : size_t {};
+struct nothrow_t;
 } // namespace std
 // NOLINTEND(bugprone-std-namespace-modification)
 
-// Clang's headers have inline ones, but not for all code or for over-aligned types. There are no
-// exceptions to throw.
-void *operator new(size_t Bytes) { return __ferry_malloc(Bytes); }
-void *operator new[](size_t Bytes) { return __ferry_malloc(Bytes); }
+/// There are no exceptions to throw.
+static void *orStop(void *Address) {
+  if (!Address)
+    fail("the device heap has no room for 'new', and a GPU cannot catch std::bad_alloc; raise "
+         "LIBOMPTARGET_HEAP_SIZE");
+  return Address;
+}
+
+void *operator new(size_t Bytes) { return orStop(__ferry_malloc(Bytes)); }
+void *operator new[](size_t Bytes) { return orStop(__ferry_malloc(Bytes)); }
+void *operator new(size_t Bytes, const std::nothrow_t &) noexcept { return __ferry_malloc(Bytes); }
+void *operator new[](size_t Bytes, const std::nothrow_t &) noexcept {
+  return __ferry_malloc(Bytes);
+}
 void operator delete(void *Address) noexcept { __ferry_free(Address); }
 void operator delete[](void *Address) noexcept { __ferry_free(Address); }
 void operator delete(void *Address, size_t) noexcept { __ferry_free(Address); }
 void operator delete[](void *Address, size_t) noexcept { __ferry_free(Address); }
 
 void *operator new(size_t Bytes, std::align_val_t Alignment) {
-  return __ferry_aligned_alloc(static_cast<size_t>(Alignment), Bytes);
+  return orStop(__ferry_aligned_alloc(static_cast<size_t>(Alignment), Bytes));
 }
 void *operator new[](size_t Bytes, std::align_val_t Alignment) {
   return operator new(Bytes, Alignment);

@@ -16,7 +16,7 @@ void *__ferry_realloc(void *Address, size_t Bytes);
 void *__ferry_aligned_alloc(size_t Alignment, size_t Bytes);
 void __ferry_free(void *Address);
 /// For the runtime's and the compiler's own needs: stops the kernel where malloc would fail.
-void *__ferry_allocate_variable(size_t Bytes);
+void *__ferry_allocate_variable(size_t Bytes, size_t Alignment = 1);
 }
 
 #endif // FERRY_DEVICERTL_MALLOC_H

@@ -6,6 +6,7 @@
 #include "deviceRTL/Barrier.h"
 #include "deviceRTL/Context.h"
 #include "deviceRTL/Counters.h"
+#include "deviceRTL/Lock.h"
 
 using namespace ferry;
 
@@ -25,6 +26,7 @@ struct ThreadValues {
 extern "C" {
 FERRY_SHARED WarpValues __ferry_warp_values;
 FERRY_SHARED ThreadValues __ferry_thread_values;
+[[gnu::weak]] uint32_t __ferry_turn_lock;
 }
 
 namespace {
@@ -129,12 +131,14 @@ uint32_t lanesInRegion() {
 /// combines the group and goes on to the next round, so that no thread walks all the slots.
 [[gnu::always_inline]] inline bool reduceMainThreads(const abi::LaunchBlock &Launch, void *List,
                                                      const Callbacks &Use) {
+  // No grid may have more groups than there are counters for.
+  const uint32_t FanIn = ReductionFanIn * ((arch::gridSize() - 1) / abi::MaxReducingTeams + 1);
   uint32_t *Arrivals = counters(Launch).Reduced;
   uint32_t Index = arch::blockInGrid(), Spacing = 1;
 #pragma nounroll
-  for (uint32_t Parties = arch::gridSize(); Parties > 1; Spacing *= ReductionFanIn) {
-    uint32_t Group = Index / ReductionFanIn, First = Group * ReductionFanIn;
-    uint32_t Members = smaller(Parties - First, ReductionFanIn);
+  for (uint32_t Parties = arch::gridSize(); Parties > 1; Spacing *= FanIn) {
+    uint32_t Group = Index / FanIn, First = Group * FanIn;
+    uint32_t Members = smaller(Parties - First, FanIn);
     Use.StoreSlot(Launch.Slots, Index * Spacing, List);
     if (!arrivesLast(Arrivals[Group], Members))
       return false;
@@ -142,7 +146,7 @@ uint32_t lanesInRegion() {
 #pragma nounroll
     for (uint32_t Member = 1; Member < Members; ++Member)
       Use.CombineSlot(Launch.Slots, (First + Member) * Spacing, List);
-    Parties = (Parties + ReductionFanIn - 1) / ReductionFanIn;
+    Parties = (Parties + FanIn - 1) / FanIn;
     Arrivals += Parties;
     Index = Group;
   }
@@ -213,6 +217,22 @@ int32_t __ferry_reduce_blocks(const abi::LaunchBlock *Launch, void *List, Shuffl
 int32_t __ferry_reduce_main_threads(const abi::LaunchBlock *Launch, void *List, SlotFunction Store,
                                     SlotFunction Load, SlotFunction Combine) {
   return reduceMainThreads(*Launch, List, {nullptr, nullptr, Store, Load, Combine});
+}
+
+// Around the update of the originals, where every thread that has values makes it. Those of a
+// region go in the order of their numbers.
+void __ferry_begin_turn(bool OverLeague) {
+  if (OverLeague)
+    return lock(__ferry_turn_lock);
+  for (uint32_t Turn = 0; Turn < context().Thread; ++Turn)
+    barrier();
+}
+
+void __ferry_end_turn(bool OverLeague) {
+  if (OverLeague)
+    return unlock(__ferry_turn_lock);
+  for (uint32_t Turn = context().Thread; Turn < context().Threads; ++Turn)
+    barrier();
 }
 
 // An accumulator is a reduction's one copy for the whole block or region

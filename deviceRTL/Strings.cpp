@@ -1,10 +1,16 @@
 /// \file
-/// The functions of <string.h> that need no locale and keep no state. LLVM itself expands memcpy,
-/// memmove and memset.
+/// The functions of <string.h> that need no locale and keep no state.
 #include <stddef.h>
 #include <stdint.h>
 
 extern "C" {
+
+// These are called only under -fno-builtin.
+void *memcpy(void *To, const void *From, size_t Bytes) { return __builtin_memcpy(To, From, Bytes); }
+void *memmove(void *To, const void *From, size_t Bytes) {
+  return __builtin_memmove(To, From, Bytes);
+}
+void *memset(void *To, int Byte, size_t Bytes) { return __builtin_memset(To, Byte, Bytes); }
 
 int memcmp(const void *First, const void *Second, size_t Bytes) {
   const auto *A = static_cast<const uint8_t *>(First), *B = static_cast<const uint8_t *>(Second);

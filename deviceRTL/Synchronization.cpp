@@ -3,6 +3,7 @@
 #include "deviceRTL/Barrier.h"
 #include "deviceRTL/Context.h"
 #include "deviceRTL/Lock.h"
+#include "deviceRTL/Malloc.h"
 
 using namespace ferry;
 
@@ -29,17 +30,53 @@ void __kmpc_end_critical(void *, int32_t, uint32_t *Name) { unlock(*Name); }
 uint64_t __kmpc_warp_active_thread_mask() { return arch::activeLanes(); }
 void __kmpc_syncwarp(uint64_t Lanes) { arch::syncLanes(Lanes); }
 
+FERRY_SHARED uintptr_t __ferry_region_block;
+
+/// Gives all threads of the region one block. A barrier must follow before the next call.
+void *__ferry_allocate_for_region(size_t Bytes, size_t Alignment) {
+  if (context().Threads == 1)
+    return nullptr;
+  if (context().Thread == 0)
+    arch::shared(__ferry_region_block) =
+        reinterpret_cast<uintptr_t>(__ferry_allocate_variable(Bytes, Alignment));
+  barrier();
+  return reinterpret_cast<void *>(arch::shared(__ferry_region_block));
+}
+
+void __ferry_free_for_region(void *Block) {
+  if (context().Thread == 0)
+    __ferry_free(Block);
+}
+
+struct Placement {
+  uint64_t Offset;
+  uint64_t Bytes;
+  uint64_t IsObject; ///< Of a class or an array that holds pointers.
+};
+
 /// List points to Count private variables. A thread cannot reach another's stack, so the one that
-/// ran the `single` leaves their bytes at Shared, an equally long list.
-void __ferry_copy_private(void **List, void **Shared, const uint32_t *Sizes, uint32_t Count,
-                          void (*Assign)(void **To, void **From), int32_t RanSingle) {
+/// ran the `single` copies them to Room. Copies is space for a list of those.
+void __ferry_copy_private(void **List, void **Copies, char *Room, const Placement *Places,
+                          uint32_t Count, void (*Assign)(void **To, void **From),
+                          int32_t RanSingle) {
   if (context().Threads == 1)
     return;
-  for (uint32_t I = 0; RanSingle && I < Count; ++I)
-    __builtin_memcpy(Shared[I], List[I], Sizes[I]);
+  for (uint32_t I = 0; I < Count; ++I) {
+    const auto [Offset, Bytes, IsObject] = Places[I];
+    Copies[I] = Room + Offset;
+    if (!RanSingle)
+      continue;
+    __builtin_memcpy(Copies[I], List[I], Bytes);
+    // An object may point into itself, as a small vector does.
+    auto *Words = static_cast<uintptr_t *>(Copies[I]);
+    for (uint64_t Word = 0; IsObject && Word < Bytes / sizeof *Words; ++Word)
+      if (const uintptr_t Within = Words[Word] - reinterpret_cast<uintptr_t>(List[I]);
+          Within <= Bytes)
+        Words[Word] = reinterpret_cast<uintptr_t>(Copies[I]) + Within;
+  }
   barrier();
   if (!RanSingle)
-    Assign(List, Shared);
+    Assign(List, Copies);
   barrier();
 }
 

@@ -16,17 +16,15 @@ Flags headerFlags(const Toolchain &Tools) {
 Flags compileFlags(const Toolchain &Tools) {
   // Line tables make Clang pass source locations and the names of mapped variables to the runtime.
   // On the device they would make ptxas stop optimising.
-  return {"-fopenmp", "-fpass-plugin=" + Tools.supportFolder() + "/ferry-passes.so", "-Xarch_host",
+  return {"-fopenmp", "-fpass-plugin=" + Tools.supportFolder() + "/ferry-passes.so",
+          "-fplugin=" + Tools.supportFolder() + "/ferry-frontend.so", "-Xarch_host",
           "-gline-tables-only"};
 }
 
 Flags gpuFlags(const Toolchain &Tools) {
-  return {"-foffload-lto",
-          "-Wno-unknown-cuda-version",
+  return {"-foffload-lto", "-Wno-unknown-cuda-version",
           "--libomptarget-nvptx-bc-path=" + Tools.supportFolder(),
-          "-fplugin=" + Tools.supportFolder() + "/ferry-frontend.so",
-          "-B" + Tools.Prefix + "/lib/ferry/assemble",
-          gpuHeaderFlag(Tools)};
+          "-B" + Tools.Prefix + "/lib/ferry/assemble", gpuHeaderFlag(Tools)};
 }
 
 Flags linkFlags(const Toolchain &Tools) {

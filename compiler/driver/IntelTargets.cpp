@@ -63,7 +63,6 @@ llvm::Expected<Flags> spirvFlags(const Toolchain &Tools, bool LtoRefused) {
                                    "-fno-offload-lto forbids; drop it");
   // The link step looks for a program named spirv-link, which is not to be SPIRV-Tools' own.
   return Flags{"-foffload-lto",
-               "-fplugin=" + Tools.supportFolder() + "/ferry-frontend.so",
                gpuHeaderFlag(Tools),
                "-Xopenmp-target=" + SpirvTriple.str(),
                "-nogpulib",

@@ -1,5 +1,5 @@
 /// \file
-/// Repairs the host's code for `target update` of array sections with gaps.
+/// Sections with gaps in `target update`.
 #ifndef FERRY_COMPILER_HOST_SECTIONS_H
 #define FERRY_COMPILER_HOST_SECTIONS_H
 
@@ -7,10 +7,8 @@
 
 namespace ferry {
 
-/// Gives each such section an abi::Section. Clang computes the first element's address and then
-/// overwrites it, and in some cases drops the step, which is then left only in the item's name.
-/// Expects the code as Clang emitted it.
-void describeSections(llvm::Module &M);
+/// Gives an abi::Section to each item that compiler/frontend/Sections.h has marked.
+llvm::Error describeSections(llvm::Module &M);
 
 } // namespace ferry
 

@@ -93,7 +93,6 @@ void publishVirtualTables(Module &Host) {
 }
 
 void publishVirtualFunctions(Module &Device) {
-  constexpr unsigned GlobalAddressSpace = 1;
   Marks Marked(Device);
   for (Function &F : Device)
     if (!F.isDeclarationForLinker() && Marked.cover(F))

@@ -8,7 +8,7 @@
 
 namespace ferry {
 
-inline constexpr unsigned SharedAddressSpace = 3;
+inline constexpr unsigned GlobalAddressSpace = 1, SharedAddressSpace = 3;
 
 /// The first instruction after F's leading locals.
 llvm::Instruction *startOfCode(llvm::Function &F);

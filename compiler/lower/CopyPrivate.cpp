@@ -13,25 +13,35 @@ Error lowerCopyPrivate(Function &F, const Runtime &Library) {
   Module &M = *F.getParent();
   for (const CopyPrivate &Copy : CopyPrivate::in(F)) {
     IRBuilder<> Builder(&Copy.call());
-    SmallVector<uint32_t> Sizes;
-    const SmallVector<ListItem> Items = Copy.items();
-    AllocaInst *Shared = createLocal(F, ArrayType::get(Builder.getPtrTy(), Items.size()));
-    for (auto [Index, Item] : enumerate(Items)) {
-      Sizes.push_back(Item.Bytes);
-      if (!Sizes.back())
+    SmallVector<uint64_t> Layout;
+    Align Strictest(alignof(void *));
+    uint64_t Bytes = 0;
+    for (const ListItem &Item : Copy.items()) {
+      if (!Item.Bytes)
         return createStringError("in " + demangle(F.getName()) +
                                  ", copyprivate names a variable whose size is not constant, which "
                                  "a GPU cannot broadcast; share it instead");
-      Builder.CreateStore(createShared(M, ArrayType::get(Builder.getInt8Ty(), Sizes.back()),
-                                       Align(16), "ferry_copyprivate"),
-                          Builder.CreateConstGEP1_32(Builder.getPtrTy(), Shared, Index));
+      Bytes = alignTo(Bytes, std::max(Item.Alignment, Align(alignof(void *))));
+      Layout.append({Bytes, Item.Bytes, Item.mayPointIntoItself()});
+      Bytes += Item.Bytes;
+      Strictest = std::max(Strictest, Item.Alignment);
     }
-    Constant *SizeList = ConstantDataArray::get(M.getContext(), Sizes);
-    auto *SizeTable = new GlobalVariable(M, SizeList->getType(), true, GlobalValue::PrivateLinkage,
-                                         SizeList, "ferry_copyprivate_sizes");
+    Constant *Numbers = ConstantDataArray::get(M.getContext(), Layout);
+    auto *Table = new GlobalVariable(M, Numbers->getType(), true, GlobalValue::PrivateLinkage,
+                                     Numbers, "ferry_copyprivate_layout");
+    constexpr uint64_t MostInSharedMemory = 1024;
+    const bool IsLarge = Bytes > MostInSharedMemory;
+    Value *Room = IsLarge ? static_cast<Value *>(Library.call(
+                                Builder, "__ferry_allocate_for_region",
+                                {Builder.getInt64(Bytes), Builder.getInt64(Strictest.value())}))
+                          : createShared(M, ArrayType::get(Builder.getInt8Ty(), Bytes), Strictest,
+                                         "ferry_copyprivate");
+    const size_t Count = Copy.items().size();
     Library.call(Builder, "__ferry_copy_private",
-                 {Copy.list(), Shared, SizeTable, Builder.getInt32(Sizes.size()), Copy.assign(),
-                  Copy.ranSingle()});
+                 {Copy.list(), createLocal(F, ArrayType::get(Builder.getPtrTy(), Count)), Room,
+                  Table, Builder.getInt32(Count), Copy.assign(), Copy.ranSingle()});
+    if (IsLarge)
+      Library.call(Builder, "__ferry_free_for_region", Room);
     Copy.call().eraseFromParent();
   }
   return Error::success();

@@ -59,11 +59,10 @@ void publish(Function &Kernel, const abi::KernelTraits &Traits) {
 
 } // namespace
 
-void prepareKernel(Function &Kernel, const Runtime &Library, Promoter Promote) {
+void prepareKernel(Function &Kernel, Promoter Promote) {
   const KernelFacts::Style Written = KernelFacts::of(Kernel).Written;
   if (Written == KernelFacts::Style::MainThread)
     inlineForkingCalls(Kernel);
-  makeLocalsPrivate(Kernel, Library);
   if (Written != KernelFacts::Style::Bare)
     Promote(Kernel);
 }

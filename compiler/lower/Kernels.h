@@ -15,7 +15,7 @@ inline constexpr char FullOccupancyAttribute[] = "ferry-full-occupancy";
 using Promoter = llvm::function_ref<void(llvm::Function &)>;
 
 /// Brings a kernel into the form that planKernel expects, without changing what it does.
-void prepareKernel(llvm::Function &Kernel, const Runtime &Library, Promoter Promote);
+void prepareKernel(llvm::Function &Kernel, Promoter Promote);
 
 void lowerKernel(const KernelPlan &Plan, const Runtime &Library, Promoter Promote);
 

@@ -3,7 +3,6 @@
 #include "compiler/ir/Variables.h"
 #include "compiler/lower/VariableArrays.h"
 #include "compiler/plan/PointerUses.h"
-#include "compiler/reader/RuntimeCalls.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -11,32 +10,6 @@ using namespace llvm;
 
 namespace ferry {
 namespace {
-
-CallList releasesOf(CallInst &Allocation) {
-  CallList Releases;
-  for (User *U : Allocation.users())
-    if (auto *Call = dyn_cast<CallInst>(U); Call && roleOf(*Call) == Role::ReleaseLocal)
-      Releases.push_back(Call);
-  return Releases;
-}
-
-void makePrivate(CallInst &Allocation, const Runtime &Library) {
-  Value *Size = Allocation.getArgOperand(0), *Address = nullptr;
-  auto *Bytes = dyn_cast<ConstantInt>(Size);
-  IRBuilder<> Builder(&Allocation);
-  if (Bytes)
-    Address = createLocalBytes(*Allocation.getFunction(), Bytes->getZExtValue());
-  else
-    Address = Library.call(Builder, "__ferry_allocate_variable", Size);
-  for (CallInst *Release : releasesOf(Allocation)) {
-    Builder.SetInsertPoint(Release);
-    if (!Bytes)
-      Library.call(Builder, "__ferry_free", Address);
-    Release->eraseFromParent();
-  }
-  Allocation.replaceAllUsesWith(Address);
-  Allocation.eraseFromParent();
-}
 
 void captureByValue(const Region &Inner, ArrayRef<CapturePlan> Plans) {
   CallInst &Start = Inner.call();
@@ -71,7 +44,7 @@ void moveLocal(AllocaInst &Local, Value *Address) {
   Local.eraseFromParent();
 }
 
-/// Clang shares a copy of such a parameter that it then neither fills nor uses.
+/// A parameter that is passed by value lies on the stack too, and cannot be moved.
 void copyReachableParameters(Function &F) {
   for (Argument &Parameter : F.args()) {
     if (!Parameter.hasByValAttr() || findUses(Parameter).staysWithThread())
@@ -86,30 +59,27 @@ void copyReachableParameters(Function &F) {
 Value *allocateOnHeap(Function &Kernel, const AllocaInst &Local, const Runtime &Library) {
   IRBuilder<> Builder(startOfCode(Kernel));
   Value *Address =
-      Library.call(Builder, "__ferry_allocate_variable", Builder.getInt64(sizeOf(Local)));
+      Library.call(Builder, "__ferry_allocate_variable",
+                   {Builder.getInt64(sizeOf(Local)), Builder.getInt64(Local.getAlign().value())});
   Library.callOnReturn(Kernel, "__ferry_free", Address);
   return Address;
 }
 
 } // namespace
 
-void makeLocalsPrivate(Function &F, const Runtime &Library) {
-  for (CallInst *Allocation : callsIn(F, Role::AllocateLocal))
-    makePrivate(*Allocation, Library);
-}
-
 void shareFunctionLocals(Function &F, const Runtime &Library) {
   if (!reaches(F, mayFork))
     return;
   copyReachableParameters(F);
-  for (AllocaInst *Local : reachableLocals(F)) {
-    if (!sizeOf(*Local))
-      continue;
+  const SmallVector<AllocaInst *> Locals = reachableLocals(F);
+  const StringRef Size = mayNeedHeap(Locals) ? "large_local" : "local";
+  for (AllocaInst *Local : Locals) {
     AllocaInst *Private = createLocal(F, Local->getAllocatedType(), Local->getAlign());
     IRBuilder<> Builder(startOfCode(F));
-    Value *Size = Builder.getInt64(sizeOf(*Local));
-    Value *Address = Library.call(Builder, "__ferry_place_local", {Private, Size});
-    Library.callOnReturn(F, "__ferry_drop_local", {Address, Size});
+    Value *Bytes = Builder.getInt64(sizeOf(*Local));
+    Value *Address = Library.call(Builder, ("__ferry_place_" + Size).str(),
+                                  {Private, Bytes, Builder.getInt64(Local->getAlign().value())});
+    Library.callOnReturn(F, ("__ferry_drop_" + Size).str(), {Address, Bytes});
     moveLocal(*Local, Address);
   }
 }
@@ -124,8 +94,6 @@ void placeTeamVariables(Function &Kernel, const VariablePlan &Plan, const Runtim
   const ArrayRooms Rooms = placeVariableArrays(Kernel, Library);
   for (const TeamLocal &Each : Plan.Locals) {
     AllocaInst *Local = Rooms.contains(Each.Local) ? Rooms.at(Each.Local) : Each.Local;
-    if (!sizeOf(*Local))
-      continue;
     Type *Bytes = ArrayType::get(Type::getInt8Ty(Kernel.getContext()), Each.Bytes);
     moveLocal(*Local, Each.IsOnHeap ? allocateOnHeap(Kernel, *Local, Library)
                                     : createShared(*Kernel.getParent(), Bytes, Local->getAlign(),

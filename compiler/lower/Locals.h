@@ -1,6 +1,5 @@
 /// \file
-/// Where local variables live. Clang asks the runtime for each one whose address is taken, in case
-/// another thread sees it. Most can go back on the stack; the rest need the block's shared memory.
+/// Moves the locals that other threads may reach off a thread's stack.
 #ifndef FERRY_COMPILER_LOWER_LOCALS_H
 #define FERRY_COMPILER_LOWER_LOCALS_H
 
@@ -8,9 +7,6 @@
 #include "compiler/plan/Variables.h"
 
 namespace ferry {
-
-/// Puts F's locals on the stack, which is right unless one of the functions below moves them on.
-void makeLocalsPrivate(llvm::Function &F, const Runtime &Library);
 
 /// For a function of the program's, which cannot know until it runs whether its thread may fork.
 void shareFunctionLocals(llvm::Function &F, const Runtime &Library);

@@ -31,9 +31,17 @@ void straighten(Loop &L, BranchInst &Test) {
   Latch->getTerminator()->replaceSuccessorWith(L.getHeader(), Exit);
 }
 
-/// Clang moves a piece's end by the stride and only then cuts it, so the sum may not fit.
-void saturateUpperBound(const StaticLoop &Loop) {
+/// After the last piece the bounds move on once more, and the sums may not fit. Clang cuts the
+/// upper one only afterwards, and under -ftrapv would trap.
+void defuseOverflows(const StaticLoop &Loop) {
   const Intrinsic::ID Add = Loop.isSigned() ? Intrinsic::sadd_sat : Intrinsic::uadd_sat;
+  for (WithOverflowInst *Checked : Loop.checkedSteps()) {
+    IRBuilder<> Builder(Checked);
+    Value *Sum = Builder.CreateBinaryIntrinsic(Add, Checked->getLHS(), Checked->getRHS());
+    Checked->replaceAllUsesWith(
+        Builder.CreateInsertValue(Constant::getNullValue(Checked->getType()), Sum, 0));
+    Checked->eraseFromParent();
+  }
   for (User *U : Loop.upper()->users()) {
     auto *Store = dyn_cast<StoreInst>(U);
     auto *Sum = Store ? dyn_cast<BinaryOperator>(Store->getValueOperand()) : nullptr;
@@ -86,8 +94,16 @@ void lowerLoop(const LoopPlan &Plan, const Runtime &Library) {
        Plan.HasPiecesOfOne ? ConstantInt::get(Counter, 1) : Loop.chunk()});
   if (Plan.IsCounted)
     endByCount(Plan, Count);
-  saturateUpperBound(Loop);
+  defuseOverflows(Loop);
   Loop.call().eraseFromParent();
+}
+
+void prepareDispatch(Function &F, const Runtime &Library) {
+  for (const Region &Inner : Region::in(F))
+    if (mayDispatch(Inner) && callsIn(Inner.body(), "__ferry_prepare_dispatch").empty()) {
+      IRBuilder<> Builder(startOfCode(Inner.body()));
+      Library.call(Builder, "__ferry_prepare_dispatch");
+    }
 }
 
 void lowerDispatchedLoops(Function &F) {

@@ -11,6 +11,9 @@ namespace ferry {
 /// Replaces the loop's call, which ends its view.
 void lowerLoop(const LoopPlan &Plan, const Runtime &Library);
 
+/// Has the regions that F starts set up the counters of dispatched loops, if they may need them.
+void prepareDispatch(llvm::Function &F, const Runtime &Library);
+
 /// Gives the loops of F whose threads ask for one piece after another a place for their state.
 void lowerDispatchedLoops(llvm::Function &F);
 

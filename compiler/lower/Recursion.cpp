@@ -1,25 +1,22 @@
 #include "compiler/lower/Recursion.h"
 
 #include "abi/KernelAbi.h"
+#include "compiler/ir/Calls.h"
 #include "compiler/ir/Variables.h"
+#include "compiler/reader/Kernels.h"
 
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/InstIterator.h"
+#include "llvm/TargetParser/Triple.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 
 namespace ferry {
 namespace {
 
-bool mayRecurse(Module &M) {
-  auto IsIndirect = [](const Instruction &I) {
-    const auto *Call = dyn_cast<CallBase>(&I);
-    return Call && Call->isIndirectCall();
-  };
-  if (any_of(M, [&](const Function &F) { return any_of(instructions(F), IsIndirect); }))
-    return true;
+bool hasCycle(Module &M) {
   CallGraph Graph(M);
   for (auto Component = scc_begin(&Graph); !Component.isAtEnd(); ++Component)
     if (Component.hasCycle())
@@ -27,12 +24,32 @@ bool mayRecurse(Module &M) {
   return false;
 }
 
+bool callsIndirectly(Function &F) {
+  return !callsIn(F, [](const CallBase &Call) { return Call.isIndirectCall(); }).empty();
+}
+
+/// Whether another file could call F, and F another file.
+bool mayBeInCycleOfFiles(const Function &F) {
+  return !F.hasLocalLinkage() && !isKernel(F) && reaches(F, isOpaque);
+}
+
 } // namespace
 
 void noteRecursion(Module &M) {
-  if (mayRecurse(M))
-    publishConstant(M, ConstantInt::get(Type::getInt32Ty(M.getContext()), 1),
-                    abi::RecursionMarkName);
+  Constant *One = ConstantInt::get(Type::getInt32Ty(M.getContext()), 1);
+  if (any_of(M, callsIndirectly) || hasCycle(M))
+    publishConstant(M, One, abi::RecursionMarkName);
+  else if (Triple(M.getTargetTriple()).isNVPTX() && any_of(M, mayBeInCycleOfFiles))
+    publishConstant(M, One, abi::CrossingMarkName);
+}
+
+void settleRecursion(Module &Program) {
+  GlobalVariable *Mark = Program.getNamedGlobal(abi::CrossingMarkName);
+  if (!Mark || hasCycle(Program))
+    return;
+  removeFromUsedLists(Program, [&](const Constant *Each) { return Each == Mark; });
+  Mark->removeDeadConstantUsers();
+  Mark->eraseFromParent();
 }
 
 } // namespace ferry

@@ -20,8 +20,9 @@ void makeAtomic(const Addition &Step) {
   Value *Amount = Step.Sum->getOperand(1);
   if (Step.Sum->getOpcode() == Instruction::Sub)
     Amount = Builder.CreateNeg(Amount);
-  Builder.CreateAtomicRMW(AtomicRMWInst::Add, Step.Store->getPointerOperand(), Amount,
-                          Step.Store->getAlign(), AtomicOrdering::Monotonic);
+  Builder.CreateAtomicRMW(
+      Amount->getType()->isIntegerTy() ? AtomicRMWInst::Add : AtomicRMWInst::FAdd,
+      Step.Store->getPointerOperand(), Amount, Step.Store->getAlign(), AtomicOrdering::Monotonic);
   erase(Step);
 }
 
@@ -63,11 +64,23 @@ Value *reduceLeague(const ReductionPlan &Plan, const Runtime &Library) {
   SmallVector<Value *> Arguments{Reduce.call().getFunction()->getArg(0), Reduce.list()};
   if (Plan.How == Method::Blocks)
     Arguments.append({Reduce.shuffle(), Reduce.warpCopy()});
-  Arguments.append(Reduce.slotFunctions());
+  Arguments.append({Reduce.storeSlot(), Reduce.loadSlot(), Reduce.combineSlot()});
   if (Plan.How == Method::MainThreads)
     return Library.call(Builder, "__ferry_reduce_main_threads", Arguments);
   Arguments.push_back(Builder.getInt1(Plan.ClosesKernel));
   return Library.call(Builder, "__ferry_reduce_blocks", Arguments);
+}
+
+Value *updateOriginals(const ReductionPlan &Plan, const Runtime &Library) {
+  IRBuilder<> Builder(&Plan.Reduce.call());
+  for_each(Plan.Additions, makeAtomic);
+  if (Plan.How == Method::Turns) {
+    Value *OverLeague = Builder.getInt1(Plan.Reduce.isOverLeague());
+    Library.call(Builder, "__ferry_begin_turn", OverLeague);
+    Builder.SetInsertPoint(Plan.Reduce.test()->getSuccessor(1)->getFirstInsertionPt());
+    Library.call(Builder, "__ferry_end_turn", OverLeague);
+  }
+  return Builder.getInt32(1);
 }
 
 } // namespace
@@ -76,8 +89,9 @@ void lowerReduction(const ReductionPlan &Plan, const Runtime &Library) {
   if (Plan.How == Method::Threads)
     return;
   CallInst &Call = Plan.Reduce.call();
-  Call.replaceAllUsesWith(Plan.How == Method::Accumulators ? accumulate(Plan, Library)
-                                                           : reduceLeague(Plan, Library));
+  Call.replaceAllUsesWith(!Plan.Moves        ? updateOriginals(Plan, Library)
+                          : Plan.Accumulates ? accumulate(Plan, Library)
+                                             : reduceLeague(Plan, Library));
   Call.eraseFromParent();
 }
 

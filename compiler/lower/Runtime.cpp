@@ -1,5 +1,6 @@
 #include "compiler/lower/Runtime.h"
 
+#include "abi/ErrorLog.h"
 #include "abi/KernelAbi.h"
 #include "compiler/ir/Calls.h"
 
@@ -88,9 +89,13 @@ void Runtime::claimFunctions() const {
   for (Function &F : *Program) {
     const Function *Own = Library->getFunction(F.getName());
     // When optimising, the host's headers define some inline, in terms that a GPU lacks: putchar
-    // uses stdout.
-    if (Own && !Own->isDeclaration() && F.hasAvailableExternallyLinkage())
+    // uses stdout. Clang's have a `new` that returns null.
+    if (Own && !Own->isDeclaration() &&
+        (F.hasAvailableExternallyLinkage() ||
+         (F.hasLinkOnceLinkage() && F.getName().starts_with("_Zn")))) {
       F.deleteBody();
+      F.setComdat(nullptr);
+    }
     if (Own && F.isDeclaration())
       markAsProvided(F);
   }
@@ -108,6 +113,7 @@ Error Runtime::link() {
   }
   exposeToHost(*Program, abi::DeviceEnvironmentName);
   exposeToHost(*Program, abi::HeapName);
+  exposeToHost(*Program, abi::ErrorLogName);
   exposeToHost(*Program, abi::FunctionTableName);
   return Error::success();
 }

@@ -1,9 +1,8 @@
 #include "compiler/lower/ValueMovers.h"
 
 #include "compiler/ir/Variables.h"
-#include "compiler/reader/Reductions.h"
+#include "compiler/plan/Reductions.h"
 
-#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Demangle/Demangle.h"
 
 using namespace llvm;
@@ -17,19 +16,20 @@ Value *loadEntry(IRBuilderBase &Builder, Value *List, unsigned Index) {
 }
 
 /// void(list, distance, combine)
-Function *buildShuffle(Function &Clangs, Function &Combiner, ArrayRef<uint64_t> Sizes,
+Function *buildShuffle(Function &Clangs, Function &Combiner, ArrayRef<ListItem> Items,
                        const Runtime &Library) {
   IRBuilder<> Builder(Clangs.getContext());
   Function *F = createHelper(
       Clangs, {Builder.getPtrTy(), Builder.getInt32Ty(), Builder.getInt1Ty()}, "ferry_shuffle");
   Builder.SetInsertPoint(&F->getEntryBlock());
-  AllocaInst *Fetched = createLocal(*F, ArrayType::get(Builder.getPtrTy(), Sizes.size()));
-  for (auto [Index, Bytes] : enumerate(Sizes)) {
-    AllocaInst *Copy = createLocalBytes(*F, Bytes);
+  AllocaInst *Fetched = createLocal(*F, ArrayType::get(Builder.getPtrTy(), Items.size()));
+  for (auto [Index, Item] : enumerate(Items)) {
+    AllocaInst *Copy = createLocalBytes(*F, Item.Bytes);
+    Copy->setAlignment(std::max(Copy->getAlign(), Item.Alignment));
     Builder.CreateStore(Copy, Builder.CreateConstGEP1_32(Builder.getPtrTy(), Fetched, Index));
-    Library.call(
-        Builder, "__ferry_shuffle_bytes",
-        {Copy, loadEntry(Builder, F->getArg(0), Index), Builder.getInt32(Bytes), F->getArg(1)});
+    Library.call(Builder, "__ferry_shuffle_bytes",
+                 {Copy, loadEntry(Builder, F->getArg(0), Index), Builder.getInt32(Item.Bytes),
+                  F->getArg(1)});
   }
 
   BasicBlock *Combine = BasicBlock::Create(F->getContext(), "combine", F);
@@ -44,12 +44,39 @@ Function *buildShuffle(Function &Clangs, Function &Combiner, ArrayRef<uint64_t> 
 }
 
 /// void(list, warps)
-Function *buildWarpCopy(Function &Clangs, ArrayRef<uint64_t> Sizes, const Runtime &Library) {
+Function *buildWarpCopy(Function &Clangs, ArrayRef<ListItem> Items, const Runtime &Library) {
   Function *F = createHelper(Clangs, Clangs.getFunctionType()->params(), "ferry_gather_warps");
   IRBuilder<> Builder(&F->getEntryBlock());
-  for (auto [Index, Bytes] : enumerate(Sizes))
-    Library.call(Builder, "__ferry_gather_warps",
-                 {loadEntry(Builder, F->getArg(0), Index), Builder.getInt32(Bytes), F->getArg(1)});
+  for (auto [Index, Item] : enumerate(Items))
+    Library.call(
+        Builder, "__ferry_gather_warps",
+        {loadEntry(Builder, F->getArg(0), Index), Builder.getInt32(Item.Bytes), F->getArg(1)});
+  Builder.CreateRetVoid();
+  return F;
+}
+
+enum class SlotStep : uint8_t { Store, Load, Combine };
+
+/// void(slots, index, list)
+Function *buildSlotFunction(const Reduction &Reduce, Function &Combiner, SlotStep Step) {
+  auto &Clangs = *cast<Function>(Reduce.combineSlot());
+  Function *F = createHelper(Clangs, Clangs.getFunctionType()->params(), "ferry_slot");
+  IRBuilder<> Builder(&F->getEntryBlock());
+  const SmallVector<uint64_t> Offsets = slotLayout(Reduce);
+  Value *Slot = Builder.CreateInBoundsGEP(ArrayType::get(Builder.getInt8Ty(), Offsets.back()),
+                                          F->getArg(0), F->getArg(1));
+  AllocaInst *Stored = createLocal(*F, ArrayType::get(Builder.getPtrTy(), Offsets.size()));
+  for (auto [Index, Item] : enumerate(Reduce.items())) {
+    Value *To = Builder.CreateConstInBoundsGEP1_64(Builder.getInt8Ty(), Slot, Offsets[Index]);
+    Builder.CreateStore(To, Builder.CreateConstGEP1_32(Builder.getPtrTy(), Stored, Index));
+    Value *From = loadEntry(Builder, F->getArg(2), Index);
+    if (Step == SlotStep::Load)
+      std::swap(To, From);
+    if (Step != SlotStep::Combine)
+      Builder.CreateMemCpy(To, Item.Alignment, From, Item.Alignment, Item.Bytes);
+  }
+  if (Step == SlotStep::Combine)
+    Builder.CreateCall(&Combiner, {F->getArg(2), Stored});
   Builder.CreateRetVoid();
   return F;
 }
@@ -58,18 +85,25 @@ Function *buildWarpCopy(Function &Clangs, ArrayRef<uint64_t> Sizes, const Runtim
 
 Error replaceValueMovers(Function &F, const Runtime &Library) {
   for (const Reduction &Reduce : Reduction::in(F)) {
-    const SmallVector<ListItem> Items = Reduce.items();
-    auto Sizes = map_to_vector(Items, [](const ListItem &Item) { return Item.Bytes; });
     Function *Combiner = Reduce.combiner();
-    if (is_contained(Sizes, 0) || !Combiner)
+    if (!Combiner || !Reduce.test())
       return createStringError("in " + demangle(F.getName()) +
-                               ", a reduction's variable has no constant size, which a GPU needs");
-    // A team's copies are often bytes, whose words would otherwise move one byte at a time.
-    for (const ListItem &Item : Items)
+                               ", a reduction has a form that Ferry does not know; "
+                               "compile with a release of Clang that Ferry was built for");
+    if (!canMoveValues(Reduce))
+      continue;
+    // Words would otherwise move one byte at a time.
+    for (const ListItem &Item : Reduce.items())
       if (auto *Local = dyn_cast<AllocaInst>(Item.Variable))
         Local->setAlignment(std::max(Local->getAlign(), Align(4)));
-    Reduce.shuffle() = buildShuffle(*cast<Function>(Reduce.shuffle()), *Combiner, Sizes, Library);
-    Reduce.warpCopy() = buildWarpCopy(*cast<Function>(Reduce.warpCopy()), Sizes, Library);
+    Reduce.shuffle() =
+        buildShuffle(*cast<Function>(Reduce.shuffle()), *Combiner, Reduce.items(), Library);
+    Reduce.warpCopy() = buildWarpCopy(*cast<Function>(Reduce.warpCopy()), Reduce.items(), Library);
+    if (Reduce.isOverLeague()) {
+      Reduce.storeSlot() = buildSlotFunction(Reduce, *Combiner, SlotStep::Store);
+      Reduce.loadSlot() = buildSlotFunction(Reduce, *Combiner, SlotStep::Load);
+      Reduce.combineSlot() = buildSlotFunction(Reduce, *Combiner, SlotStep::Combine);
+    }
   }
   return Error::success();
 }

@@ -1,5 +1,5 @@
 /// \file
-/// The functions that move a reduction's private values between lanes and between warps. Clang's
+/// The functions that move a reduction's private values between lanes, warps and teams. Clang's
 /// make misaligned accesses, lose the tail of an array of odd size, and need two barriers a word.
 #ifndef FERRY_COMPILER_LOWER_VALUEMOVERS_H
 #define FERRY_COMPILER_LOWER_VALUEMOVERS_H

@@ -1,5 +1,5 @@
 /// \file
-/// Private copies of variable-length arrays. Clang grows the stack for them, which only LLVM 22's
+/// Variable-length arrays and `alloca`. Clang grows the stack for them, which only LLVM 22's
 /// back end for NVIDIA GPUs can do, and there only within a thread's default stack of about 1 KiB.
 #ifndef FERRY_COMPILER_LOWER_VARIABLEARRAYS_H
 #define FERRY_COMPILER_LOWER_VARIABLEARRAYS_H

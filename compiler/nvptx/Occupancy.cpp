@@ -9,7 +9,8 @@ using namespace llvm;
 namespace ferry {
 namespace {
 
-/// The linker refuses a callee with more registers than its kernel. The runtime's barriers have few.
+/// The linker refuses a callee with more registers than its kernel. The runtime's barriers have
+/// few.
 bool hasUnboundedCallee(Function &Kernel) {
   return !callsIn(Kernel, [](const CallBase &Call) {
             StringRef Name = calleeName(Call);

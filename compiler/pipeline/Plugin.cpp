@@ -1,5 +1,6 @@
 /// \file
 /// The pass plugin: runs the steps of Steps.h in Clang's pipeline, or by name under `opt`.
+#include "compiler/cpu/PrivateArrays.h"
 #include "compiler/lower/IndirectCalls.h"
 #include "compiler/pipeline/Steps.h"
 #include "compiler/plan/Description.h"
@@ -102,6 +103,15 @@ struct LookupPass : PassInfoMixin<LookupPass> {
   }
 };
 
+struct PrivateArrayPass : PassInfoMixin<PrivateArrayPass> {
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
+    return doubtParallelLoops(Analyses.getResult<LoopAnalysis>(F),
+                              Analyses.getResult<ScalarEvolutionAnalysis>(F))
+               ? PreservedAnalyses::none()
+               : PreservedAnalyses::all();
+  }
+};
+
 bool addByName(StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
   const Step *Found = find_if(allSteps(), [&](const Step &Each) { return Each.Name == Name; });
   if (Found != allSteps().end())
@@ -110,6 +120,8 @@ bool addByName(StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::
     Passes.addPass(StagePass(Stage::Device));
   else if (Name == "ferry-lookups")
     Passes.addPass(createModuleToFunctionPassAdaptor(LookupPass()));
+  else if (Name == "ferry-private-arrays")
+    Passes.addPass(createModuleToFunctionPassAdaptor(PrivateArrayPass()));
   else if (Name == "print<ferry-plan>")
     Passes.addPass(PlanPrinter());
   else
@@ -125,6 +137,8 @@ void registerPasses(PassBuilder &Builder) {
   });
   Builder.registerPeepholeEPCallback(
       [](FunctionPassManager &Passes, OptimizationLevel) { Passes.addPass(LookupPass()); });
+  Builder.registerVectorizerStartEPCallback(
+      [](FunctionPassManager &Passes, OptimizationLevel) { Passes.addPass(PrivateArrayPass()); });
   Builder.registerOptimizerLastEPCallback(
       [](ModulePassManager &Passes, auto...) { Passes.addPass(StagePass(Stage::Late)); });
 }

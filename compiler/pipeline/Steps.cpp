@@ -1,6 +1,8 @@
 #include "compiler/pipeline/Steps.h"
 
 #include "compiler/cpu/CpuSchedules.h"
+#include "compiler/host/Entries.h"
+#include "compiler/host/Items.h"
 #include "compiler/host/RegionFacts.h"
 #include "compiler/host/Sections.h"
 #include "compiler/host/VirtualCalls.h"
@@ -8,9 +10,11 @@
 #include "compiler/lower/Cancellation.h"
 #include "compiler/lower/CopyPrivate.h"
 #include "compiler/lower/IndirectCalls.h"
+#include "compiler/lower/LibraryCalls.h"
 #include "compiler/lower/Locals.h"
 #include "compiler/lower/Loops.h"
 #include "compiler/lower/Recursion.h"
+#include "compiler/lower/Reductions.h"
 #include "compiler/lower/Regions.h"
 #include "compiler/lower/StaticLocals.h"
 #include "compiler/lower/Tasks.h"
@@ -55,8 +59,10 @@ Error verify(const Module &M) {
 
 /// Makes a step of a function that takes the module.
 template <auto Rewrite> Error onModule(const Work &On) {
-  Rewrite(On.M);
-  return Error::success();
+  if constexpr (std::is_void_v<decltype(Rewrite(On.M))>)
+    return Rewrite(On.M), Error::success();
+  else
+    return Rewrite(On.M);
 }
 
 /// Makes a step of a function that takes one function and the runtime.
@@ -83,7 +89,7 @@ Error read(const Work &On) {
 Error lowerKernels(const Work &On) {
   for (Function &F : On.M)
     if (isKernel(F)) {
-      prepareKernel(F, *On.Library, On.Promote);
+      prepareKernel(F, On.Promote);
       const KernelPlan Plan = planKernel(F);
       recordPlan(Plan);
       lowerKernel(Plan, *On.Library, On.Promote);
@@ -97,7 +103,8 @@ Error lowerFunctions(const Work &On) {
   for (Function &F : On.M) {
     if (F.isDeclaration())
       continue;
-    makeLocalsPrivate(F, Library);
+    for (const Reduction &Reduce : Reduction::in(F))
+      lowerReduction(planReduction(Reduce), Library);
     placeVariableArrays(F, Library);
     if (!isKernel(F) && !isHelper(F))
       shareFunctionLocals(F, Library);
@@ -134,13 +141,16 @@ void speedUpKernelDivisions(Module &M) {
 }
 
 constexpr Step Steps[] = {
+    {"ferry-check-kernels", Stage::Device, onModule<checkKernels>},
     {"ferry-read", Stage::Device, read},
     {"ferry-virtual-functions", Stage::Device, onModule<publishVirtualFunctions>},
+    {"ferry-library-calls", Stage::Device, onFunctions<callLibrary>},
     {"ferry-tasks", Stage::Device, onFunctions<lowerTasks>},
     {"ferry-value-movers", Stage::Device, onFunctions<replaceValueMovers>},
     {"ferry-static-locals", Stage::Device, onFunctions<guardStaticLocals>},
     {"ferry-indirect-calls", Stage::Device, onFunctions<translateHostAddresses>},
     {"ferry-cancellation", Stage::Device, onFunctions<prepareCancellation>},
+    {"ferry-dispatch", Stage::Device, onFunctions<prepareDispatch>},
     {"ferry-ordered-atomics", Stage::Device, onFunctions<lowerOrderedAtomics>},
     {"ferry-copyprivate", Stage::Device, onFunctions<lowerCopyPrivate>},
     {"ferry-recursion", Stage::Device, onModule<noteRecursion>},
@@ -150,6 +160,10 @@ constexpr Step Steps[] = {
 
     {"ferry-report-data", Stage::Host, onModule<reportImplicitData>},
     {"ferry-sections", Stage::Host, onModule<describeSections>},
+    {"ferry-private-copies", Stage::Host, onModule<keepPrivateCopies>},
+    {"ferry-member-pointers", Stage::Host, onModule<markMemberPointers>},
+    {"ferry-version", Stage::Host, onModule<markVersion>},
+    {"ferry-check-cpu-kernels", Stage::Host, onModule<checkKernels>},
     {"ferry-cpu-schedules", Stage::Host, onModule<repairCpuSchedules>},
     {"ferry-virtual-tables", Stage::Host, onModule<publishVirtualTables>},
 

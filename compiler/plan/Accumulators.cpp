@@ -21,41 +21,10 @@ constexpr uint64_t MinBytes = 32;
 /// For one reduction; a combined construct has two.
 constexpr uint64_t MaxBytes = 20480;
 
-/// Whether two values of one basic block are the same, if nothing is stored between them.
-bool isSame(const Value *A, const Value *B) {
-  const auto *First = dyn_cast<Instruction>(A), *Second = dyn_cast<Instruction>(B);
-  if (A == B || !First || !Second)
-    return A == B;
-  if (isa<PHINode, CallBase, AllocaInst>(First) || First->mayHaveSideEffects() ||
-      !First->isSameOperationAs(Second) || First->getParent() != Second->getParent())
-    return false;
-  if (Second->comesBefore(First))
-    std::swap(First, Second);
-  return none_of(make_range(First->getIterator(), Second->getIterator()),
-                 [](const Instruction &I) { return I.mayWriteToMemory(); }) &&
-         all_of(zip(First->operands(), Second->operands()),
-                [](auto Pair) { return isSame(std::get<0>(Pair), std::get<1>(Pair)); });
-}
-
 bool pointsOnlyInto(const Value &Address, const AllocaInst &Array) {
   SmallVector<const Value *> Objects;
   getUnderlyingObjects(&Address, Objects, nullptr, /*MaxLookup=*/0);
   return Objects.size() == 1 && Objects.front() == &Array;
-}
-
-std::optional<Addition> additionEndingIn(StoreInst &Store) {
-  auto *Sum = dyn_cast<BinaryOperator>(Store.getValueOperand());
-  if (!Sum || !Sum->hasOneUse() || !Store.isSimple() ||
-      !(Sum->getType()->isIntegerTy(32) || Sum->getType()->isIntegerTy(64)) ||
-      !(Sum->getOpcode() == Instruction::Add || Sum->getOpcode() == Instruction::Sub))
-    return std::nullopt;
-  auto *Load = dyn_cast<LoadInst>(Sum->getOperand(0));
-  if (!Load || !Load->hasOneUse() || Load->getParent() != Store.getParent() ||
-      !isSame(Load->getPointerOperand(), Store.getPointerOperand()) ||
-      any_of(make_range(Load->getIterator(), Store.getIterator()),
-             [](const Instruction &I) { return I.mayWriteToMemory(); }))
-    return std::nullopt;
-  return Addition{Load, Sum, &Store};
 }
 
 class Search {
@@ -63,7 +32,7 @@ public:
   explicit Search(const Reduction &Reduce)
       : Reduce(Reduce), F(*Reduce.call().getFunction()), Tree(F), Combining(blocksThatCombine(F)) {}
 
-  Verdict run(SmallVectorImpl<Accumulator> &Found) const {
+  Verdict run(uint64_t &Budget, SmallVectorImpl<Accumulator> &Found) const {
     if (Reduction::in(F).size() != 1 || LoopInfo(Tree).getLoopFor(Reduce.call().getParent()))
       return Verdict::no("the construct is not its function's only one");
     // The shape in which sharing is known to pay.
@@ -80,8 +49,10 @@ public:
         return Verdict::no("an item is not just added to, as integers");
       Total += sizeOf(*Array);
     }
-    return Total <= MaxBytes ? Verdict::yes()
-                             : Verdict::no("its items are too large for shared memory");
+    if (Total > std::min(MaxBytes, Budget))
+      return Verdict::no("its items are too large for shared memory");
+    Budget -= Total;
+    return Verdict::yes();
   }
 
 private:
@@ -161,8 +132,9 @@ private:
 
 } // namespace
 
-Verdict findAccumulators(const Reduction &Reduce, SmallVectorImpl<Accumulator> &Found) {
-  const Verdict Result = Search(Reduce).run(Found);
+Verdict findAccumulators(const Reduction &Reduce, uint64_t &Budget,
+                         SmallVectorImpl<Accumulator> &Found) {
+  const Verdict Result = Search(Reduce).run(Budget, Found);
   if (!Result)
     Found.clear();
   return Result;

@@ -7,17 +7,11 @@
 #ifndef FERRY_COMPILER_PLAN_ACCUMULATORS_H
 #define FERRY_COMPILER_PLAN_ACCUMULATORS_H
 
+#include "compiler/plan/Additions.h"
 #include "compiler/plan/Verdict.h"
 #include "compiler/reader/Reductions.h"
 
 namespace ferry {
-
-/// `*p = *p + Amount` or `*p = *p - Amount`, with no other use of the old or the new value.
-struct Addition {
-  llvm::LoadInst *Load;
-  llvm::BinaryOperator *Sum;
-  llvm::StoreInst *Store;
-};
 
 struct Accumulator {
   llvm::AllocaInst *Array;
@@ -29,8 +23,9 @@ struct Accumulator {
   llvm::SmallVector<llvm::Instruction *> Obsolete; ///< What clears it, and its lifetime markers.
 };
 
-/// Fills Found if every item of the reduction qualifies.
-Verdict findAccumulators(const Reduction &Reduce, llvm::SmallVectorImpl<Accumulator> &Found);
+/// Fills Found if every item of the reduction qualifies, and takes their bytes from Budget.
+Verdict findAccumulators(const Reduction &Reduce, uint64_t &Budget,
+                         llvm::SmallVectorImpl<Accumulator> &Found);
 
 } // namespace ferry
 

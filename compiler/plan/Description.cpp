@@ -91,9 +91,13 @@ private:
 
   void describe(const ReductionPlan &Plan) {
     add(Twine("reduction over ") + (Plan.Reduce.isOverLeague() ? "the league: " : "a region: ") +
-        nameOf(Plan.How,
-               {"by its threads", "by whole blocks", "by main threads", "by accumulators"}));
+        nameOf(Plan.How, {"by its threads", "by whole blocks", "by main threads", "by accumulators",
+                          "by atomics", "in turns"}));
     add("  accumulators: " + inWords(Plan.Accumulates));
+    add("  moves values: " + inWords(Plan.Moves));
+    if (Plan.How == ReductionPlan::Method::Turns)
+      add("slow: threads take turns at a reduction, as " + Plan.Moves.obstacle(),
+          RegionTopic::Slowness);
     if (Plan.How == ReductionPlan::Method::Blocks)
       add(Twine("  closes the kernel: ") + (Plan.ClosesKernel ? "yes" : "no") +
           "; late parameters: " + Twine(popcount(Plan.LateParameters)));

@@ -1,5 +1,6 @@
 #include "compiler/plan/Execution.h"
 
+#include "compiler/plan/Reductions.h"
 #include "compiler/plan/Replication.h"
 #include "compiler/reader/Kernels.h"
 #include "compiler/reader/Loops.h"
@@ -31,6 +32,11 @@ ExecutionPlan planExecution(Function &Kernel) {
       return {Execution::Forked, "the team has code of its own"};
     if (SkipsIterations)
       return {Execution::Forked, "the body of its 'teams loop' holds a region"};
+    for (Function *Body : kernelAndRegions(Kernel))
+      if (!all_of(Reduction::in(*Body),
+                  [](const Reduction &Each) { return static_cast<bool>(canMoveValues(Each)); }))
+        return {Execution::Forked,
+                "a reduction needs one copy of its variables for the whole team"};
     if (const Verdict Replicable = canReplicateTeamLocals(Kernel); !Replicable)
       return {Execution::Forked, Replicable.obstacle()};
     return {Execution::Lockstep, "the team only starts regions"};

@@ -2,7 +2,7 @@
 
 #include "compiler/ir/Operations.h"
 #include "compiler/plan/Cost.h"
-#include "compiler/plan/Replication.h"
+#include "compiler/plan/SharedMemory.h"
 #include "compiler/reader/Kernels.h"
 #include "compiler/reader/RuntimeCalls.h"
 
@@ -22,7 +22,8 @@ constexpr uint32_t LoopThreads = 256;
 
 bool mayPrint(const CallBase &Call) {
   return isOpaque(Call) || roleOf(Call) == Role::Print ||
-         is_contained({"vprintf", "puts", "putchar"}, calleeName(Call));
+         is_contained({"vprintf", "puts", "putchar", "fputs", "fputc", "putc", "__ferry_fprintf"},
+                      calleeName(Call));
 }
 
 KernelShape chooseShape(Function &Kernel, Execution Mode) {
@@ -64,7 +65,7 @@ void chooseTeamSize(KernelPlan &Plan) {
 uint32_t chooseGridFlags(const KernelPlan &Plan) {
   Function &Kernel = *Plan.Kernel;
   uint32_t Flags = 0;
-  if (KernelFacts::of(Kernel).SlotBytes ||
+  if (!Reduction::in(Kernel).empty() ||
       (Plan.Traits.Shape == KernelShape::ThreadLoop &&
        (Plan.Runs.Mode == Execution::Forked || reaches(Kernel, isReduction))))
     Flags |= abi::PrefersResidentGrid;
@@ -84,7 +85,7 @@ Verdict hasEvenTeams(const KernelPlan &Plan) {
 Verdict wantsFullOccupancy(const KernelPlan &Plan) {
   auto MovesValues = [&](const CallBase &Call) {
     return isReduction(Call) && none_of(Plan.Reductions, [&](const ReductionPlan &Each) {
-             return Each.Accumulates && &Each.Reduce.call() == &Call;
+             return (Each.Accumulates || !Each.Moves) && &Each.Reduce.call() == &Call;
            });
   };
   return reaches(*Plan.Kernel, MovesValues) ? needsFewRegisters(*Plan.Kernel)
@@ -114,15 +115,20 @@ KernelPlan planKernel(Function &Kernel) {
   Plan.Loops =
       planKernelLoops(Kernel, Traits.Flags & abi::PrefersResidentGrid ? Pieces::Many : Pieces::Few);
 
-  Plan.Reductions = planReductions(Kernel, Plan.Runs.Mode);
-  for (const ReductionPlan &Each : Plan.Reductions)
-    if (Each.Reduce.isOverLeague() && !Each.Accumulates) {
-      Traits.SlotBytes = KernelFacts::of(Kernel).SlotBytes;
+  const uint64_t Budget = sharedBudget(Kernel);
+  Plan.Reductions = planReductions(Kernel, Plan.Runs.Mode, Budget);
+  for (const ReductionPlan &Each : Plan.Reductions) {
+    if (Each.usesSlots()) {
+      Traits.SlotBytes = std::max<uint64_t>(Traits.SlotBytes, slotLayout(Each.Reduce).back());
       Traits.LateParameters = Each.LateParameters;
+      Traits.Flags |= abi::ReducesAnyGrid;
     }
+    Traits.Flags |= Each.Moves ? 0U : abi::PrefersFewTeams;
+  }
 
+  constexpr uint64_t MostForTeam = 32 << 10; // With more, a multiprocessor would hold few teams.
   if (Plan.Runs.Mode == Execution::Forked)
-    Plan.Variables = planTeamVariables(Kernel);
+    Plan.Variables = planTeamVariables(Kernel, std::min(Budget, MostForTeam));
   if (any_of(Plan.Variables.Locals, [](const TeamLocal &Each) { return Each.IsOnHeap; }))
     Traits.Flags |= abi::PrefersResidentGrid;
 

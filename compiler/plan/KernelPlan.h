@@ -29,7 +29,7 @@ struct KernelPlan {
   bool isFlat() const;
 };
 
-/// The kernel's scalars must be in SSA form, and its other locals on the stack.
+/// The kernel's scalars must be in SSA form.
 KernelPlan planKernel(llvm::Function &Kernel);
 
 } // namespace ferry

@@ -1,6 +1,9 @@
 #include "compiler/plan/Loops.h"
 
 #include "compiler/ir/Operations.h"
+#include "compiler/ir/Variables.h"
+#include "compiler/plan/PointerUses.h"
+#include "compiler/reader/RuntimeCalls.h"
 
 using namespace llvm;
 
@@ -30,7 +33,35 @@ void addWorkshared(Function &F, Sharing Among, Pieces Expected, SmallVectorImpl<
     Plans.push_back(planLoop(Loop, Among, Expected));
 }
 
+/// Whether V is made of the kernel's parameters, constants, and memory that only a race could
+/// change.
+bool isSameInAllTeams(const Value *V, int Depth = 0) {
+  constexpr int MostDepth = 12;
+  const auto *Load = dyn_cast<LoadInst>(V);
+  if (const auto *Global = dyn_cast<GlobalVariable>(V))
+    return Global->getAddressSpace() != SharedAddressSpace;
+  if (isa<ConstantData, Argument>(V))
+    return true;
+  // A scalar parameter whose address is taken lives in a local.
+  if (isa<AllocaInst>(V))
+    return !findUses(*V).Escapes && all_of(V->users(), [&](const User *U) {
+      const auto *Store = dyn_cast<StoreInst>(U);
+      return Store ? isa<Argument>(Store->getValueOperand())
+                   : isa<LoadInst>(U) || (isa<CallBase>(U) && isRegion(*cast<CallBase>(U)));
+    });
+  return Depth < MostDepth &&
+         (Load
+              ? Load->isSimple()
+              : isa<CastInst, BinaryOperator, CmpInst, SelectInst, GetElementPtrInst, ConstantExpr>(
+                    V)) &&
+         all_of(
+             cast<User>(V)->operands(),
+             [&](const Value *Operand) { return isSameInAllTeams(Operand, Depth + 1); });
+}
+
 Verdict canFlattenInto(const Region &Inner) {
+  if (!isSameInAllTeams(Inner.threads()) || !isSameInAllTeams(Inner.condition()))
+    return Verdict::no("its teams may have different numbers of threads");
   if (!Inner.body().hasOneUse())
     return Verdict::no("other code starts its region too");
   const auto Loops = StaticLoop::worksharedIn(Inner.body());
@@ -57,6 +88,18 @@ Verdict canFlatten(const StaticLoop &Distribute) {
   if (!Distribute.hasBlockSizeChunk())
     return Verdict::no("its teams have a schedule of their own");
   return Verdict::yes();
+}
+
+bool mayDispatch(const Region &Inner) {
+  // Worksharing loops do not nest, so what one calls holds no other.
+  const bool IsOneLoop =
+      any_of(StaticLoop::distributedIn(*Inner.call().getFunction()),
+             [&](const StaticLoop &Loop) { return is_contained(Loop.innerRegions(), Inner); });
+  if (IsOneLoop)
+    return !callsIn(Inner.body(), Role::DispatchedLoop).empty();
+  return reaches(Inner.body(), [](const CallBase &Call) {
+    return roleOf(Call) == Role::DispatchedLoop || isOpaque(Call);
+  });
 }
 
 SmallVector<LoopPlan> planLoops(Function &F) {

@@ -26,6 +26,9 @@ enum class Pieces : uint8_t { Few, Many };
 
 Verdict canFlatten(const StaticLoop &Distribute);
 
+/// Whether the region may come to a loop whose threads ask for one piece after another.
+bool mayDispatch(const Region &Inner);
+
 /// The general form, for each loop of any function.
 llvm::SmallVector<LoopPlan> planLoops(llvm::Function &F);
 /// The loops of Kernel and of its regions. Expected holds for those that span the league.

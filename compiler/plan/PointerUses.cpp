@@ -1,7 +1,6 @@
 #include "compiler/plan/PointerUses.h"
 
 #include "compiler/reader/Regions.h"
-#include "compiler/reader/RuntimeCalls.h"
 
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -30,9 +29,11 @@ private:
 
   void visit(const Use &U) {
     const auto &I = *cast<Instruction>(U.getUser());
-    if ((Skip && Skip(I)) || isa<ICmpInst>(I))
+    if (Skip && Skip(I))
       return;
-    if (isa<GetElementPtrInst, AddrSpaceCastInst, BitCastInst, PHINode, SelectInst>(I))
+    if (isa<ICmpInst>(I))
+      Found.IsCompared = true;
+    else if (isa<GetElementPtrInst, AddrSpaceCastInst, BitCastInst, PHINode, SelectInst>(I))
       follow(I);
     else if (isa<LoadInst>(I))
       Found.Reads = true;
@@ -41,7 +42,7 @@ private:
     else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I) && U.getOperandNo() == 0)
       Found.Reads = Found.Writes = true;
     else if (isa<PtrToIntInst>(I)) // Clang subtracts addresses to find a section's offset.
-      Found.Escapes |= !all_of(I.users(), isDifference);
+      (all_of(I.users(), isDifference) ? Found.IsCompared : Found.Escapes) = true;
     else if (isa<ReturnInst>(I))
       visitReturn(*I.getFunction());
     else if (const auto *Call = dyn_cast<CallBase>(&I); Call && Call->isArgOperand(&U))
@@ -66,7 +67,7 @@ private:
   void visitArgument(const CallBase &Call, unsigned Index) {
     Found.EntersRegion |= isRegion(Call);
     const Function *Callee = Call.getCalledFunction();
-    if (Call.isLifetimeStartOrEnd() || roleOf(Call) == Role::ReleaseLocal)
+    if (Call.isLifetimeStartOrEnd())
       return;
     if (Call.isByValArgument(Index))
       Found.Reads = true;

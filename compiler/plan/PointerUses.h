@@ -13,6 +13,7 @@ struct PointerUses {
   bool Escapes = false; ///< Stored somewhere, or given to unknown code: anything may happen.
   bool EntersRegion = false;
   bool Reads = false;
+  bool IsCompared = false; ///< With another address, so that a copy would not do.
 
   bool onlyReads() const { return !Writes && !Escapes; }
   bool staysWithThread() const { return !Escapes && !EntersRegion; }

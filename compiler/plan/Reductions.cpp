@@ -36,11 +36,30 @@ uint32_t parametersUsedOnlyIn(Function &Kernel, const BlockSet &Blocks) {
   return Found;
 }
 
-ReductionPlan planReduction(const Reduction &Reduce, abi::Execution Mode) {
+/// Empty unless the update of the originals is nothing but additions.
+SmallVector<Addition, 1> additionsToOriginals(const Reduction &Reduce) {
+  const BranchInst &Test = *Reduce.test();
+  SmallVector<Addition, 1> Found;
+  df_iterator_default_set<BasicBlock *> Seen;
+  Seen.insert(Test.getSuccessor(1));
+  for (BasicBlock *Block : depth_first_ext(Test.getSuccessor(0), Seen))
+    for (Instruction &I : *Block) {
+      auto *Store = dyn_cast<StoreInst>(&I);
+      if (std::optional<Addition> Step = Store ? additionEndingIn(*Store) : std::nullopt)
+        Found.push_back(*Step);
+      else if (I.mayWriteToMemory())
+        return {};
+    }
+  return Found;
+}
+
+ReductionPlan planInKernel(const Reduction &Reduce, abi::Execution Mode, uint64_t &SharedBudget) {
   const bool IsForked = Mode == abi::Execution::Forked;
-  ReductionPlan Plan{Reduce, Method::Threads, Verdict::no("the kernel is Forked")};
-  if (!IsForked)
-    Plan.Accumulates = findAccumulators(Reduce, Plan.Accumulators);
+  ReductionPlan Plan = planReduction(Reduce);
+  if (!Plan.Moves)
+    return Plan;
+  Plan.Accumulates = IsForked ? Verdict::no("the kernel is Forked")
+                              : findAccumulators(Reduce, SharedBudget, Plan.Accumulators);
   if (Plan.Accumulates)
     Plan.How = Method::Accumulators;
   else if (Reduce.isOverLeague())
@@ -56,11 +75,45 @@ ReductionPlan planReduction(const Reduction &Reduce, abi::Execution Mode) {
 
 } // namespace
 
-SmallVector<ReductionPlan, 2> planReductions(Function &Kernel, abi::Execution Mode) {
+Verdict canMoveValues(const Reduction &Reduce) {
+  for (const ListItem &Item : Reduce.items()) {
+    if (!Item.Bytes)
+      return Verdict::no("an item has no constant size");
+    if (Item.mayPointIntoItself())
+      return Verdict::no(
+          "an item holds pointers, which may lead into it or to memory that it owns");
+  }
+  return Verdict::yes();
+}
+
+SmallVector<uint64_t> slotLayout(const Reduction &Reduce) {
+  SmallVector<uint64_t> Offsets{0};
+  Align Strictest;
+  for (const ListItem &Item : Reduce.items()) {
+    Offsets.back() = alignTo(Offsets.back(), Item.Alignment);
+    Offsets.push_back(Offsets.back() + Item.Bytes);
+    Strictest = std::max(Strictest, Item.Alignment);
+  }
+  Offsets.back() = alignTo(Offsets.back(), Strictest);
+  return Offsets;
+}
+
+ReductionPlan planReduction(const Reduction &Reduce) {
+  ReductionPlan Plan{Reduce, Method::Threads, canMoveValues(Reduce),
+                     Verdict::no("its values cannot be moved")};
+  if (!Plan.Moves) {
+    Plan.Additions = additionsToOriginals(Reduce);
+    Plan.How = Plan.Additions.empty() ? Method::Turns : Method::Atomics;
+  }
+  return Plan;
+}
+
+SmallVector<ReductionPlan, 2> planReductions(Function &Kernel, abi::Execution Mode,
+                                             uint64_t SharedBudget) {
   SmallVector<ReductionPlan, 2> Plans;
   for (Function *Body : kernelAndRegions(Kernel))
     for (const Reduction &Reduce : Reduction::in(*Body))
-      Plans.push_back(planReduction(Reduce, Mode));
+      Plans.push_back(planInKernel(Reduce, Mode, SharedBudget));
   return Plans;
 }
 

@@ -13,21 +13,37 @@ struct ReductionPlan {
     Threads,     ///< Shuffles within a warp, and shared memory between warps.
     Blocks,      ///< Each block fills a slot, and all threads of the last one combine them.
     MainThreads, ///< The same by one thread of each team, in a tree.
-    Accumulators
+    Accumulators,
+    // Where values cannot be moved, every thread that has some updates the originals itself.
+    Atomics,
+    Turns
   };
 
   Reduction Reduce;
   Method How;
+  Verdict Moves;
   Verdict Accumulates;
   llvm::SmallVector<Accumulator, 1> Accumulators;
+  llvm::SmallVector<Addition, 1> Additions; ///< For Atomics.
   /// For Blocks: whether nothing follows but the update of the originals, so that the reduction's
   /// count of blocks serves for the kernel's end too.
   bool ClosesKernel = false;
   uint32_t LateParameters = 0; ///< As in abi::KernelTraits.
+
+  bool usesSlots() const { return How == Method::Blocks || How == Method::MainThreads; }
 };
 
+/// Whether a copy of the private values' bytes is as good as they are.
+Verdict canMoveValues(const Reduction &Reduce);
+
+/// Where each item lies in a team's slot, and then the slot's size.
+llvm::SmallVector<uint64_t> slotLayout(const Reduction &Reduce);
+
+/// The general form, for a reduction over a region in any function.
+ReductionPlan planReduction(const Reduction &Reduce);
 /// Those of the kernel's regions, then those over the league.
-llvm::SmallVector<ReductionPlan, 2> planReductions(llvm::Function &Kernel, abi::Execution Mode);
+llvm::SmallVector<ReductionPlan, 2> planReductions(llvm::Function &Kernel, abi::Execution Mode,
+                                                   uint64_t SharedBudget);
 
 } // namespace ferry
 

@@ -1,6 +1,5 @@
 #include "compiler/plan/Replication.h"
 
-#include "compiler/ir/Variables.h"
 #include "compiler/plan/PointerUses.h"
 #include "compiler/reader/Reductions.h"
 #include "compiler/reader/Regions.h"
@@ -66,28 +65,6 @@ Verdict acceptsOwnCopies(const Region &Inner) {
   return Verdict::yes();
 }
 
-/// The functions that name a shared variable other than those that the passes have made.
-SmallPtrSet<const Function *, 8> usersOfTeamMemory(Module &M) {
-  SmallVector<User *> Pending;
-  for (GlobalVariable &Variable : M.globals())
-    if (Variable.getAddressSpace() == SharedAddressSpace &&
-        !Variable.getName().starts_with("ferry_"))
-      Pending.push_back(&Variable);
-  SmallPtrSet<const Function *, 8> Users;
-  while (!Pending.empty())
-    for (User *U : Pending.pop_back_val()->users())
-      if (auto *I = dyn_cast<Instruction>(U))
-        Users.insert(I->getFunction());
-      else if (isa<ConstantExpr>(U))
-        Pending.push_back(U);
-  return Users;
-}
-
-bool asksForDynamicSharedMemory(const CallBase &Call) {
-  return is_contained({"llvm_omp_target_dynamic_shared_alloc", "llvm_omp_get_dynamic_shared"},
-                      calleeName(Call));
-}
-
 } // namespace
 
 Verdict canReplicateTeamLocals(Function &Kernel) {
@@ -97,13 +74,6 @@ Verdict canReplicateTeamLocals(Function &Kernel) {
     if (const Verdict Found = acceptsOwnCopies(Inner); !Found)
       return Found;
   return Verdict::yes();
-}
-
-bool usesTeamMemory(Function &Kernel) {
-  auto Users = usersOfTeamMemory(*Kernel.getParent());
-  return Users.contains(&Kernel) || reaches(Kernel, [&](const CallBase &Call) {
-           return Users.contains(Call.getCalledFunction()) || asksForDynamicSharedMemory(Call);
-         });
 }
 
 } // namespace ferry

@@ -14,10 +14,6 @@ namespace ferry {
 /// variables, and of what those own.
 Verdict canReplicateTeamLocals(llvm::Function &Kernel);
 
-/// Whether the program itself puts something in the block's shared memory, as with
-/// omp_pteam_mem_alloc.
-bool usesTeamMemory(llvm::Function &Kernel);
-
 } // namespace ferry
 
 #endif // FERRY_COMPILER_PLAN_REPLICATION_H

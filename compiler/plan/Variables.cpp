@@ -1,5 +1,6 @@
 #include "compiler/plan/Variables.h"
 
+#include "abi/DeviceInterface.h"
 #include "compiler/ir/Variables.h"
 #include "compiler/plan/PointerUses.h"
 
@@ -7,9 +8,6 @@ using namespace llvm;
 
 namespace ferry {
 namespace {
-
-/// Of the 48 KiB that a kernel may declare; the runtime and the program need some too.
-constexpr uint64_t SharedBudget = 32768;
 
 /// The type as which Local is stored to as a whole, if it is a scalar.
 Type *scalarTypeOf(AllocaInst &Local) {
@@ -30,7 +28,7 @@ Verdict canCaptureByValue(AllocaInst &Local, const CallInst &Start) {
   };
   if (!scalarTypeOf(Local))
     return Verdict::no("it is no scalar");
-  if (count(Start.args(), &Local) != 1 || findUses(Local).Escapes)
+  if (count(Start.args(), &Local) != 1 || findUses(Local).Escapes || findUses(Local).IsCompared)
     return Verdict::no("it has other names");
   if (!findUses(Local, LeadsElsewhere).onlyReads())
     return Verdict::no("the region may write to it");
@@ -38,7 +36,7 @@ Verdict canCaptureByValue(AllocaInst &Local, const CallInst &Start) {
 }
 
 uint64_t roomFor(const AllocaInst *Local) {
-  return isa<Constant>(Local->getArraySize()) ? sizeOf(*Local) : ArrayRoomBytes;
+  return Local->isStaticAlloca() ? sizeOf(*Local) : ArrayRoomBytes;
 }
 
 SmallVector<AllocaInst *> findReachable(Function &F, ArrayRef<CapturePlan> Captures) {
@@ -57,7 +55,7 @@ SmallVector<AllocaInst *> findReachable(Function &F, ArrayRef<CapturePlan> Captu
 
 } // namespace
 
-VariablePlan planTeamVariables(Function &Kernel) {
+VariablePlan planTeamVariables(Function &Kernel, uint64_t SharedBudget) {
   VariablePlan Plan;
   for (const Region &Inner : Region::in(Kernel))
     for (auto [Outside, Inside] : Inner.captures())
@@ -73,5 +71,14 @@ VariablePlan planTeamVariables(Function &Kernel) {
 }
 
 SmallVector<AllocaInst *> reachableLocals(Function &F) { return findReachable(F, {}); }
+
+bool mayNeedHeap(ArrayRef<AllocaInst *> Locals) {
+  uint64_t Bytes = 0;
+  for (const AllocaInst *Local : Locals)
+    Bytes += Local->getAlign() > abi::SharedStackAlignment
+                 ? abi::SharedStackBytes
+                 : alignTo(sizeOf(*Local), abi::SharedStackAlignment);
+  return Bytes >= abi::SharedStackBytes;
+}
 
 } // namespace ferry

@@ -31,10 +31,13 @@ struct VariablePlan {
   llvm::SmallVector<TeamLocal> Locals; ///< Smallest first.
 };
 
-VariablePlan planTeamVariables(llvm::Function &Kernel);
+VariablePlan planTeamVariables(llvm::Function &Kernel, uint64_t SharedBudget);
 
 /// The same choice of locals for any other function, whose thread may turn out to be a main one.
 llvm::SmallVector<llvm::AllocaInst *> reachableLocals(llvm::Function &F);
+
+/// Whether those cannot lie on the main thread's stack in shared memory.
+bool mayNeedHeap(llvm::ArrayRef<llvm::AllocaInst *> Locals);
 
 } // namespace ferry
 

@@ -12,9 +12,6 @@ namespace ferry {
 /// cancellation point in the very text of its construct, so no callee has one.
 bool mayBeCancelled(llvm::Function &F, abi::Cancellable Kind);
 
-/// The barriers of such a region at which Clang, for a GPU, leaves out the way to the region's end.
-CallList barriersWithoutExit(llvm::Function &Body);
-
 } // namespace ferry
 
 #endif // FERRY_COMPILER_READER_CANCELLATION_H

@@ -7,6 +7,7 @@
 #include "compiler/reader/Regions.h"
 #include "compiler/reader/RuntimeCalls.h"
 
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/ReplaceConstant.h"
 
 using namespace llvm;
@@ -24,13 +25,13 @@ void eraseIfUnused(GlobalVariable *Variable) {
 
 std::optional<KernelFacts> readEnvironment(const GlobalVariable *Environment,
                                            const Function &Kernel) {
-  enum Field : uint8_t { Mode = 2, MaxThreads = 4, ReductionBytes = 7 };
+  enum Field : uint8_t { Mode = 2, MaxThreads = 4 };
   constexpr uint32_t SpmdMode = 2;
   const auto *Fields =
       Environment && Environment->hasInitializer()
           ? dyn_cast_or_null<ConstantStruct>(Environment->getInitializer()->getAggregateElement(0U))
           : nullptr;
-  if (!Fields || Fields->getNumOperands() <= ReductionBytes ||
+  if (!Fields || Fields->getNumOperands() <= MaxThreads ||
       !all_of(Fields->operands(), IsaPred<ConstantInt>))
     return std::nullopt;
   auto Read = [&](Field Which) -> uint32_t {
@@ -40,7 +41,7 @@ std::optional<KernelFacts> readEnvironment(const GlobalVariable *Environment,
   const uint32_t DefaultLimit = Kernel.getCallingConv() == CallingConv::SPIR_KERNEL ? 256 : 128;
   return KernelFacts{Read(Mode) == SpmdMode ? KernelFacts::Style::AllThreads
                                             : KernelFacts::Style::MainThread,
-                     Read(MaxThreads) == DefaultLimit ? 0 : Read(MaxThreads), Read(ReductionBytes)};
+                     Read(MaxThreads) == DefaultLimit ? 0 : Read(MaxThreads)};
 }
 
 /// Replaces the calls at the kernel's entry and exit, and its environment, by KernelFacts.
@@ -64,6 +65,30 @@ Error readKernel(Function &Kernel) {
         Kernel.getParent()->getNamedGlobal((Kernel.getName() + "_dynamic_environment").str()));
   }
   return Error::success();
+}
+
+/// For a section of variable length, Clang's combiner takes the length from the function around it.
+/// Such a combiner is never called.
+void cutForeignValues(Function &Combiner) {
+  for (Instruction &I : instructions(Combiner))
+    for (Use &Operand : I.operands()) {
+      const auto *Defined = dyn_cast<Instruction>(Operand);
+      const auto *Passed = dyn_cast<Argument>(Operand);
+      if ((Defined && Defined->getFunction() != &Combiner) ||
+          (Passed && Passed->getParent() != &Combiner))
+        Operand = PoisonValue::get(Operand->getType());
+    }
+}
+
+/// A task reduction keeps a section's length for helpers, which no GPU calls, in a variable of the
+/// thread.
+void dropTaskLengths(Function &F) {
+  for (CallInst *Lookup : callsIn(F, "__kmpc_threadprivate_cached"))
+    if (Value *Variable = Lookup->getArgOperand(2);
+        Variable->stripPointerCasts()->getName().contains("artificial")) {
+      Lookup->replaceAllUsesWith(Variable);
+      Lookup->eraseFromParent();
+    }
 }
 
 void readRegion(CallInst &Fork) {
@@ -134,6 +159,25 @@ void hideTables(Module &Device) {
   }
 }
 
+/// The host expects every `declare target` variable in global memory. One that asked for the teams'
+/// memory leaves a stand-in there.
+void separateTeamGlobals(Module &M) {
+  for (GlobalVariable *Each : to_vector(make_pointer_range(M.globals()))) {
+    if (Each->getAddressSpace() != SharedAddressSpace || Each->hasLocalLinkage())
+      continue;
+    const std::string Name = Each->getName().str();
+    Each->setName(Name + "_of_team");
+    if (Each->isDeclaration())
+      continue;
+    Type *Held = Each->getValueType();
+    auto *StandIn =
+        new GlobalVariable(M, Held, false, Each->getLinkage(), Constant::getNullValue(Held), Name,
+                           nullptr, GlobalValue::NotThreadLocal, GlobalAddressSpace);
+    StandIn->setVisibility(Each->getVisibility());
+    Each->setVisibility(GlobalValue::HiddenVisibility);
+  }
+}
+
 } // namespace
 
 Error readClangsCode(Module &M) {
@@ -141,9 +185,13 @@ Error readClangsCode(Module &M) {
     return Failure;
   hideTables(M);
   restoreAllocatedLocals(M);
+  separateTeamGlobals(M);
   for (Function &F : M) {
     if (isOutlined(F))
       markAsHelper(F);
+    if (isCombiner(F))
+      cutForeignValues(F);
+    dropTaskLengths(F);
     for (CallInst *Fork : callsIn(F, Role::Fork))
       readRegion(*Fork);
   }

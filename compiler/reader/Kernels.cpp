@@ -9,7 +9,6 @@ namespace {
 
 constexpr char StyleAttribute[] = "ferry-style";
 constexpr char LimitAttribute[] = "ferry-thread-limit";
-constexpr char SlotAttribute[] = "ferry-slot-bytes";
 
 } // namespace
 
@@ -24,14 +23,12 @@ KernelFacts KernelFacts::of(const Function &Kernel) {
   auto Number = [&](StringRef Name) -> uint32_t {
     return Kernel.getFnAttributeAsParsedInteger(Name);
   };
-  return {static_cast<Style>(Number(StyleAttribute)), Number(LimitAttribute),
-          Number(SlotAttribute)};
+  return {static_cast<Style>(Number(StyleAttribute)), Number(LimitAttribute)};
 }
 
 void KernelFacts::attachTo(Function &Kernel) const {
   Kernel.addFnAttr(StyleAttribute, std::to_string(static_cast<unsigned>(Written)));
   Kernel.addFnAttr(LimitAttribute, std::to_string(ThreadLimit));
-  Kernel.addFnAttr(SlotAttribute, std::to_string(SlotBytes));
 }
 
 } // namespace ferry

@@ -17,7 +17,6 @@ struct KernelFacts {
     Bare        ///< `ompx_bare`
   } Written = Style::Bare;
   uint32_t ThreadLimit = 0; ///< 0 unless a clause gives a constant one.
-  uint32_t SlotBytes = 0;   ///< The size of all that is reduced over the league.
 
   static KernelFacts of(const llvm::Function &Kernel);
   void attachTo(llvm::Function &Kernel) const;

@@ -79,6 +79,14 @@ SmallVector<Launch, 1> Launch::in(Function &F) {
   return map_to_vector<1>(callsIn(F, Role::Launch), readLaunch);
 }
 
+SmallVector<StringRef> kernelsOf(const Module &Host) {
+  SmallVector<StringRef> Names;
+  for (const GlobalVariable &Each : Host.globals())
+    if (StringRef Name = Each.getName(); Name.consume_back(".region_id"))
+      Names.push_back(Name.ltrim('.'));
+  return Names;
+}
+
 void addIndirectEntries(Module &Host, ArrayRef<std::pair<Constant *, std::string>> Entries) {
   Constant *All = ConstantStruct::getAnon(map_to_vector(
       Entries, [&](const auto &Each) { return createEntry(Host, Each.first, Each.second); }));

@@ -22,6 +22,9 @@ struct Launch {
   llvm::SmallVector<LaunchItem> Items;
 };
 
+/// The names of the kernels that Host launches.
+llvm::SmallVector<llvm::StringRef> kernelsOf(const llvm::Module &Host);
+
 /// Adds entries of the kind that `declare target indirect` makes: a host address, and the name of
 /// the device's global that holds its counterpart.
 void addIndirectEntries(llvm::Module &Host,

@@ -44,6 +44,15 @@ bool StaticLoop::hasBlockSizeChunk() const {
   return Call && roleOf(*Call) == Role::BlockSize;
 }
 
+SmallVector<WithOverflowInst *> StaticLoop::checkedSteps() const {
+  SmallVector<WithOverflowInst *> Steps;
+  for (User *Load : stride()->users())
+    for (User *Each : Load->users())
+      if (auto *Checked = dyn_cast<WithOverflowInst>(Each))
+        Steps.push_back(Checked);
+  return Steps;
+}
+
 SmallVector<Region, 2> StaticLoop::innerRegions() const {
   SmallVector<Region, 2> Regions = Region::in(*Start->getFunction());
   erase_if(Regions, [&](const Region &Each) {

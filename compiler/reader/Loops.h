@@ -8,6 +8,7 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 namespace ferry {
 
@@ -32,6 +33,9 @@ public:
   bool isChunked() const;
   /// Whether the front end chose the chunk, which it then makes a block's size.
   bool hasBlockSizeChunk() const;
+
+  /// The additions of the stride that are checked for overflow.
+  llvm::SmallVector<llvm::WithOverflowInst *> checkedSteps() const;
 
   /// The regions that share out each piece of this distribute loop: none, one, or one for each
   /// value of `if(simd:)`.

@@ -12,14 +12,8 @@ using namespace llvm;
 namespace ferry {
 namespace {
 
-uint64_t bytesAt(const Value &Address, const DataLayout &Layout) {
-  if (const auto *Call = dyn_cast<CallInst>(&Address);
-      Call && roleOf(*Call) == Role::AllocateLocal) {
-    const auto *Bytes = dyn_cast<ConstantInt>(Call->getArgOperand(0));
-    return Bytes ? Bytes->getZExtValue() : 0;
-  }
-  bool MayBeNull = false, MayBeFreed = false;
-  return Address.getPointerDereferenceableBytes(Layout, MayBeNull, MayBeFreed);
+bool holdsPointers(Type *Stored) {
+  return Stored->isPointerTy() || any_of(Stored->subtypes(), holdsPointers);
 }
 
 SmallVector<ListItem> itemsOf(const Value &List, Function &F) {
@@ -28,12 +22,22 @@ SmallVector<ListItem> itemsOf(const Value &List, Function &F) {
     if (auto *Store = dyn_cast<StoreInst>(&I);
         Store && getUnderlyingObject(Store->getPointerOperand()) == getUnderlyingObject(&List)) {
       Value *Variable = Store->getValueOperand()->stripPointerCasts();
-      Items.push_back({Store, Variable, bytesAt(*Variable, F.getParent()->getDataLayout())});
+      const DataLayout &Layout = F.getParent()->getDataLayout();
+      bool MayBeNull = false, MayBeFreed = false;
+      Items.push_back({Store, Variable,
+                       Variable->getPointerDereferenceableBytes(Layout, MayBeNull, MayBeFreed),
+                       Variable->getPointerAlignment(Layout)});
     }
   return Items;
 }
 
 } // namespace
+
+bool ListItem::mayPointIntoItself() const {
+  const auto *Local = dyn_cast<AllocaInst>(Variable);
+  return !Local ||
+         (Local->getAllocatedType()->isAggregateType() && holdsPointers(Local->getAllocatedType()));
+}
 
 SmallVector<Reduction, 1> Reduction::in(Function &F) {
   return map_to_vector<1>(callsIn(F, isReduction), [](CallInst *Call) { return Reduction(Call); });
@@ -47,9 +51,12 @@ Use &Reduction::operand(unsigned AfterList) const {
 
 SmallVector<ListItem> Reduction::items() const { return itemsOf(*list(), *Call->getFunction()); }
 
-SmallVector<Value *, 3> Reduction::slotFunctions() const {
-  assert(isOverLeague());
-  return {operand(3), operand(5), operand(6)};
+BranchInst *Reduction::test() const {
+  auto *Branch = dyn_cast<BranchInst>(Call->getParent()->getTerminator());
+  auto *Test =
+      Branch && Branch->isConditional() ? dyn_cast<ICmpInst>(Branch->getCondition()) : nullptr;
+  return Test && Test->getPredicate() == ICmpInst::ICMP_EQ && Test->getOperand(0) == Call ? Branch
+                                                                                          : nullptr;
 }
 
 Function *Reduction::combiner() const {
@@ -69,13 +76,10 @@ bool isCombiner(const Function &F) { return F.getName().contains("omp$reduction$
 BlockSet blocksThatCombine(Function &F) {
   BlockSet Found;
   const DominatorTree Tree(F);
-  for (CallInst *Reduce : callsIn(F, isReduction)) {
-    auto *Branch = dyn_cast<BranchInst>(Reduce->getParent()->getTerminator());
-    auto *Test =
-        Branch && Branch->isConditional() ? dyn_cast<ICmpInst>(Branch->getCondition()) : nullptr;
+  for (const Reduction &Reduce : Reduction::in(F)) {
     SmallVector<BasicBlock *> Blocks;
-    if (Test && Test->getPredicate() == ICmpInst::ICMP_EQ && Test->getOperand(0) == Reduce)
-      Tree.getDescendants(Branch->getSuccessor(0), Blocks);
+    if (const BranchInst *Test = Reduce.test())
+      Tree.getDescendants(Test->getSuccessor(0), Blocks);
     Found.insert(Blocks.begin(), Blocks.end());
   }
   return Found;

@@ -13,6 +13,10 @@ struct ListItem {
   llvm::StoreInst *Entry; ///< Puts the variable's address in the list.
   llvm::Value *Variable;
   uint64_t Bytes; ///< 0 if not constant.
+  llvm::Align Alignment;
+
+  /// Whether it is, or may be, an aggregate with a pointer in it.
+  bool mayPointIntoItself() const;
 };
 
 /// The call that combines the private copies of a construct's reduction clauses. The thread to
@@ -29,7 +33,12 @@ public:
   llvm::Use &shuffle() const { return operand(1); }
   llvm::Use &warpCopy() const { return operand(2); }
   /// Over the league: the functions that store a list in a slot, load it, and combine it with one.
-  llvm::SmallVector<llvm::Value *, 3> slotFunctions() const;
+  llvm::Use &storeSlot() const { return operand(3); }
+  llvm::Use &loadSlot() const { return operand(5); }
+  llvm::Use &combineSlot() const { return operand(6); }
+  /// The branch to the update of the originals, which its second successor follows. Null if the
+  /// call's result is used in another way.
+  llvm::BranchInst *test() const;
   /// void(list, other list), which applies the operators. Null once shuffle() is replaced, or if
   /// the front end's has an unknown shape.
   llvm::Function *combiner() const;

@@ -22,8 +22,6 @@ constexpr Signature Signatures[] = {
     {"__kmpc_parallel_51", Role::Fork, ".....f..."},
     {"__kmpc_parallel_60", Role::Fork, ".....f..."},
     {"__kmpc_get_hardware_num_threads_in_block", Role::BlockSize, ""},
-    {"__kmpc_alloc_shared", Role::AllocateLocal, "."},
-    {"__kmpc_free_shared", Role::ReleaseLocal, "."},
     {"__kmpc_alloc", Role::Allocate, ""},
     {"__kmpc_aligned_alloc", Role::Allocate, ""},
     {"__kmpc_distribute_static_init_", Role::DistributeLoop, "..n......"},
@@ -36,10 +34,8 @@ constexpr Signature Signatures[] = {
     {"__kmpc_nvptx_parallel_reduce_nowait_v2", Role::ReduceRegion, "...ff"},
     {"__kmpc_nvptx_teams_reduce_nowait_v2", Role::ReduceLeague, ".....ffffff"},
     {"__kmpc_copyprivate", Role::CopyPrivate, "....f."},
-    {"__kmpc_barrier", Role::Barrier, ""},
     {"__kmpc_cancel", Role::Cancel, "..n"},
     {"__kmpc_cancellationpoint", Role::CancellationPoint, "..n"},
-    {"__kmpc_cancel_barrier", Role::CancelBarrier, ""},
     {"__kmpc_omp_task_alloc", Role::NewTask, "...nnf"},
     {"__kmpc_omp_task", Role::RunTask, ""},
     {"__kmpc_omp_task_with_deps", Role::RunTask, ""},
@@ -52,6 +48,8 @@ constexpr Signature Signatures[] = {
     {"__tgt_target_kernel", Role::Launch, "......"},
     {"__tgt_target_data_update_mapper", Role::Update, "........"},
     {"__tgt_target_data_update_nowait_mapper", Role::Update, "........"},
+    {"__tgt_target_data_begin_mapper", Role::EnterData, "........"},
+    {"__tgt_target_data_begin_nowait_mapper", Role::EnterData, "........"},
     {"__kmpc_omp_target_task_alloc", Role::NewTargetTask, "...nnf"},
 };
 

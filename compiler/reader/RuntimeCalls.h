@@ -16,8 +16,6 @@ enum class Role : uint8_t {
   KernelExit,
   Fork,
   BlockSize,
-  AllocateLocal, ///< For a local whose address is taken, in case another thread sees it.
-  ReleaseLocal,
   Allocate, ///< For an `allocate` clause.
   DistributeLoop,
   StaticLoop,
@@ -27,10 +25,8 @@ enum class Role : uint8_t {
   ReduceRegion,
   ReduceLeague,
   CopyPrivate,
-  Barrier,
   Cancel,
   CancellationPoint,
-  CancelBarrier,
   NewTask,
   RunTask,
   BeginUndeferredTask,
@@ -40,6 +36,7 @@ enum class Role : uint8_t {
   // In host code:
   Launch,
   Update,
+  EnterData,
   NewTargetTask,
 };
 

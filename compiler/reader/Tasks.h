@@ -5,7 +5,7 @@
 
 #include "compiler/reader/RuntimeCalls.h"
 
-#include "llvm/IR/Constants.h"
+#include "llvm/IR/IRBuilder.h"
 
 namespace ferry {
 
@@ -20,8 +20,13 @@ public:
   llvm::Value *flags() const { return Call->getArgOperand(2); }
   /// Of the record, with the task's private variables.
   uint64_t bytes() const { return number(3); }
-  void setBytes(uint64_t Bytes) const {
-    Call->setArgOperand(3, llvm::ConstantInt::get(Call->getArgOperand(3)->getType(), Bytes));
+  /// Makes room for Bytes more, which must be known before the call, and returns their address.
+  llvm::Value *grow(llvm::Value *Bytes, llvm::IRBuilderBase &After) const {
+    llvm::IRBuilder<> Before(Call);
+    llvm::Value *Used = Before.CreateAnd(
+        Before.CreateAdd(Call->getArgOperand(3), Before.getInt64(7)), ~uint64_t{7});
+    Call->setArgOperand(3, Before.CreateAdd(Used, Bytes));
+    return After.CreateGEP(After.getInt8Ty(), Call, Used);
   }
   uint64_t sharedsBytes() const { return number(4); }
   llvm::Function &entry() const {

@@ -65,6 +65,7 @@ llvm::Expected<Outcome> runRegion(OffloadDevice &Target, const void *RegionId,
   if (llvm::Error Err =
           ItemReader(Space.Work.Items, Phase::Entry).read(Arguments.Count, Arguments.Maps))
     return Err;
+  Target.data().loosePointers().attach(Space.Work.Items);
   Watcher.didReadItems();
   if (Target.isUnified()) [[unlikely]]
     shareHostStorage(Target.data().table(), Space.Work);
@@ -144,6 +145,7 @@ llvm::Error moveData(OffloadDevice &Target, Phase When, const clang::MapArrays &
     return Target.data().exit(Work, *Through);
   if (llvm::Error Err = Target.data().enter(Work, *Through))
     return Err;
+  Target.data().loosePointers().note(Work.Items);
   returnAddresses(Work.Items, Maps);
   return llvm::Error::success();
 }
@@ -160,11 +162,13 @@ void offloadData(Phase When, const Caller &From, OffloadDevice &Target, int32_t 
   Workspace::Lease Space = Workspace::take();
   Space->Work.At = {From.Where, From.CodeAddress};
   Tracer Watcher(kindOf(When), From, Target, Space->Work);
-  llvm::Error Err = ItemReader(Space->Work.Items, When).read(Count, Maps);
-  if (!Err) {
+  auto Move = [&] {
     Watcher.didReadItems();
-    Err = moveData(Target, When, Maps, Space->Work);
-  }
+    return moveData(Target, When, Maps, Space->Work);
+  };
+  llvm::Error Err = ItemReader(Space->Work.Items, When, Move).read(Count, Maps);
+  if (!Err)
+    Err = Move();
   if (!Err)
     return;
   Watcher.didFail();

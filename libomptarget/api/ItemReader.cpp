@@ -9,6 +9,8 @@ namespace {
 
 /// A map clause's modifiers apply to all that its mapper maps, but Clang passes on only the type.
 constexpr uint64_t InheritedFlags = MapAlways | MapDelete | MapHold;
+/// A section may have a part for each element, and an item costs far more than an element.
+constexpr size_t MostParts = 8192;
 constexpr uint64_t ResultFlags = MapParameter | MapReturn;
 
 bool hasImpossibleSize(const MapItem &Item) {
@@ -42,6 +44,20 @@ llvm::Error ItemReader::read(uint32_t Count, const clang::MapArrays &Maps) {
     else if (llvm::Error Err = readSpecial(Item, Mapper))
       return Err;
   }
+  return checkSizes();
+}
+
+llvm::Error ItemReader::flush() {
+  if (!Flush)
+    return llvm::Error::success();
+  if (llvm::Error Err = checkSizes())
+    return Err;
+  llvm::Error Err = Flush();
+  Items.clear();
+  return Err;
+}
+
+inline llvm::Error ItemReader::checkSizes() const {
   for (const MapItem &Item : Items)
     if (hasImpossibleSize(Item) && !Item.has(MapLiteral)) [[unlikely]]
       return sizeError(Item);
@@ -55,7 +71,9 @@ llvm::Error ItemReader::readSpecial(MapItem &Item, void *Mapper) {
         expand(Part, reinterpret_cast<clang::Mapper>(Mapper));
       else
         append(Part);
+      return Items.size() < MostParts ? llvm::Error::success() : flush();
     });
+
   if (Item.has(MapLiteral) && Item.has(MapPointerAndObject)) {
     // For `this`, Clang passes the field's address again in place of its value.
     uintptr_t Captured = Item.Begin == Item.Base ? pointerAt(Item.Base) : Item.Begin;
@@ -63,8 +81,9 @@ llvm::Error ItemReader::readSpecial(MapItem &Item, void *Mapper) {
   } else if (Item.has(MapAttach)) {
     // The pointer is read only once it is known to be mapped: after `nowait`, it may be gone.
     if (When == Phase::Entry)
-      Items.push_back(
-          {Item.Begin, Item.Begin, 0, Item.Flags & (MapAttach | MapAlways), Item.Base, Item.Name});
+      Items.push_back({Item.Begin, Item.Begin, 0,
+                       Item.Flags & (MapAttach | MapAlways | MapMemberPointer | MapMemberOffset),
+                       Item.Base, Item.Name});
   } else if (Mapper) {
     if (hasImpossibleSize(Item))
       return sizeError(Item);

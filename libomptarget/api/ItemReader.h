@@ -6,6 +6,7 @@
 #include "abi/ClangAbi.h"
 #include "libomptarget/mapping/Mapping.h"
 
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
 
 #include <optional>
@@ -18,7 +19,10 @@ enum class Phase : uint8_t { Entry, Exit, Update };
 /// Also the handle that a mapper passes back with each of its components.
 class ItemReader {
 public:
-  ItemReader(std::vector<MapItem> &Into, Phase When) : Items(Into), When(When) {}
+  /// Flush, if there is one, may be asked to carry out the items of an update so far.
+  ItemReader(std::vector<MapItem> &Into, Phase When,
+             llvm::function_ref<llvm::Error()> Flush = nullptr)
+      : Items(Into), When(When), Flush(Flush) {}
 
   /// Appends the items. Each one with MapParameter or MapReturn stands for one element of Maps
   /// that has the same flag, in the same order.
@@ -29,6 +33,8 @@ public:
 
 private:
   llvm::Error readSpecial(MapItem &Item, void *Mapper);
+  llvm::Error flush();
+  llvm::Error checkSizes() const;
   void expand(const MapItem &Item, clang::Mapper Mapper);
   bool absorb(const MapItem &Component);
   void add(const MapItem &Item);
@@ -37,6 +43,7 @@ private:
 
   std::vector<MapItem> &Items;
   const Phase When;
+  const llvm::function_ref<llvm::Error()> Flush;
   const MapItem *Expanding = nullptr;
   size_t Components = 0;
   /// Indices in Items: the component that allocates all that is being expanded, and the latest one

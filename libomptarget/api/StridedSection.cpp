@@ -18,14 +18,16 @@ llvm::Error refuse(const MapItem &Item, const llvm::Twine &Why) {
   return makeError("cannot update " + What + ": " + Why);
 }
 
-void visitParts(MapItem Part, DimensionList Dimensions, PartVisitor Visit) {
+llvm::Error visitParts(MapItem Part, DimensionList Dimensions, PartVisitor Visit) {
   if (Dimensions.empty())
     return Visit(Part);
   const abi::SectionDimension &Outer = Dimensions.front();
   for (uint64_t Index = 0; Index < Outer.Count; ++Index, Part.Begin += Outer.StrideBytes) {
     Part.Base = Part.Begin;
-    visitParts(Part, Dimensions.subspan(1), Visit);
+    if (llvm::Error Err = visitParts(Part, Dimensions.subspan(1), Visit))
+      return Err;
   }
+  return llvm::Error::success();
 }
 
 } // namespace
@@ -40,9 +42,6 @@ llvm::Error forEachPart(const MapItem &Item, PartVisitor Visit) {
   const auto *Section = reinterpret_cast<const abi::Section *>(Item.Begin);
   DimensionList Dimensions(reinterpret_cast<const abi::SectionDimension *>(Section + 1),
                            Section->Dimensions);
-  if (Dimensions.empty())
-    return refuse(Item, "Clang loses a step or a length of this section; update its contiguous "
-                        "parts one by one, or use omp_target_memcpy_rect");
   if (std::ranges::any_of(Dimensions, [](const abi::SectionDimension &Each) {
         return static_cast<int64_t>(Each.Count) < 0 || static_cast<int64_t>(Each.StrideBytes) < 0;
       }))
@@ -54,9 +53,9 @@ llvm::Error forEachPart(const MapItem &Item, PartVisitor Visit) {
     Dimensions = Dimensions.first(Dimensions.size() - 1);
   }
   if (PartBytes > 0)
-    visitParts({Section->FirstElement, Section->FirstElement, PartBytes,
-                Item.Flags & (MapTo | MapFrom | MapPresent), 0, Item.Name},
-               Dimensions, Visit);
+    return visitParts({Section->FirstElement, Section->FirstElement, PartBytes,
+                       Item.Flags & (MapTo | MapFrom | MapPresent), 0, Item.Name},
+                      Dimensions, Visit);
   return llvm::Error::success();
 }
 

@@ -10,7 +10,7 @@
 
 namespace ferry {
 
-using PartVisitor = llvm::function_ref<void(const MapItem &)>;
+using PartVisitor = llvm::function_ref<llvm::Error(const MapItem &)>;
 
 /// Visits each contiguous part of a MapStrided item. Fails, before any visit, unless the pass
 /// plugin has described the section in full.

@@ -3,6 +3,7 @@
 #ifndef FERRY_DEVICE_DEVICE_H
 #define FERRY_DEVICE_DEVICE_H
 
+#include "libomptarget/device/ErrorLog.h"
 #include "libomptarget/device/Queue.h"
 #include "libomptarget/plugin/Plugin.h"
 #include "libomptarget/support/Settings.h"
@@ -35,6 +36,7 @@ public:
   bool isCpu() const { return Info.Kind == FERRY_DEVICE_CPU; }
   const Settings &options() const { return Options; }
 
+  ErrorLog &errorLog() { return Errors; }
   /// What events say of the device. Null until tracing has been on.
   const trace::DeviceFacts *facts();
 
@@ -110,6 +112,7 @@ private:
   const trace::DeviceFacts *Facts = nullptr;
 
   KernelTrails Trails;
+  ErrorLog Errors;
   std::mutex StartMutex;
   std::unique_ptr<Parts> Started; ///< Set before Handle is.
   std::atomic<ferry_device *> Handle = nullptr;

@@ -247,6 +247,7 @@ llvm::Error Queue::waitAfter(llvm::Error Queued) {
 }
 
 llvm::Error Queue::finish(ferry_status Status) {
+  Owner.errorLog().print();
   if (Status != FERRY_OK) [[unlikely]]
     return recover(Status);
   Trail.clear();

@@ -49,7 +49,8 @@ bool mayHaveWrapped(uint64_t TripCount) { return TripCount >> 28 == 0xf || TripC
 Grid chooseGrid(const abi::KernelTraits &Traits, const GridLimits &Limits,
                 const GridRequest &Request) {
   uint32_t Threads = chooseThreads(Traits, Limits, Request);
-  uint64_t Most = Traits.SlotBytes ? abi::MaxReducingTeams : Limits.MaxTeams;
+  const bool IsFree = !Traits.SlotBytes || (Request.Teams && (Traits.Flags & abi::ReducesAnyGrid));
+  uint64_t Most = IsFree ? Limits.MaxTeams : abi::MaxReducingTeams;
   if (Request.Teams)
     return {static_cast<uint32_t>(std::min<uint64_t>(Request.Teams, Most)), Threads};
   if (!Request.TripCount)
@@ -70,6 +71,8 @@ Grid chooseGrid(const abi::KernelTraits &Traits, const GridLimits &Limits,
                                                : Limits.Multiprocessors * ThreadsPerMultiprocessor;
     Most = std::clamp<uint64_t>(Resident / TeamSize, 1, Most);
   }
+  if (Traits.Flags & abi::PrefersFewTeams)
+    Most = std::min<uint64_t>(Most, Limits.Multiprocessors);
   return {static_cast<uint32_t>(std::min(Teams, Most)), Threads};
 }
 

@@ -137,7 +137,14 @@ llvm::Error Module::initialize(const abi::DeviceEnvironment &Environment, Device
     if (llvm::Error Err = write(*Through, abi::HeapName, *Range))
       return Err;
   }
-  if (Symbols.defines(abi::RecursionMarkName))
+  if (Symbols.defines(abi::ErrorLogName)) {
+    llvm::Expected<abi::ErrorLog *> Log = Target.errorLog().open(Target);
+    if (!Log)
+      return Log.takeError();
+    if (llvm::Error Err = write(*Through, abi::ErrorLogName, *Log))
+      return Err;
+  }
+  if (Symbols.defines(abi::RecursionMarkName) || Symbols.defines(abi::CrossingMarkName))
     enlargeStacks(Target);
   if (llvm::Error Err = runAll(abi::ConstructorKernelName, "init"))
     return withContext(std::move(Err), "the constructors of its globals failed");

@@ -4,6 +4,7 @@
 #define FERRY_MAPPING_DATAENVIRONMENT_H
 
 #include "libomptarget/device/HostRange.h"
+#include "libomptarget/mapping/LoosePointers.h"
 #include "libomptarget/mapping/Planning.h"
 
 namespace ferry {
@@ -21,6 +22,7 @@ public:
   ~DataEnvironment();
 
   MappingTable &table() { return Table; }
+  LoosePointers &loosePointers() { return Loose; }
   /// Null without FERRY_CHECK.
   check::Checker *checker() { return Checks.get(); }
 
@@ -62,6 +64,7 @@ private:
 
   Device &Target;
   MappingTable Table;
+  LoosePointers Loose{Table};
   const std::unique_ptr<check::Checker> Checks;
 };
 

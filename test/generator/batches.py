@@ -7,12 +7,11 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from choices import BATCH, clang_of
 from kernels import Kernel, make_kernel
 from running import run_program
 
 HERE = Path(__file__).resolve().parent
-# So many seeds in a row share a program, and with it a Clang and a level.
-BATCH = 25
 TARGETS = {
     "emulator": ["--offload-arch=sm_90", "-gpu=keepgpu", "--ferry-code=ptx"],
     "gpu": ["--offload-arch=sm_90", "--ferry-code=cubin"],
@@ -43,7 +42,7 @@ class Batch:
 
     @property
     def clang(self) -> str:
-        return ("clang-22", "clang-19")[self.number % 2]
+        return clang_of(self.number * BATCH)
 
     @property
     def flags(self) -> list[str]:
@@ -57,7 +56,7 @@ class Batch:
             command = [self.build / "bin/ferry-cc", *self.flags, "-w", "-s", f"-I{HERE}", file.name]
             done = subprocess.run([*command, "-o", program], capture_output=True, text=True,
                                   env=os.environ | {"FERRY_CLANG": self.clang}, check=False)
-        errors = re.findall(r"(?:error|undefined|Assertion)\b.*", done.stderr, re.IGNORECASE)
+        errors = re.findall(r"(?:error[: ]|undefined |Assertion ).*", done.stderr, re.IGNORECASE)
         return f"does not build: {[*errors, done.stderr][0]}" if done.returncode != 0 else ""
 
     def run(self, kernels: dict[str, Kernel]) -> dict[str, str]:

@@ -11,7 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from pathlib import Path
 
-from batches import BATCH, HERE, TARGETS, Batch, program_text
+from batches import HERE, TARGETS, Batch, program_text
+from choices import BATCH
 from kernels import Kernel, make_kernel
 
 Work = list[tuple[Batch, dict[str, Kernel]]]

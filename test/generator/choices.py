@@ -6,6 +6,13 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
+# So many seeds in a row share a program, and with it a Clang and a level.
+BATCH = 25
+
+
+def clang_of(seed: int) -> str:
+    return ("clang-22", "clang-19")[seed // BATCH % 2]
+
 
 class Choices:
     """Draws from a seed, but gives the first and simplest option to the names in `plain`."""

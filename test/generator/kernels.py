@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from choices import Choices
+from choices import Choices, clang_of
 from clauses import tuning
 from loops import Nest, nest
 from reductions import Reduction, reductions
@@ -96,6 +96,7 @@ class Construct:
         if choose.one_in("lastprivate", 4):
             source.result("uint32_t Last = 0;", "Last", ["Last"])
             is_conditional = self.innermost[-1] == "for" and "teams" not in self.leaves
+            is_conditional &= clang_of(choose.seed) != "clang-19"  # It is refused there.
             is_conditional = is_conditional and choose.one_in("conditional", 3)
             self.own_clauses.append(f"lastprivate({'conditional : ' * is_conditional}Last)")
             first = f"{self.slot} == 0 || " * self.loops.is_rectangular
@@ -138,6 +139,9 @@ class Construct:
         # A `parallel` of its own leaves the variables shared, for the directive inside to reduce.
         if REDUCING & set(leaves) and leaves[-1] != "parallel":
             clauses += [reduction.clause for reduction in self.reductions]
+        if "taskloop" in leaves:  # Tasks would get copies.
+            private = ["Last", *(reduction.variable for reduction in self.reductions)]
+            clauses += [f"shared({name})" for name in self.source.mapped if name not in private]
         if leaves is self.innermost:
             clauses += self.own_clauses
             if len(self.loops.headers) > 1:

@@ -65,14 +65,30 @@ void printImages(const ProgramFile &Program, llvm::raw_ostream &Out) {
   }
 }
 
-void printEntries(const Library &Code, llvm::raw_ostream &Out) {
+/// Every form of image holds its kernels' names as they are.
+bool hasKernel(StringRef Image, StringRef Name) {
+  for (size_t At = Image.find(Name); At != StringRef::npos; At = Image.find(Name, At + 1))
+    if (const StringRef Rest = Image.drop_front(At + Name.size());
+        Rest.empty() || !llvm::isDigit(Rest[0]))
+      return true;
+  return false;
+}
+
+void printEntries(const ProgramFile &Program, llvm::raw_ostream &Out) {
+  const Library &Code = *Program.library();
   const auto InSourceOrder = [](StringRef A, StringRef B) { return A.compare_numeric(B) < 0; };
-  std::set<StringRef, decltype(InSourceOrder)> Kernels;
-  for (const auto &[Id, Name] : Code.Kernels)
-    Kernels.insert(Name);
+  std::set<StringRef, decltype(InSourceOrder)> Kernels, Missing;
+  for (const StringRef Name : llvm::make_second_range(Code.Kernels)) {
+    auto IsIn = [&](const auto &Image) { return hasKernel(Image.Bytes, Name); };
+    (llvm::any_of(Program.images(), IsIn) ? Kernels : Missing).insert(Name);
+  }
   Out << "Kernels:" << (Kernels.empty() ? " none\n" : "\n");
   for (const StringRef Name : Kernels)
     Out << "  " << Name << ": " << describeRegion(Name.str().c_str()) << '\n';
+  if (!Missing.empty())
+    Out << "Regions that no image has code for:\n";
+  for (const StringRef Name : Missing)
+    Out << "  " << describeRegion(Name.str().c_str()) << '\n';
 
   std::map<StringRef, size_t> Variables;
   for (const Variable &Each : Code.Variables)
@@ -138,7 +154,7 @@ llvm::Error runInspect(CommandArguments Arguments) {
     return withContext(Program.takeError(), "cannot inspect '" + Path + "'");
   printRuntime(**Program, Path, llvm::outs());
   printImages(**Program, llvm::outs());
-  printEntries(*(*Program)->library(), llvm::outs());
+  printEntries(**Program, llvm::outs());
   printProspects(**Program, llvm::outs());
   return llvm::Error::success();
 }

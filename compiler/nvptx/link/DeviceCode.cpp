@@ -3,6 +3,7 @@
 #include "compiler/driver/LinkProtocol.h"
 #include "compiler/ir/LaunchBounds.h"
 #include "compiler/ir/Variables.h"
+#include "compiler/lower/Recursion.h"
 #include "compiler/nvptx/BackEnd.h"
 #include "compiler/nvptx/link/PtxText.h"
 
@@ -98,6 +99,8 @@ Expected<std::unique_ptr<DeviceCode>> DeviceCode::read(StringRef Bitcode, const 
   if (Error Err = parseBitcodeFile({Bitcode, "ld-temp.o"}, *Result->Context).moveInto(Result->Code))
     return Err;
   applyOptions(*Result->Code, Link);
+  if (!Link.HasObjects)
+    settleRecursion(*Result->Code);
   return Result;
 }
 

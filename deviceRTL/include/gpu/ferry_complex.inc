@@ -49,6 +49,10 @@ static __inline__ FERRY_REAL FERRY_HELPER(scale)(FERRY_REAL __size) {
   return __size < 4 * FERRY_LIMIT(MIN) ? 1 / FERRY_LIMIT(EPSILON) / FERRY_LIMIT(EPSILON) : 1;
 }
 
+static __inline__ FERRY_REAL FERRY_SIZED(creal)(FERRY_COMPLEX __z) { return __real__ __z; }
+static __inline__ FERRY_REAL FERRY_SIZED(cimag)(FERRY_COMPLEX __z) { return __imag__ __z; }
+FERRY_FUNCTION(conj)(FERRY_COMPLEX __z) { return FERRY_PAIR(__real__ __z, -__imag__ __z); }
+
 static __inline__ FERRY_REAL FERRY_SIZED(cabs)(FERRY_COMPLEX __z) {
   return FERRY_MATH(hypot)(__real__ __z, __imag__ __z);
 }

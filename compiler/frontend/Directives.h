@@ -1,0 +1,23 @@
+/// \file
+/// Repairs of single directives and clauses, and the refusal of those that cannot be repaired.
+#ifndef FERRY_COMPILER_FRONTEND_DIRECTIVES_H
+#define FERRY_COMPILER_FRONTEND_DIRECTIVES_H
+
+#include "compiler/frontend/Editor.h"
+
+namespace ferry::frontend {
+
+/// Clang 19 emits nothing for `masked taskloop`, but knows it by its older name.
+void renameMaskedTaskloop(clang::OMPExecutableDirective &Directive, const Editor &Edit);
+
+/// For a GPU, Clang makes no cancellation point of a barrier. Adds one after each in Region.
+void addCancellationPoints(clang::OMPParallelDirective &Region, const Editor &Edit);
+
+/// Returns what to run for a directive whose `nowait` may have a condition, which Clang ignores.
+clang::Stmt *honourNowaitCondition(clang::OMPExecutableDirective &Directive, const Editor &Edit);
+
+void refuseIgnoredClauses(const clang::OMPExecutableDirective &Directive, const Editor &Edit);
+
+} // namespace ferry::frontend
+
+#endif // FERRY_COMPILER_FRONTEND_DIRECTIVES_H

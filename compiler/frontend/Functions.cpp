@@ -1,0 +1,64 @@
+#include "compiler/frontend/Functions.h"
+
+#include "abi/VirtualFunctions.h"
+
+#include "clang/AST/Attr.h"
+
+using namespace clang;
+
+namespace ferry::frontend {
+namespace {
+
+bool isDeclareTarget(const FunctionDecl &Function) {
+  const auto *Directive = Function.getMostRecentDecl()->getAttr<OMPDeclareTargetDeclAttr>();
+  return Directive && Directive->getDevType() != OMPDeclareTargetDeclAttr::DT_Host;
+}
+
+/// Those for which the GPU has no instruction. Each has a twin for floats, with an `f` at its end.
+constexpr StringRef LibraryFunctions[] = {
+    "acos",   "acosh", "asin",   "asinh", "atan",      "atan2",  "atanh",   "cbrt",      "cos",
+    "cosh",   "erf",   "erfc",   "exp",   "exp10",     "exp2",   "expm1",   "fdim",      "fmod",
+    "frexp",  "hypot", "ilogb",  "ldexp", "lgamma",    "llrint", "llround", "log",       "log10",
+    "log1p",  "log2",  "logb",   "modf",  "nextafter", "pow",    "powi",    "remainder", "remquo",
+    "scalbn", "sin",   "sincos", "sinh",  "tan",       "tanh",   "tgamma"};
+
+} // namespace
+
+SmallVector<Decl *> markVirtualFunctions(CXXRecordDecl &Class, const Editor &Edit) {
+  SmallVector<Decl *> Marked;
+  for (CXXMethodDecl *Method : Class.methods()) {
+    // The device never destroys the host's objects, and a deleting destructor would make it reserve
+    // a heap.
+    if (!Method->isVirtual() || isa<CXXDestructorDecl>(Method) || !isDeclareTarget(*Method))
+      continue;
+    FunctionDecl *Definition = Method->getDefinition();
+    Marked.push_back(Definition ? Definition : Method);
+    Marked.back()->addAttr(
+        AnnotateAttr::CreateImplicit(Edit.Context, abi::VirtualFunctionMark, nullptr, 0));
+    if (Definition && Method->isUsed() && Edit.isForGpu())
+      Definition->addAttr(UsedAttr::CreateImplicit(Edit.Context));
+  }
+  return Marked;
+}
+
+void callNvidiasMaths(CallExpr &Call, const Editor &Edit) {
+  const FunctionDecl *Callee = Call.getDirectCallee();
+  if (!Callee || !Callee->getIdentifier() || Callee->isDefined() ||
+      !(Callee->getBuiltinID() || Callee->isExternC()) ||
+      !Callee->getType()->isFunctionProtoType() || !Call.getNumArgs() ||
+      !Call.getArg(0)->getType()->isRealFloatingType())
+    return;
+  StringRef Name = Callee->getName();
+  Name.consume_front("__builtin_");
+  const bool IsFloat = Call.getArg(0)->getType()->isSpecificBuiltinType(BuiltinType::Float);
+  StringRef Stem = IsFloat ? Name.drop_back() : Name;
+  std::string Known = Name.str();
+  if (Stem == "lrint" || Stem == "lround") // A long has as many bits as a long long.
+    Known.insert(0, "l");
+  else if (!llvm::is_contained(LibraryFunctions, Stem))
+    return;
+  if (!IsFloat || Name.ends_with("f"))
+    Call.setCallee(Edit.function("__nv_" + Known, Callee->getType()));
+}
+
+} // namespace ferry::frontend

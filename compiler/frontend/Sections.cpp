@@ -1,0 +1,100 @@
+#include "compiler/frontend/Sections.h"
+
+#include "compiler/driver/PluginProtocol.h"
+
+using namespace clang;
+
+namespace ferry::frontend {
+namespace {
+
+/// The subscripts at an item's end from its first section on, outermost first.
+SmallVector<Expr *> subscriptsOf(Expr *Item) {
+  SmallVector<Expr *> Found;
+  for (Item = Item->IgnoreParenImpCasts(); isa<ArraySectionExpr, ArraySubscriptExpr>(Item);) {
+    Found.insert(Found.begin(), Item);
+    auto *Section = dyn_cast<ArraySectionExpr>(Item);
+    Item = (Section ? Section->getBase() : cast<ArraySubscriptExpr>(Item)->getBase())
+               ->IgnoreParenImpCasts();
+  }
+  Found.erase(Found.begin(), llvm::find_if(Found, llvm::IsaPred<ArraySectionExpr>));
+  return Found;
+}
+
+Expr *bytesOf(QualType Type, const Editor &Edit) {
+  ASTContext &Context = Edit.Context;
+  if (const ArrayType *Array = Context.getAsArrayType(Type);
+      Array && Type->isVariablyModifiedType())
+    return new (Context)
+        UnaryExprOrTypeTraitExpr(UETT_SizeOf, Context.getTrivialTypeSourceInfo(Type),
+                                 Context.UnsignedLongTy, Edit.Here, Edit.Here);
+  return Edit.number(Context.getTypeSizeInChars(Type).getQuantity());
+}
+
+Expr *lengthOf(ArraySectionExpr &Section, QualType Whole, QualType Element, const Editor &Edit) {
+  if (Section.getLength() || Section.getColonLocFirst().isInvalid())
+    return Section.getLength() ? Edit.wide(Section.getLength()) : Edit.number(1);
+  Expr *Step = Section.getStride() ? Section.getStride() : Edit.number(1);
+  Expr *Rest = Edit.compute(bytesOf(Whole, Edit), BO_Div, bytesOf(Element, Edit));
+  if (Section.getLowerBound())
+    Rest = Edit.compute(Rest, BO_Sub, Section.getLowerBound());
+  return Edit.compute(Edit.compute(Edit.compute(Rest, BO_Add, Step), BO_Sub, Edit.number(1)),
+                      BO_Div, Step);
+}
+
+void markItem(Expr *Item, const Editor &Edit) {
+  const SmallVector<Expr *> Subscripts = subscriptsOf(Item);
+  if (Subscripts.empty() ||
+      (Subscripts.size() == 1 && !cast<ArraySectionExpr>(Subscripts[0])->getStride()))
+    return;
+  auto &Outermost = *cast<ArraySectionExpr>(Subscripts.front());
+  SmallVector<Expr *> Arguments{Outermost.getLowerBound() ? Edit.wide(Outermost.getLowerBound())
+                                                          : Edit.number(0)};
+  QualType Type = ArraySectionExpr::getBaseOriginalType(Outermost.getBase());
+  for (Expr *Each : Subscripts) {
+    const QualType Whole = Type;
+    if (Each != Subscripts.front() && !Whole->isArrayType()) {
+      Edit.refuse(Item->getExprLoc(),
+                  "the rows of this section lie behind pointers, and Clang would update only the "
+                  "first; update them one by one, in a loop");
+      return;
+    }
+    Type = Whole->isArrayType() ? Edit.Context.getAsArrayType(Whole)->getElementType()
+                                : Whole->getPointeeType();
+    auto *Section = dyn_cast<ArraySectionExpr>(Each);
+    if (!Section)
+      continue;
+    Arguments.push_back(lengthOf(*Section, Whole, Type, Edit));
+    Arguments.push_back(Edit.compute(bytesOf(Type, Edit), BO_Mul,
+                                     Section->getStride() ? Section->getStride() : Edit.number(1)));
+    Section->setLength(Edit.number(1));
+    Section->setStride(nullptr);
+  }
+  Arguments.append({Edit.number(1), bytesOf(Type, Edit)});
+
+  FunctionProtoType::ExtProtoInfo Variadic;
+  Variadic.Variadic = true;
+  const QualType Number = Edit.Context.UnsignedLongTy;
+  Expr *Marker =
+      Edit.function(abi::SectionMarker, Edit.Context.getFunctionType(Number, Number, Variadic));
+  Outermost.setLowerBound(
+      CallExpr::Create(Edit.Context, Marker, Arguments, Number, VK_PRValue, Edit.Here, {}));
+}
+
+template <class Clause> void markItems(OMPTargetUpdateDirective &Directive, const Editor &Edit) {
+  for (const Clause *Each : Directive.getClausesOfKind<Clause>()) {
+    auto &Items = *const_cast<Clause *>(Each);
+    for (Expr *Item : Items.getVarRefs())
+      markItem(Item, Edit);
+    for (OMPClauseMappableExprCommon::MappableComponent &Part : Items.getComponentsRef())
+      Part.AssociatedExpressionNonContiguousPr.setInt(false);
+  }
+}
+
+} // namespace
+
+void markSections(OMPTargetUpdateDirective &Directive, const Editor &Edit) {
+  markItems<OMPToClause>(Directive, Edit);
+  markItems<OMPFromClause>(Directive, Edit);
+}
+
+} // namespace ferry::frontend
