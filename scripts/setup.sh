@@ -9,7 +9,7 @@ packages=(
   clang-19 clang-tools-19 libclang-19-dev libomp5-19 lld-19 llvm-19-dev
   clang-22 clang-tools-22 libclang-22-dev liboffload-22 libomp-22-dev lld-22 llvm-22-dev
   cmake g++ ninja-build libffi-dev libzstd-dev zlib1g-dev
-  libbenchmark-dev libgmock-dev libgtest-dev llvm-22-tools python3 gdb
+  libbenchmark-dev libeigen3-dev libgmock-dev libgtest-dev llvm-22-tools python3 gdb
   libclang-rt-19-dev libclang-rt-22-dev
   intel-opencl-icd libze-dev ocl-icd-opencl-dev spirv-tools
   chromium dpkg-dev file libopenmpi-dev make openmpi-bin pkgconf valgrind

@@ -64,7 +64,7 @@ if config.phase != "run":
     toolchain = [root / "bin/ferry-cc", parts / "link/clang-nvlink-wrapper"]
     toolchain += sorted(parts.glob("ferry-*.so"))
     if device != "cpu":
-        toolchain += sorted(root.glob("lib/ferry/include/gpu/*"))
+        toolchain += sorted(root.glob("lib/ferry/include/gpu/**/*.*"))
         toolchain += [root / "lib/ferry/assemble/ptxas"]
         toolchain += sorted(parts.glob("*spirv*" if device == "spirv" else "ferry-nvptx.bc"))
     config.toolchain_digest = ferry_lit.digest(toolchain)
@@ -78,8 +78,6 @@ config.environment.update(
     # A region that cannot run on the device stops the test, where it would have passed on the host.
     OMP_TARGET_OFFLOAD="mandatory",
     OMP_WAIT_POLICY="passive",
-    # libomp warns when the CPU device gives a smaller league than the tests' largest.
-    KMP_WARNINGS="false",
     CHECK_CASE_SECONDS=str(10 * patience) if config.phase == "run" else "200",
 )
 

@@ -7,8 +7,16 @@ using namespace clang;
 namespace ferry::frontend {
 namespace {
 
+/// As in `Rows[J:1]`, where what follows lies behind that one pointer.
+bool picksOnePointer(const Expr *Subscript, const ASTContext &Context) {
+  const auto *Section = dyn_cast<ArraySectionExpr>(Subscript);
+  const Expr *Length = Section ? Section->getLength() : nullptr;
+  const auto Count = Length ? Length->getIntegerConstantExpr(Context) : std::nullopt;
+  return Count && *Count == 1 && ArraySectionExpr::getBaseOriginalType(Section)->isPointerType();
+}
+
 /// The subscripts at an item's end from its first section on, outermost first.
-SmallVector<Expr *> subscriptsOf(Expr *Item) {
+SmallVector<Expr *> subscriptsOf(Expr *Item, const ASTContext &Context) {
   SmallVector<Expr *> Found;
   for (Item = Item->IgnoreParenImpCasts(); isa<ArraySectionExpr, ArraySubscriptExpr>(Item);) {
     Found.insert(Found.begin(), Item);
@@ -16,8 +24,19 @@ SmallVector<Expr *> subscriptsOf(Expr *Item) {
     Item = (Section ? Section->getBase() : cast<ArraySubscriptExpr>(Item)->getBase())
                ->IgnoreParenImpCasts();
   }
-  Found.erase(Found.begin(), llvm::find_if(Found, llvm::IsaPred<ArraySectionExpr>));
+  while (!Found.empty() && (!isa<ArraySectionExpr>(Found[0]) || picksOnePointer(Found[0], Context)))
+    Found.erase(Found.begin());
   return Found;
+}
+
+/// Messages and profiles name an item as Clang prints it, so that must stay as it was written.
+Expr *copyOf(Expr *Item, ASTContext &Context) {
+  if (auto *Section = dyn_cast<ArraySectionExpr>(Item->IgnoreParens()))
+    return new (Context) ArraySectionExpr(
+        copyOf(Section->getBase(), Context), Section->getLowerBound(), Section->getLength(),
+        Section->getStride(), Section->getType(), VK_LValue, OK_Ordinary,
+        Section->getColonLocFirst(), Section->getColonLocSecond(), Section->getRBracketLoc());
+  return Item;
 }
 
 Expr *bytesOf(QualType Type, const Editor &Edit) {
@@ -42,7 +61,7 @@ Expr *lengthOf(ArraySectionExpr &Section, QualType Whole, QualType Element, cons
 }
 
 void markItem(Expr *Item, const Editor &Edit) {
-  const SmallVector<Expr *> Subscripts = subscriptsOf(Item);
+  const SmallVector<Expr *> Subscripts = subscriptsOf(Item, Edit.Context);
   if (Subscripts.empty() ||
       (Subscripts.size() == 1 && !cast<ArraySectionExpr>(Subscripts[0])->getStride()))
     return;
@@ -83,8 +102,8 @@ void markItem(Expr *Item, const Editor &Edit) {
 template <class Clause> void markItems(OMPTargetUpdateDirective &Directive, const Editor &Edit) {
   for (const Clause *Each : Directive.getClausesOfKind<Clause>()) {
     auto &Items = *const_cast<Clause *>(Each);
-    for (Expr *Item : Items.getVarRefs())
-      markItem(Item, Edit);
+    for (Expr *&Item : Items.getVarRefs())
+      markItem(std::exchange(Item, copyOf(Item, Edit.Context)), Edit);
     for (OMPClauseMappableExprCommon::MappableComponent &Part : Items.getComponentsRef())
       Part.AssociatedExpressionNonContiguousPr.setInt(false);
   }

@@ -9,6 +9,7 @@
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/ReplaceConstant.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -78,6 +79,18 @@ void cutForeignValues(Function &Combiner) {
           (Passed && Passed->getParent() != &Combiner))
         Operand = PoisonValue::get(Operand->getType());
     }
+}
+
+/// Under -ftrapv, a combiner and the function around it may share a block that traps.
+void copyForeignBlocks(Function &F) {
+  for (BasicBlock &Block : F)
+    for (Use &Target : Block.getTerminator()->operands())
+      if (auto *Next = dyn_cast<BasicBlock>(Target); Next && Next->getParent() != &F) {
+        ValueToValueMapTy Copies;
+        Target = CloneBasicBlock(Next, Copies, "", &F);
+        for (Instruction &I : *cast<BasicBlock>(Target))
+          I.setDebugLoc(Block.getTerminator()->getDebugLoc());
+      }
 }
 
 /// A task reduction keeps a section's length for helpers, which no GPU calls, in a variable of the
@@ -191,6 +204,7 @@ Error readClangsCode(Module &M) {
       markAsHelper(F);
     if (isCombiner(F))
       cutForeignValues(F);
+    copyForeignBlocks(F);
     dropTaskLengths(F);
     for (CallInst *Fork : callsIn(F, Role::Fork))
       readRegion(*Fork);

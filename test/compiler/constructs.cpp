@@ -7,6 +7,9 @@
 // RUN: %opt %t.ll -passes=ferry-read,ferry-copyprivate | FileCheck %s --check-prefix=COPY
 // RUN: %opt %t.ll -passes=ferry-read,ferry-ordered-atomics | FileCheck %s --check-prefix=ORDER
 // RUN: %opt %t.ll -passes=ferry-read,ferry-functions | FileCheck %s --check-prefix=FUNCTIONS
+// RUN: %opt %t.ll -passes=ferry-read,ferry-functions | FileCheck %s --check-prefix=ARRAY
+// RUN: %opt %t.ll -passes=ferry-read,ferry-dispatch | FileCheck %s --check-prefix=DISPATCH
+// RUN: %opt %t.ll -passes=ferry-read,ferry-library-calls | FileCheck %s --check-prefix=LIBRARY
 // RUN: %opt %t.ll -passes=ferry-device | FileCheck %s --check-prefix=LINKED \
 // RUN:   --implicit-check-not='call {{.*}}@{{__kmpc_|__ferry_get_context}}'
 #include <omp.h>
@@ -82,14 +85,29 @@ void allocated() {
   elsewhere(ForTeam);
 }
 
+// DISPATCH-LABEL: define {{.*}}@broadcast_omp_outlined(
+// DISPATCH-NOT: __ferry_prepare_dispatch
+// DISPATCH-LABEL: define {{.*}}@dynamic_omp_outlined(
+// DISPATCH: call void @__ferry_prepare_dispatch
+void dynamic(int *A) {
+#pragma omp parallel for schedule(dynamic)
+  for (int I = 0; I < 9; ++I)
+    ++A[I];
+}
+
+// LIBRARY-LABEL: define {{.*}}@converted
+// LIBRARY: call double @__ferry_wide_to_double
+// LIBRARY: sitofp i64
+double converted(__int128 Wide, long Plain) { return double(Wide) + double(Plain); }
+
 // LINKED-LABEL: define {{.*}}@threadNumber
 // LINKED: load ptr, {{.*}}@__ferry_context_address
 int threadNumber() { return omp_get_thread_num(); }
 }
 #pragma omp end declare target
 
-// FUNCTIONS-LABEL: define {{.*}}variableLength{{.*}}_omp_outlined(
-// FUNCTIONS: call ptr @__ferry_place_array
+// ARRAY-LABEL: define {{.*}}variableLength{{.*}}_omp_outlined(
+// ARRAY: call ptr @__ferry_add_to_pile
 void variableLength(int N) {
   int Row[N];
 #pragma omp target parallel private(Row)

@@ -1,6 +1,6 @@
 // Flattening, counting and unrolling of loops with a static schedule.
 // RUN: %gpu-ir %s | %plan | FileCheck %s
-// RUN: %gpu-ir -ftrapv %s | %plan | FileCheck %s --check-prefix=TRAPV
+// RUN: %gpu-ir -O0 -ftrapv %s | %plan | FileCheck %s --check-prefix=TRAPV
 // RUN: %gpu-ir %s | %opt -passes=ferry-read,ferry-kernels,ferry-functions | FileCheck %s \
 // RUN:   --check-prefix=IR --implicit-check-not='call void @__kmpc_{{.*}}static_init' \
 // RUN:   --implicit-check-not=vectorize.enable
@@ -96,4 +96,13 @@ void divides(long *A, long N, long By) {
 #pragma omp target teams distribute parallel for reduction(+ : N)
   for (int I = 0; I < 999; ++I)
     N += A[I] / By;
+}
+
+// CHECK-LABEL: plan of {{.*}}_threadsByTeam_
+// CHECK: flattened: no, as its teams may have different numbers of threads
+void threadsByTeam(int *A, int N) {
+#pragma omp target teams
+#pragma omp distribute parallel for num_threads(1 + omp_get_team_num())
+  for (int I = 0; I < N; ++I)
+    A[I] = I;
 }

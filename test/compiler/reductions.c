@@ -9,6 +9,7 @@
 // IR-LABEL: define {{.*}}_scalar_
 // IR: call i32 @__ferry_reduce_blocks({{.*}}, ptr @ferry_shuffle{{.*}}, ptr @ferry_gather_warps
 // IR: call i32 @__ferry_reduce_main_threads
+#include <omp.h>
 
 // CHECK-LABEL: plan of {{.*}}_histogram_
 // CHECK: reduction over a region: by accumulators
@@ -24,6 +25,7 @@ void histogram(int *A, int N) {
 // CHECK-LABEL: plan of {{.*}}_scalar_
 // CHECK: reduction over a region: by its threads
 // CHECK-NEXT: accumulators: no, as its items are small
+// CHECK-NEXT: moves values: yes
 // CHECK-NEXT: reduction over the league: by whole blocks
 // CHECK: closes the kernel: yes; late parameters: 1
 void scalar(int *A, int N) {
@@ -117,3 +119,42 @@ void original(int *A, int N) {
   for (int I = 0; I < N; ++I)
     A[0] += I;
 }
+
+// CHECK-LABEL: plan of {{.*}}_pointers_
+// CHECK: reduction over a region: in turns
+// CHECK: moves values: no, as an item holds pointers
+struct List {
+  int *Head;
+};
+#pragma omp declare reduction(last : struct List : omp_out = omp_in)
+void pointers(int *A, struct List All) {
+#pragma omp target parallel reduction(last : All)
+  All.Head = A;
+}
+
+// CHECK-LABEL: plan of {{.*}}_crowded_
+// CHECK: accumulators: no, as its items are too large for shared memory
+#pragma omp begin declare target
+int Table[10000];
+#pragma omp allocate(Table) allocator(omp_pteam_mem_alloc)
+#pragma omp end declare target
+void crowded(int N) {
+  int Bins[4000];
+#pragma omp target teams distribute parallel for reduction(+ : Bins)
+  for (int I = 0; I < N; ++I)
+    ++Bins[Table[I]];
+}
+
+// Clang's code for this cannot be written to a file, so the plan is read from lowered code.
+// RUN: ferry-cc -DANY --offload-arch=sm_90 -nogpulib --offload-device-only -S -emit-llvm %s -o - \
+// RUN:   | %plan | FileCheck %s --check-prefix=ANY
+#ifdef ANY
+// ANY-LABEL: plan of {{.*}}_anyLength_
+// ANY: reduction over a region: by atomics
+// ANY: moves values: no, as an item has no constant size
+void anyLength(int *A, int N) {
+#pragma omp target parallel for reduction(+ : A[0 : N])
+  for (int I = 0; I < N; ++I)
+    A[I] += I;
+}
+#endif

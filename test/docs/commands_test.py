@@ -20,8 +20,8 @@ INPUTS = Path(__file__).parent / "inputs"
 CPU = "-fopenmp-targets=x86_64-pc-linux-gnu"
 
 NOT_RUN = {
-    r"^scripts/|^cmake --build build|^cmake -S \. -B build &&": "builds Ferry",
-    r"^ctest |/lit |^build/test/|^python3 test/": "runs other tests",
+    r"^scripts/|^cmake --(build build|preset)|^cmake -S \. -B build &&": "builds Ferry",
+    r"^ctest |/lit |^build/test/|^(python3 )?test/": "runs other tests",
     r"^(build/)?benchmarks/|launches|soak": "a benchmark",
     r"cmake -S ": "tools.clang-N.BuildSystems and Packages run it on a whole project",
     r"^cpack ": "tools.clang-N.DebianPackage runs it",

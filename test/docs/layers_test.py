@@ -1,56 +1,63 @@
-"""The includes of the sources, against the table of layers in docs/architecture.md."""
+"""The includes of the sources, against the tables of folders in docs/architecture.md."""
 
 import re
 import unittest
 from collections.abc import Iterator
+from pathlib import Path
 
 from manual import ROOT
 
-# These make programs and libraries of their own, and use no layer.
-BESIDE = {"jit", "standin"}
+# Each table, by the heading of its first column, with the folder whose parts it lists.
+TABLES = {"Folder": ROOT, "Part": ROOT / "compiler", "Layer": ROOT / "libomptarget",
+          "Tool": ROOT / "tools"}
+# These use the product, and nothing uses them.
+USERS = {"benchmarks", "examples", "test"}
 
 
-def layers() -> list[str]:
+def listed(heading: str) -> list[str]:
     """Lowest first."""
     text = (ROOT / "docs/architecture.md").read_text()
-    table = text.partition("| Layer |")[2].partition("\n\n")[0]
+    table = text.partition(f"| {heading} |")[2].partition("\n\n")[0]
     return re.findall(r"^\| `(\w+)`", table, re.MULTILINE)
 
 
-def uses(folder: str) -> Iterator[tuple[str, str]]:
-    """Each source below the folder, with each folder of libomptarget/ that it includes from."""
-    sources = [path for path in (ROOT / folder).rglob("*") if path.suffix in (".h", ".cpp")]
-    assert sources, f"{folder} has no sources"
-    for source in sources:
-        for header in re.findall(r'^\s*#\s*include ["<](.*)[">]', source.read_text(), re.MULTILINE):
-            beside = source.parent / header
-            parts = (beside if beside.exists() else ROOT / header).resolve().parts[len(ROOT.parts):]
-            if parts[:1] == ("libomptarget",):
-                yield str(source.relative_to(ROOT)), parts[1]
+def sources(folder: Path) -> list[Path]:
+    return [path for path in folder.rglob("*") if path.suffix in (".h", ".cpp", ".inc")]
+
+
+def includes(source: Path) -> Iterator[Path]:
+    for header in re.findall(r'^\s*#\s*include ["<](.*)[">]', source.read_text(), re.MULTILINE):
+        found = [base / header for base in (source.parent, ROOT, ROOT / "include")]
+        yield from [path.resolve() for path in found if path.is_file()][:1]
 
 
 class Layers(unittest.TestCase):
-    def assert_uses_only(self, folder: str, allowed: set[str]) -> None:
-        self.assertEqual({use for use in uses(folder) if use[1] not in allowed}, set())
+    def test_the_tables_have_every_folder(self) -> None:
+        for heading, parent in TABLES.items():
+            with self.subTest(heading):
+                folders = {path.name for path in parent.iterdir()
+                           if not path.name.startswith(("build", ".")) and sources(path)}
+                self.assertCountEqual(listed(heading), folders - USERS)
 
-    def test_the_table_has_every_folder(self) -> None:
-        folders = {source.relative_to(ROOT).parts[1] for source in ROOT.glob("libomptarget/*/*")}
-        self.assertCountEqual(layers(), folders - BESIDE)
+    def test_each_folder_uses_only_those_above_it(self) -> None:
+        for heading, parent in TABLES.items():
+            order = listed(heading)
+            for place, name in enumerate(order):
+                upwards = [(str(source), str(header)) for source in sources(parent / name)
+                           for header in includes(source) if header.is_relative_to(parent)
+                           and header.relative_to(parent).parts[0] not in order[:place + 1]]
+                self.assertEqual(upwards, [])
 
-    def test_each_layer_uses_only_those_before_it(self) -> None:
-        order = layers()
-        for place, layer in enumerate(order):
-            with self.subTest(layer):
-                self.assert_uses_only(f"libomptarget/{layer}", {*order[:place + 1], *BESIDE})
+    def test_plugins_and_the_host_library_use_nothing_of_the_compiler(self) -> None:
+        for source in sources(ROOT / "plugins") + sources(ROOT / "libomptarget"):
+            for header in includes(source):
+                self.assertFalse(header.is_relative_to(ROOT / "compiler"), source)
 
-    def test_what_lies_beside_the_layers_uses_none(self) -> None:
-        for folder in BESIDE:
-            self.assert_uses_only(f"libomptarget/{folder}", {folder})
-
-    def test_plugins_and_what_they_share_use_nothing_of_the_host_library(self) -> None:
-        for folder in ("plugins", "common", "include", "deviceRTL"):
-            with self.subTest(folder):
-                self.assert_uses_only(folder, set())
+    def test_only_the_reader_knows_the_symbols_of_a_front_end(self) -> None:
+        for source in set(sources(ROOT / "compiler")) - set(sources(ROOT / "compiler/reader")):
+            with self.subTest(source.name):
+                self.assertEqual(re.findall(r'"[^"\n]*(?:__kmpc|__tgt|_omp_o|omp\$|omp_outl)[^"\n]*"',
+                                            source.read_text()), [])
 
 
 if __name__ == "__main__":

@@ -9,8 +9,8 @@ from pathlib import Path
 from manual import PAGES, ROOT, prose
 
 FERRY = Path(os.environ["TEST_PREFIX"]) / "bin/ferry"
-SOURCE_FOLDERS = ("benchmarks", "cmake", "common", "deviceRTL", "examples", "frontend", "include",
-                  "libomptarget", "passes", "plugins", "scripts", "test", "tools")
+SOURCE_FOLDERS = ("abi", "base", "benchmarks", "cmake", "compiler", "deviceRTL", "examples",
+                  "include", "libomptarget", "plugins", "scripts", "test", "tools")
 
 
 def anchors(page: Path) -> set[str]:
@@ -42,7 +42,8 @@ class References(unittest.TestCase):
 
     def test_the_readme_lists_every_page(self) -> None:
         readme, *pages = PAGES
-        self.assertEqual({f"docs/{page.name}" for page in pages} - set(links(readme)), set())
+        self.assertEqual({str(page.relative_to(ROOT)) for page in pages} - set(links(readme)),
+                         set())
 
     def test_paths_in_the_repository_exist(self) -> None:
         pattern = rf"(?<![\w/.-])(?:{'|'.join(SOURCE_FOLDERS)})/[\w/.+-]*[\w/]"
@@ -73,7 +74,7 @@ class References(unittest.TestCase):
         known = set(re.findall(pattern, (ROOT / "docs/settings.md").read_text()))
         # Pages also name the constants of plugin.h, and CMake's options.
         for source in (ROOT / "include/ferry/plugin.h", ROOT / "CMakeLists.txt",
-                       *ROOT.glob("cmake/*")):
+                       *ROOT.glob("cmake/*.cmake")):
             known |= set(re.findall(r"FERRY_\w+", source.read_text()))
         for page in PAGES:
             with self.subTest(page.name):

@@ -1,5 +1,6 @@
 // `target update` of a section with gaps moves its elements, and no others.
-// RUN: %t
+// BUILD: %cc %s -o %t && %cc -g0 %s -o %t.bare
+// RUN: %t && %t.bare
 #include "check.h"
 
 enum { Rows = 10, Columns = 12, N = Rows * Columns, Four = 4 };
@@ -75,6 +76,20 @@ CASE(TwoDimensions) {
   MOVES(Grid[0], ROW(1, 3, 3), Grid [1:3:3][:]);
   MOVES(Grid[0], ROW(1, 2, 3), Table [1:Two:3] [0:Columns]);
 #endif
+}
+
+CASE(StepsAndLengthsThatClangLoses) {
+  const int Two = atRunTime(2);
+  MOVES(Line, among(I, 0, 4, 2), Line [0:4:Two]);
+  MOVES(*Grid, ROW(0, 2, 1) && COLUMN(1, 6, 2), Grid [0:2] [1 : /* to the end */:2]);
+  MOVES(*Grid, ROW(0, 2, 1) && COLUMN(2, 2, 1), Grid [0:2] [Two:Two]);
+  MOVES(*Grid, ROW(0, 4, 2), Grid [0:4:2][:]);
+  MOVES(*Grid, ROW(1, 3, 2) && COLUMN(2, 1, 1), Grid [1:3:Two][Two]);
+}
+
+CASE(OneRowBehindAPointer) {
+  int *Table[2] = {0, Line};
+  MOVES(Line, among(I, 3, 4, 2), Table [1:1] [3:4:2]);
 }
 
 CASE(ThreeDimensions) {

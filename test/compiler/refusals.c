@@ -1,0 +1,86 @@
+// Each refusal names its line and the remedy.
+// RUN: for Target in '--offload-arch=sm_90 -nogpulib' -fopenmp-targets=x86_64; do \
+// RUN:   not ferry-cc $Target -fopenmp-version=52 -c %s -o %t.o 2>&1 | FileCheck %s || exit 1; \
+// RUN:   not ferry-cc $Target -DSIDES -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=SIDES || exit 1; \
+// RUN: done
+// RUN: not ferry-cc --offload-arch=sm_90 -nogpulib -DMISSING -c %s -o %t.o 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=MISSING
+// RUN: %if clang19 %{ not %host-ir -DOLD %s 2>&1 | FileCheck %s --check-prefix=OLD %}
+// RUN: %if clang19 %{ not %host-ir -DNOWAIT %s 2>&1 | FileCheck %s --check-prefix=NOWAIT %}
+// RUN: not %host-ir -DNUMBER -fopenmp-version=52 %s 2>&1 | FileCheck %s --check-prefix=NUMBER
+// RUN: not %host-ir -DITEM %s 2>&1 | FileCheck %s --check-prefix=ITEM
+
+void refused(int N, int *A) {
+  int *Rows[2];
+#if defined(SIDES)
+  // SIDES: refusals.c:[[@LINE+1]]:{{.*}} ferry: this region uses (A, N) on the device but (A) on the host{{.*}}(void)x;
+#pragma omp target
+  {
+    A[0] = 1;
+#pragma omp metadirective when(device = {kind(nohost)} : parallel for schedule(                    \
+                                       static, N)) default(simd)
+    for (int I = 0; I < 9; ++I)
+      A[I] = 1;
+  }
+#elif defined(MISSING)
+#pragma omp target
+  A[0] = 1;
+#ifndef __NVPTX__
+  // MISSING: ferry: {{.*}}the target region in refused, line [[@LINE+1]], has no code for
+#pragma omp target
+  A[0] = 2;
+#endif
+#elif defined(NOWAIT)
+  // NOWAIT: refusals.c:[[@LINE+1]]:{{.*}} ferry: {{.*}}'nowait' with a condition{{.*}}use Clang 22
+#pragma omp target nowait(N)
+  A[0] = 1;
+#elif defined(NUMBER)
+  // NUMBER: refusals.c:[[@LINE+1]]:{{.*}} ferry: {{.*}}choose with an 'if' statement
+#pragma omp metadirective when(target_device = {device_num(N)} : parallel)
+  A[0] = 1;
+#elif defined(ITEM)
+#pragma omp target
+  A[0] = 1;
+  // ITEM: refusals.c:[[@LINE+1]]:{{.*}} expected addressable lvalue
+#pragma omp target map(N + 1)
+  A[0] = 1;
+#elif defined(OLD)
+  // OLD: refusals.c:[[@LINE+1]]:{{.*}} ferry: Clang 19 ignores 'conditional'{{.*}}use Clang 22
+#pragma omp target parallel for lastprivate(conditional : N)
+  for (int I = 0; I < 9; ++I)
+    N = I;
+#pragma omp target
+  // OLD: refusals.c:[[@LINE+1]]:{{.*}} ferry: {{.*}}filter; write 'masked' and 'taskloop' as two
+#pragma omp masked taskloop filter(1)
+  for (int I = 0; I < 9; ++I)
+    A[I] = I;
+#else
+  // CHECK: refusals.c:[[@LINE+1]]:{{.*}} ferry: the rows of this section lie behind pointers{{.*}}in a loop
+#pragma omp target update to(Rows[0 : 2][0 : N])
+
+#pragma omp target
+  // CHECK: refusals.c:[[@LINE+1]]:{{.*}} ferry: Clang ignores 'if' on 'teams'; write num_teams
+#pragma omp teams if (N)
+  A[0] = 1;
+
+  // CHECK: refusals.c:[[@LINE+1]]:{{.*}} ferry: 'lastprivate' cannot find{{.*}}collapse one loop fewer
+#pragma omp target parallel for collapse(3) lastprivate(N)
+  for (int I = 0; I < 9; ++I)
+    for (int J = 0; J < I; ++J)
+      for (int K = 0; K < J; ++K)
+        N = K;
+
+#pragma omp target
+  // CHECK: refusals.c:[[@LINE+1]]:{{.*}} ferry: {{.*}}join this taskloop's reduction; move that
+#pragma omp taskloop reduction(+ : A[0 : N])
+  for (int I = 0; I < 9; ++I)
+#pragma omp task in_reduction(+ : A[0 : N])
+    ++A[0];
+
+#pragma omp target
+#pragma omp parallel masked taskloop
+  for (int I = 0; I < 9; ++I)
+    // CHECK: refusals.c:[[@LINE+1]]:{{.*}} ferry: {{.*}}a copy of 'N'{{.*}}name it in a 'shared'
+    __atomic_fetch_add(&N, 1, 0);
+#endif
+}
