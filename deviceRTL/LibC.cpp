@@ -23,6 +23,10 @@ int __llvm_omp_vprintf(const char *Format, void *Arguments, uint32_t) {
 double nan(const char *) { return __builtin_nan(""); }
 float nanf(const char *) { return __builtin_nanf(""); }
 
+int abs(int Value) { return Value < 0 ? -Value : Value; }
+long labs(long Value) { return Value < 0 ? -Value : Value; }
+long long llabs(long long Value) { return labs(Value); }
+
 [[gnu::weak]] uint64_t __ferry_random_state;
 
 /// All threads draw from one sequence: SplitMix64, which is not the host's.

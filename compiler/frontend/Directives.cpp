@@ -27,9 +27,11 @@ void addPointsIn(Stmt &Parent, const Editor &Edit) {
 
 } // namespace
 
-void addCancellationPoints(OMPParallelDirective &Region, const Editor &Edit) {
-  if (Region.hasCancel())
-    addPointsIn(Region, Edit);
+void addCancellationPoints(OMPExecutableDirective &Directive, const Editor &Edit) {
+  const auto *Alone = dyn_cast<OMPParallelDirective>(&Directive);
+  const auto *Combined = dyn_cast<OMPTargetParallelDirective>(&Directive);
+  if ((Alone && Alone->hasCancel()) || (Combined && Combined->hasCancel()))
+    addPointsIn(Directive, Edit);
 }
 
 Stmt *honourNowaitCondition(OMPExecutableDirective &Directive,

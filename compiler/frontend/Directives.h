@@ -10,8 +10,9 @@ namespace ferry::frontend {
 /// Clang 19 emits nothing for `masked taskloop`, but knows it by its older name.
 void renameMaskedTaskloop(clang::OMPExecutableDirective &Directive, const Editor &Edit);
 
-/// For a GPU, Clang makes no cancellation point of a barrier. Adds one after each in Region.
-void addCancellationPoints(clang::OMPParallelDirective &Region, const Editor &Edit);
+/// For a GPU, Clang makes no cancellation point of a barrier. Adds one after each, in a region
+/// that may be cancelled.
+void addCancellationPoints(clang::OMPExecutableDirective &Directive, const Editor &Edit);
 
 /// Returns what to run for a directive whose `nowait` may have a condition, which Clang ignores.
 clang::Stmt *honourNowaitCondition(clang::OMPExecutableDirective &Directive, const Editor &Edit);

@@ -159,12 +159,12 @@ private:
       runTaskloopInOrder(*Loops, Edit);
       renameMaskedTaskloop(*Loops, Edit);
     }
-    if (auto *Region = dyn_cast<OMPParallelDirective>(&Directive); Region && Edit.isForGpu())
-      addCancellationPoints(*Region, Edit);
-    if (Edit.isForGpu())
+    if (Edit.isForGpu()) {
+      addCancellationPoints(Directive, Edit);
       dropAllocatorsOfCopies(Directive);
-    else
+    } else {
       measureSectionsOfTasks(Directive, Edit);
+    }
     refuseIgnoredClauses(Directive, Edit);
     if (isOpenMPParallelDirective(Kind) && isOpenMPTaskLoopDirective(Kind))
       refuseLostWrites(Directive, Edit);

@@ -29,14 +29,12 @@ SmallVector<Expr *> subscriptsOf(Expr *Item, const ASTContext &Context) {
   return Found;
 }
 
-/// Messages and profiles name an item as Clang prints it, so that must stay as it was written.
-Expr *copyOf(Expr *Item, ASTContext &Context) {
-  if (auto *Section = dyn_cast<ArraySectionExpr>(Item->IgnoreParens()))
-    return new (Context) ArraySectionExpr(
-        copyOf(Section->getBase(), Context), Section->getLowerBound(), Section->getLength(),
-        Section->getStride(), Section->getType(), VK_LValue, OK_Ordinary,
-        Section->getColonLocFirst(), Section->getColonLocSecond(), Section->getRBracketLoc());
-  return Item;
+/// Messages and profiles name an item as Clang prints it, so a part must still look as it was
+/// Written.
+Expr *disguise(Expr *Value, Expr *Written, const Editor &Edit) {
+  if (!Written)
+    Written = Edit.function("", Edit.Context.getFunctionType(Value->getType(), {}, {}));
+  return PseudoObjectExpr::Create(Edit.Context, Written, {Value}, 0);
 }
 
 Expr *bytesOf(QualType Type, const Editor &Edit) {
@@ -85,8 +83,9 @@ void markItem(Expr *Item, const Editor &Edit) {
     Arguments.push_back(lengthOf(*Section, Whole, Type, Edit));
     Arguments.push_back(Edit.compute(bytesOf(Type, Edit), BO_Mul,
                                      Section->getStride() ? Section->getStride() : Edit.number(1)));
-    Section->setLength(Edit.number(1));
-    Section->setStride(nullptr);
+    Section->setLength(disguise(Edit.number(1), Section->getLength(), Edit));
+    if (Section->getStride())
+      Section->setStride(disguise(Edit.number(1), Section->getStride(), Edit));
   }
   Arguments.append({Edit.number(1), bytesOf(Type, Edit)});
 
@@ -95,15 +94,15 @@ void markItem(Expr *Item, const Editor &Edit) {
   const QualType Number = Edit.Context.UnsignedLongTy;
   Expr *Marker =
       Edit.function(abi::SectionMarker, Edit.Context.getFunctionType(Number, Number, Variadic));
-  Outermost.setLowerBound(
-      CallExpr::Create(Edit.Context, Marker, Arguments, Number, VK_PRValue, Edit.Here, {}));
+  Expr *Call = CallExpr::Create(Edit.Context, Marker, Arguments, Number, VK_PRValue, Edit.Here, {});
+  Outermost.setLowerBound(disguise(Call, Outermost.getLowerBound(), Edit));
 }
 
 template <class Clause> void markItems(OMPTargetUpdateDirective &Directive, const Editor &Edit) {
   for (const Clause *Each : Directive.getClausesOfKind<Clause>()) {
     auto &Items = *const_cast<Clause *>(Each);
-    for (Expr *&Item : Items.getVarRefs())
-      markItem(std::exchange(Item, copyOf(Item, Edit.Context)), Edit);
+    for (Expr *Item : Items.getVarRefs())
+      markItem(Item, Edit);
     for (OMPClauseMappableExprCommon::MappableComponent &Part : Items.getComponentsRef())
       Part.AssociatedExpressionNonContiguousPr.setInt(false);
   }

@@ -6,6 +6,7 @@
 #include "test/emulator/translate/Contents.h"
 #include "test/emulator/translate/Instructions.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Verifier.h"
@@ -38,6 +39,9 @@ Error startNvidiasBackEnd(Module &M) {
   auto Machine = createMachine(M.getTargetTriple(), "sm_90");
   if (!Machine)
     return Machine.takeError();
+  for (Function &F : M) // As PTX spells it, since a constructor's name becomes part of a global's.
+    if (F.hasLocalLinkage())
+      F.setName(join(split(F.getName(), '.'), "_$_"));
   PassBuilder Builder(Machine->get());
   ModuleAnalysisManager Analyses;
   Builder.registerModuleAnalyses(Analyses);

@@ -56,6 +56,7 @@ CASE(ManyTimes) {
 // The loader's lock is held in a library's constructors and destructors, and is needed to load an
 // image for the CPU device.
 CASE(OnSeveralThreads) {
+  SKIP_ON_EMULATOR("it needs the loader's lock for an image too, and Ferry does not expect that");
   enum { Threads = 4 };
   CHECK_EQ(
       system("for N in 0 1 2 3; do for F in owner.so*; do cp -p $F owner$N${F#owner}; done; done"),
