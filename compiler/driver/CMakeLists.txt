@@ -26,6 +26,12 @@ endforeach()
 # user's own library folders.
 foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
   ferry_place_link(lib/ferry/clang-${Version}/libomptarget.so ../../libomptarget.so)
+  add_library(ferry_mark_${Version} STATIC mark/Mark.cpp)
+  target_compile_definitions(ferry_mark_${Version} PRIVATE FERRY_CLANG="${Version}")
+  set_target_properties(ferry_mark_${Version} PROPERTIES OUTPUT_NAME ferry-mark ARCHIVE_OUTPUT_DIRECTORY
+                        ${PROJECT_BINARY_DIR}/lib/ferry/clang-${Version})
+  install(TARGETS ferry_mark_${Version} DESTINATION lib/ferry/clang-${Version})
+  add_dependencies(ferry_tools ferry_mark_${Version})
 endforeach()
 
 # Debian can install the OpenMP headers of only one Clang at a time; the other borrows them.

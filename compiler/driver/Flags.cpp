@@ -31,10 +31,14 @@ Flags linkFlags(const Toolchain &Tools) {
   std::string Search = "-L" + Tools.supportFolder();
   // Clang names libomp first, but Ferry must precede it to stand in for some of its functions.
   // The path goes through -Xlinker because -Wl, would split it at commas.
-  return {Search,     "-Xoffload-linker",
-          Search,     "-Wl,--push-state,--no-as-needed,-lomptarget,--pop-state",
-          "-Xlinker", "-rpath",
-          "-Xlinker", Tools.Prefix + "/lib"};
+  return {Search,
+          "-Xoffload-linker",
+          Search,
+          "-Wl,--push-state,--no-as-needed,-lomptarget,--pop-state,-u,__ferry_mark,-lferry-mark",
+          "-Xlinker",
+          "-rpath",
+          "-Xlinker",
+          Tools.Prefix + "/lib"};
 }
 
 /// The link of each architecture is a run of Clang, of which Option becomes an argument.

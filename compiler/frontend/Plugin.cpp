@@ -5,6 +5,7 @@
 #include "compiler/frontend/Directives.h"
 #include "compiler/frontend/Functions.h"
 #include "compiler/frontend/Globals.h"
+#include "compiler/frontend/Iterators.h"
 #include "compiler/frontend/Loops.h"
 #include "compiler/frontend/Preprocessing.h"
 #include "compiler/frontend/Reductions.h"
@@ -124,7 +125,7 @@ private:
       In.IsInRegion |= isOpenMPTargetExecutionDirective(Kind);
       repair(*Directive, In);
       if (isOpenMPTargetExecutionDirective(Kind) || isOpenMPTargetDataManagementDirective(Kind))
-        Node = honourNowaitCondition(*Directive, Edit);
+        Node = repeatForIterators(*Directive, honourNowaitCondition(*Directive, Edit), Edit);
       return visitParts(*Directive, In);
     }
     visitParts(*Node, In);

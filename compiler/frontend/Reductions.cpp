@@ -71,9 +71,26 @@ bool needsVariables(OMPClause *Clause) {
          (Computed && Computed->getPreInitStmt());
 }
 
-bool joinsReduction(const Stmt &Part) {
-  const auto *Directive = dyn_cast<OMPExecutableDirective>(&Part);
-  return Directive && Directive->hasClausesOfKind<OMPInReductionClause>();
+template <class Clause>
+SmallVector<const ValueDecl *> reducedBy(const OMPExecutableDirective &Directive) {
+  SmallVector<const ValueDecl *> Found;
+  for (const Clause *Each : Directive.getClausesOfKind<Clause>())
+    for (const Expr *Item : Each->getVarRefs()) {
+      while (const auto *Section = dyn_cast<ArraySectionExpr>(Item->IgnoreParenImpCasts()))
+        Item = Section->getBase();
+      Found.push_back(variableOf(Item));
+    }
+  return Found;
+}
+
+bool isJoined(OMPLoopDirective &Taskloop) {
+  const auto Own = reducedBy<OMPReductionClause>(Taskloop);
+  return contains(Taskloop.getRawStmt(), [&](const Stmt &Part) {
+    const auto *Inner = dyn_cast<OMPExecutableDirective>(&Part);
+    return Inner &&
+           llvm::any_of(reducedBy<OMPInReductionClause>(*Inner),
+                        [&](const ValueDecl *Each) { return llvm::is_contained(Own, Each); });
+  });
 }
 
 template <class Clause> void measureSections(Clause &Reduction, const Editor &Edit) {
@@ -121,9 +138,10 @@ void runScanInOrder(OMPLoopDirective &Directive, const Editor &Edit) {
 void runTaskloopInOrder(OMPLoopDirective &Directive, const Editor &Edit) {
   if (!isOpenMPTaskLoopDirective(Directive.getDirectiveKind()) ||
       !Directive.hasClausesOfKind<OMPReductionClause>() ||
-      llvm::none_of(Directive.clauses(), needsVariables))
+      (!isOpenMPSimdDirective(Directive.getDirectiveKind()) &&
+       llvm::none_of(Directive.clauses(), needsVariables)))
     return;
-  if (contains(Directive.getRawStmt(), joinsReduction))
+  if (isJoined(Directive))
     Edit.refuse(Edit.Here,
                 "Clang cannot let other tasks join this taskloop's reduction; move that to a "
                 "'taskgroup' around it, and give the taskloop an 'in_reduction' clause");

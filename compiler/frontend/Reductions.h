@@ -11,7 +11,8 @@ namespace ferry::frontend {
 /// Clang's scans leave out the first value, and need `parallel` on the same directive.
 void runScanInOrder(clang::OMPLoopDirective &Directive, const Editor &Edit);
 
-/// Does the same for a taskloop with a reduction, if its clauses depend on variables.
+/// Does the same for a taskloop with a reduction, if its clauses depend on variables, or if it is
+/// `simd`: those tasks would all update the original at once.
 void runTaskloopInOrder(clang::OMPLoopDirective &Directive, const Editor &Edit);
 
 /// Clang tells libomp that a section of constant length has one element. This has it measure such

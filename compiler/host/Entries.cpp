@@ -34,15 +34,14 @@ Error checkKernels(Module &Device) {
 }
 
 void markVersion(Module &Host) {
-  constexpr char Name[] = "ferry: error: Clang 19 and 22 cannot share a binary, as only one's "
-                          "kernels would run; compile and link with one FERRY_CLANG";
+  constexpr char Name[] = FERRY_VERSION_SYMBOL;
   if (Host.getModuleFlag("openmp-device") || kernelsOf(Host).empty() || Host.getNamedGlobal(Name))
     return;
   Constant *Zero = ConstantInt::get(Type::getInt8Ty(Host.getContext()), 0);
   auto *Mark =
       new GlobalVariable(Host, Zero->getType(), true, GlobalValue::ExternalLinkage, Zero, Name);
   Mark->setVisibility(GlobalValue::HiddenVisibility);
-  Mark->setComdat(Host.getOrInsertComdat("ferry_clang_" + std::to_string(LLVM_VERSION_MAJOR)));
+  Mark->setComdat(Host.getOrInsertComdat(FERRY_VERSION_GROUP + std::to_string(LLVM_VERSION_MAJOR)));
   appendToCompilerUsed(Host, {Mark});
 }
 

@@ -11,8 +11,7 @@ namespace ferry {
 /// In a compilation for a device: fails if the host's has a region that this one lacks.
 llvm::Error checkKernels(llvm::Module &Device);
 
-/// A link registers only the regions of its own version of Clang. Gives a file with regions a
-/// symbol that clashes with another version's, and whose name is the message.
+/// Defines FERRY_VERSION_SYMBOL in a file with regions.
 void markVersion(llvm::Module &Host);
 
 } // namespace ferry

@@ -85,8 +85,6 @@ void lowerKernel(const KernelPlan &Plan, const Runtime &Library, Promoter Promot
   }
   if (Plan.Traits.Flags & abi::CarriesParcel)
     addEntryAndExit(Kernel, Library);
-  if (Plan.FullOccupancy)
-    Kernel.addFnAttr(FullOccupancyAttribute);
   beginContext(Kernel, Plan.Runs.Mode, Library);
   publish(Kernel, Plan.Traits);
 }

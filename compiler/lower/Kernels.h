@@ -8,9 +8,6 @@
 
 namespace ferry {
 
-/// Marks the kernels with KernelPlan::FullOccupancy, for the steps that follow the runtime's link.
-inline constexpr char FullOccupancyAttribute[] = "ferry-full-occupancy";
-
 /// Brings a function's scalar locals into SSA form, at any optimisation level.
 using Promoter = llvm::function_ref<void(llvm::Function &)>;
 

@@ -22,7 +22,6 @@
 #include "compiler/lower/ValueMovers.h"
 #include "compiler/lower/VariableArrays.h"
 #include "compiler/nvptx/Divisions.h"
-#include "compiler/nvptx/Occupancy.h"
 #include "compiler/nvptx/StackAtomics.h"
 #include "compiler/plan/Description.h"
 #include "compiler/reader/Clang.h"
@@ -124,7 +123,6 @@ Error linkRuntime(const Work &On) {
     return Failure;
   inlineHelpers(M, [](const CallBase &) { return true; });
   resolveContexts(M);
-  boundRegisters(M);
   dropModuleFlag(M, "openmp-device");
   // LLVM 19's back end allows these only under the flag.
   if (!M.getNamedGlobal("llvm.global_ctors") && !M.getNamedGlobal("llvm.global_dtors"))

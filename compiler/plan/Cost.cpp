@@ -1,6 +1,5 @@
 #include "compiler/plan/Cost.h"
 
-#include "compiler/ir/Operations.h"
 #include "compiler/reader/Regions.h"
 #include "compiler/reader/RuntimeCalls.h"
 
@@ -46,11 +45,6 @@ bool callsAreBrief(const Function &F, int &CallsLeft) {
   });
 }
 
-/// ptxas calls a subroutine for these, and what lives across a call cannot use all the registers.
-bool callsForDivision(const Instruction &I) {
-  return I.getOpcode() == Instruction::FDiv || isLongDivision(I);
-}
-
 } // namespace
 
 Verdict hasBriefIterations(Function &Kernel) {
@@ -62,19 +56,6 @@ Verdict hasBriefIterations(Function &Kernel) {
       return Verdict::no("an iteration makes a call that may take long");
   }
   return Verdict::yes();
-}
-
-Verdict needsFewRegisters(Function &Kernel) {
-  constexpr ptrdiff_t MaxOperations = 40; // About half of these go to the bounds of the loops.
-  if (Kernel.hasOptNone())
-    return Verdict::no("it is not optimised");
-  ptrdiff_t Operations = 0;
-  for (Function *Body : kernelAndRegions(Kernel)) {
-    if (any_of(instructions(Body), callsForDivision))
-      return Verdict::no("it divides");
-    Operations += count_if(instructions(Body), IsaPred<BinaryOperator>);
-  }
-  return Operations <= MaxOperations ? Verdict::yes() : Verdict::no("it computes much");
 }
 
 } // namespace ferry

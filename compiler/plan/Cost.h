@@ -13,10 +13,6 @@ namespace ferry {
 /// all teams take about as long as each other (abi::HasEvenTeams).
 Verdict hasBriefIterations(llvm::Function &Kernel);
 
-/// Whether a kernel is so short that a reduction, which runs once, would decide how many registers
-/// its threads have, and so how many of them a GPU holds.
-Verdict needsFewRegisters(llvm::Function &Kernel);
-
 } // namespace ferry
 
 #endif // FERRY_COMPILER_PLAN_COST_H

@@ -45,7 +45,6 @@ public:
       describe(Each);
     describe(Plan.Variables);
     add("even teams: " + inWords(Plan.EvenTeams));
-    add("full occupancy: " + inWords(Plan.FullOccupancy));
     add("shared memory for variables: " + Twine(SharedBytes) + " bytes");
   }
 

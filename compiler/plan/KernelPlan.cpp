@@ -82,16 +82,6 @@ Verdict hasEvenTeams(const KernelPlan &Plan) {
                                : hasBriefIterations(*Plan.Kernel);
 }
 
-Verdict wantsFullOccupancy(const KernelPlan &Plan) {
-  auto MovesValues = [&](const CallBase &Call) {
-    return isReduction(Call) && none_of(Plan.Reductions, [&](const ReductionPlan &Each) {
-             return (Each.Accumulates || !Each.Moves) && &Each.Reduce.call() == &Call;
-           });
-  };
-  return reaches(*Plan.Kernel, MovesValues) ? needsFewRegisters(*Plan.Kernel)
-                                            : Verdict::no("no reduction needs registers");
-}
-
 } // namespace
 
 bool KernelPlan::isFlat() const {
@@ -138,7 +128,6 @@ KernelPlan planKernel(Function &Kernel) {
                     (reaches(Kernel, mayPrint) ? 0U : abi::SignalsCompletion);
   Plan.EvenTeams = hasEvenTeams(Plan);
   Traits.Flags |= Plan.EvenTeams ? abi::HasEvenTeams : 0U;
-  Plan.FullOccupancy = wantsFullOccupancy(Plan);
   return Plan;
 }
 

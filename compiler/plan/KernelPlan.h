@@ -23,8 +23,6 @@ struct KernelPlan {
   llvm::SmallVector<ReductionPlan, 2> Reductions;
   VariablePlan Variables; ///< Empty unless the kernel is Forked.
   Verdict EvenTeams = Verdict::no("it is bare");
-  /// Whether it is held to as few registers as let a multiprocessor fill up with its threads.
-  Verdict FullOccupancy = Verdict::no("it is bare");
 
   bool isFlat() const;
 };

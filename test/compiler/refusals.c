@@ -58,6 +58,10 @@ void refused(int N, int *A) {
   // CHECK: refusals.c:[[@LINE+1]]:{{.*}} ferry: the rows of this section lie behind pointers{{.*}}in a loop
 #pragma omp target update to(Rows[0 : 2][0 : N])
 
+  // CHECK: refusals.c:[[@LINE+1]]:{{.*}} ferry: Clang ignores this 'iterator'; give the clause
+#pragma omp target map(iterator(I = 0 : 2), to : Rows[I][0 : N])
+  N = 1;
+
 #pragma omp target
   // CHECK: refusals.c:[[@LINE+1]]:{{.*}} ferry: Clang ignores 'if' on 'teams'; write num_teams
 #pragma omp teams if (N)

@@ -5,6 +5,7 @@
 // RUN: done
 // RUN: ferry-cc -fopenmp-targets=x86_64 %t.o %t.${FERRY_CLANG#clang-}.o -o %t
 // RUN: not ferry-cc -fopenmp-targets=x86_64 %t.o %t.%if clang19 %{22%} %else %{19%}.o -o %t 2>&1 | FileCheck %s
+// RUN: not ferry-cc -fopenmp-targets=x86_64 -shared %t.%if clang19 %{22%} %else %{19%}.o -o %t 2>&1 | FileCheck %s
 // CHECK: ferry: error: {{.*}}one FERRY_CLANG
 int NAME(void) {
 #pragma omp target

@@ -5,13 +5,14 @@
 extern "C" {
 #endif
 #include_next <stdio.h>
-#ifdef __cplusplus
-}
-#endif
 
 // Clang 22 says this itself. Without it a region would be given the host's streams.
 #if defined(_OPENMP) && __clang_major__ < 22
 #pragma omp begin declare target
 extern FILE *stdout, *stderr;
 #pragma omp end declare target
+#endif
+
+#ifdef __cplusplus
+}
 #endif

@@ -131,7 +131,7 @@ CASE(SectionsInTasks) {
 #pragma omp taskloop reduction(+ : Fixed[2 : 30]) num_tasks(9)
     for (int I = 0; I < N; ++I)
       ++Fixed[2 + I % 30];
-#pragma omp taskloop reduction(+ : Varying[2 : Length]) num_tasks(9)
+#pragma omp taskloop simd reduction(+ : Varying[2 : Length]) num_tasks(9)
     for (int I = 0; I < N; ++I)
       ++Varying[2 + I % 30];
 #pragma omp taskgroup task_reduction(+ : Joined[2 : Length])
