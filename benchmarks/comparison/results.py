@@ -25,9 +25,10 @@ class Table:
 
     def gaps(self) -> list[float | None]:
         """Each program's geometric mean of ratios, where a win counts only as a tie."""
+        cases = [case for case in self.rows if not case.endswith("_pinned")]  # Those are repeats.
         return [None if None in column
                 else math.prod(max(ratio, 1) for ratio in column) ** (1 / len(column))
-                for column in zip(*map(self.ratios, self.rows))]
+                for column in zip(*map(self.ratios, cases))]
 
     def has_failure(self) -> bool:
         return any(None in row for row in self.rows.values())

@@ -148,9 +148,18 @@ static double histogram() {
   return t;
 }
 
-static double copy(size_t bytes, bool toDevice, int calls) {
+static double *pinned(size_t n) {
+  omp_alloctrait_t trait{omp_atk_pinned, omp_atv_true};
+  auto *p = static_cast<double *>(
+      omp_alloc(n * sizeof(double), omp_init_allocator(omp_default_mem_space, 1, &trait)));
+  for (size_t i = 0; i < n; ++i)
+    p[i] = 1 + i % 7;
+  return p;
+}
+
+static double copy(size_t bytes, bool toDevice, int calls, double *(*make)(size_t) = filled) {
   size_t n = bytes / sizeof(double), wrong = 0;
-  double *x = filled(n), t;
+  double *x = make(n), t;
   auto update = [&] {
     // NOLINTNEXTLINE(bugprone-branch-clone): the check does not see that the directives differ.
     if (toDevice) {
@@ -181,9 +190,9 @@ static void axpyWithMaps(double *y, const double *x, int n) {
     y[i] += x[i];
 }
 
-static double mapEachCall() {
+static double mapEachCall(double *(*make)(size_t)) {
   int n = 1 << 21;
-  double *x = filled(n), *y = filled(n);
+  double *x = make(n), *y = make(n);
   double t = timed(10, [&] { axpyWithMaps(y, x, n); });
   expect(y[1], 2 + 2.0 * 80);
   return t;
@@ -242,7 +251,11 @@ int main(int argc, char **argv) {
       {"to_device_4mib", [] { return copy(4 << 20, true, 20); }},
       {"to_device_512mib", [] { return copy(512 << 20, true, 1); }},
       {"to_host_512mib", [] { return copy(512 << 20, false, 1); }},
-      {"map_each_call", mapEachCall},
+      {"map_each_call", [] { return mapEachCall(filled); }},
+      {"to_device_4mib_pinned", [] { return copy(4 << 20, true, 20, pinned); }},
+      {"to_device_512mib_pinned", [] { return copy(512 << 20, true, 1, pinned); }},
+      {"to_host_512mib_pinned", [] { return copy(512 << 20, false, 1, pinned); }},
+      {"map_each_call_pinned", [] { return mapEachCall(pinned); }},
       {"deep_copy", deepCopy},
       {"device_malloc", deviceMalloc},
   };

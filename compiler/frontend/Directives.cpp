@@ -71,6 +71,24 @@ void renameMaskedTaskloop(OMPExecutableDirective &Directive, const Editor &Edit)
   }
 }
 
+void nameInitialDevice(OMPExecutableDirective &Directive, const Editor &Edit) {
+  ASTContext &Context = Edit.Context;
+  auto *Clause = const_cast<OMPDeviceClause *>(Directive.getSingleClause<OMPDeviceClause>());
+  if (!Clause || Clause->getModifier() == OMPC_DEVICE_ancestor)
+    return;
+  Expr *One = Edit.number(1), *Next = Edit.compute(Clause->getDevice(), BO_Add, One);
+  Expr *Host = CallExpr::Create(
+      Context,
+      Edit.function("omp_get_initial_device", Context.getFunctionType(Context.IntTy, {}, {})), {},
+      Context.IntTy, VK_PRValue, Edit.Here, {});
+  auto *Once =
+      new (Context) OpaqueValueExpr(Edit.Here, Next->getType(), VK_PRValue, OK_Ordinary, Next);
+  Expr *Either = new (Context)
+      BinaryConditionalOperator(Next, Once, Once, Once, Edit.compute(Host, BO_Add, One), Edit.Here,
+                                Edit.Here, Next->getType(), VK_PRValue, OK_Ordinary);
+  Clause->setDevice(Edit.as(Context.LongTy, Edit.compute(Either, BO_Sub, One)));
+}
+
 void refuseIgnoredClauses(const OMPExecutableDirective &Directive, const Editor &Edit) {
   const OpenMPDirectiveKind Kind = Directive.getDirectiveKind();
   for (const OMPIfClause *Clause : Directive.getClausesOfKind<OMPIfClause>())

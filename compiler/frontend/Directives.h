@@ -17,6 +17,9 @@ void addCancellationPoints(clang::OMPExecutableDirective &Directive, const Edito
 /// Returns what to run for a directive whose `nowait` may have a condition, which Clang ignores.
 clang::Stmt *honourNowaitCondition(clang::OMPExecutableDirective &Directive, const Editor &Edit);
 
+/// To the runtime, -1 means that there is no `device` clause. In one, it stands for the host.
+void nameInitialDevice(clang::OMPExecutableDirective &Directive, const Editor &Edit);
+
 void refuseIgnoredClauses(const clang::OMPExecutableDirective &Directive, const Editor &Edit);
 
 } // namespace ferry::frontend

@@ -124,8 +124,10 @@ private:
       const OpenMPDirectiveKind Kind = Directive->getDirectiveKind();
       In.IsInRegion |= isOpenMPTargetExecutionDirective(Kind);
       repair(*Directive, In);
-      if (isOpenMPTargetExecutionDirective(Kind) || isOpenMPTargetDataManagementDirective(Kind))
+      if (isOpenMPTargetExecutionDirective(Kind) || isOpenMPTargetDataManagementDirective(Kind)) {
+        nameInitialDevice(*Directive, Edit);
         Node = repeatForIterators(*Directive, honourNowaitCondition(*Directive, Edit), Edit);
+      }
       return visitParts(*Directive, In);
     }
     visitParts(*Node, In);

@@ -135,6 +135,9 @@ void captureByReference(OMPExecutableDirective &Target, const VarDecl &Variable,
 
 bool mustBeShared(OMPExecutableDirective &Target, const OMPClause &Clause, const VarDecl &Variable,
                   const Editor &Edit) {
+  const auto *Default = Target.getSingleClause<OMPDefaultClause>();
+  if (Default && Default->getDefaultKind() == llvm::omp::OMP_DEFAULT_firstprivate)
+    return false;
   const bool HasSeveralCopies =
       Target.getDirectiveKind() == llvm::omp::OMPD_target
           ? contains(&Target,

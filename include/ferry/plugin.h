@@ -72,6 +72,8 @@ typedef struct ferry_device_info {
   char Vendor[32];                 ///< As OpenMP's `vendor` trait spells it, such as "nvidia".
   char DriverVersion[32];
   char CompileFlags[96]; ///< What to give ferry-cc to build for this device.
+  /// Whether the host may touch managed memory only after `wait`, even if it knows a kernel's end.
+  uint32_t NeedsWaits;
 } ferry_device_info;
 
 /// The caller sets Size; the plugin fills the rest, with 0 for what it cannot tell.
@@ -176,8 +178,8 @@ typedef struct ferry_plugin {
   ferry_status (*queueAfter)(ferry_queue *Queue, ferry_event *Event);
   ferry_status (*waitEvent)(ferry_event *Event);
 
-  /// Gives each thread of later kernels a stack of Bytes. Call it before creating queues. On the
-  /// CPU it is a minimum, and only for a kernel's initial thread: OMP_STACKSIZE governs the others.
+  /// Gives each thread of later kernels a stack of at least Bytes. Call it before creating queues.
+  /// On the CPU it is only for a kernel's initial thread: OMP_STACKSIZE governs the others.
   ferry_status (*setStackSize)(ferry_device *Device, size_t Bytes);
   /// Whether the whole range lies in one block of host memory that the driver has pinned, for Ferry
   /// or for the program. May be null.
@@ -213,6 +215,10 @@ typedef struct ferry_plugin {
   /// Sizes the driver's own heap, which serves malloc in images that lack Ferry's device runtime.
   /// Call it before their first launch. Null if the driver has none.
   ferry_status (*setHeapSize)(ferry_device *Device, size_t Bytes);
+
+  /// Fails if the program has destroyed what Device held, its pinned memory included, through the
+  /// vendor's own runtime. Cheap. Null if it cannot.
+  ferry_status (*checkDevice)(ferry_device *Device);
 } ferry_plugin;
 
 /// The one symbol that a plugin exports. The table is never freed.

@@ -141,7 +141,7 @@ FERRY_EXPORT void llvm_omp_target_free_shared(void *Address, int Device) {
 FERRY_EXPORT void *llvm_omp_target_lock_mem(void *Address, size_t Size, int Device) {
   const AtWork Busy;
   if (OffloadDevice *Target = deviceForRoutine(__func__, Device))
-    Target->hardware().lock(Address, Size);
+    Target->hardware().lock(Address, Address, Size);
   return Address;
 }
 

@@ -35,14 +35,15 @@ constexpr clang::Location Nowhere{{}, ";unknown;unknown;0;0;;"};
 
 /// libomp's own versions of the functions in Tasks.h.
 class Libomp {
-  void *const Library = dlopen("libomp.so.5", RTLD_LAZY | RTLD_NOLOAD);
+  void *const Library = dlopen(helpers::openmpLibrary()->l_name, RTLD_LAZY | RTLD_NOLOAD);
   void *const Program = dlopen(nullptr, RTLD_LAZY);
   bool IsShadowed = true;
 
   template <typename Function> Function *find(Function &Ours, const char *Name) {
     void *Theirs = Library ? dlsym(Library, Name) : nullptr;
     if (!Theirs)
-      fatal(llvm::Twine("cannot find ") + Name + " in libomp.so.5; use libomp 19 or later");
+      fatal(llvm::Twine("cannot find ") + Name + " in " + helpers::openmpLibrary()->l_name +
+            "; use libomp 19 or later");
     IsShadowed &= dlsym(Program, Name) == reinterpret_cast<void *>(&Ours);
     return reinterpret_cast<Function *>(Theirs);
   }

@@ -3,6 +3,7 @@
 #include "libomptarget/trace/Intervals.h"
 #include "libomptarget/trace/Stream.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/xxhash.h"
 
@@ -38,6 +39,11 @@ public:
     if (trace::Timer Clock = Through.timeNext())
       Running.push_back({Clock, reinterpret_cast<uintptr_t>(OnDevice), Size});
   }
+
+  void willStage(const void *OnDevice) override {
+    Staged.insert(reinterpret_cast<uintptr_t>(OnDevice));
+  }
+  bool wasStaged(const Move &Which) const { return Staged.contains(Which.Device); }
 
   void readTimers() {
     auto Next = Running.begin();
@@ -86,6 +92,7 @@ private:
   llvm::SmallVector<trace::Interval, 8> Times;
   llvm::SmallVector<size_t, 8> ByDevice; ///< Indices of Moves.
   llvm::SmallVector<Copy, 8> Running;
+  llvm::SmallDenseSet<uintptr_t> Staged;
   size_t Copies = 0;
 };
 
@@ -162,6 +169,7 @@ llvm::Error traceCopies(Queue &Through, const trace::Event &Pattern, std::span<c
       append(Next.OnDevice, Times[Index++]);
     }
     Next.OnHost = Shares.next(Weight);
+    Next.IsStaged = Meter.wasStaged(Parts.front());
     addHash(Next, Parts);
     trace::endUntimed(Next);
   }

@@ -1,7 +1,7 @@
 #include "libomptarget/device/Device.h"
 
 #include "libomptarget/device/MemoryPool.h"
-#include "libomptarget/device/PinCache.h"
+#include "libomptarget/device/Pins.h"
 #include "libomptarget/device/QueueSet.h"
 #include "libomptarget/trace/Stream.h"
 
@@ -15,22 +15,13 @@ namespace {
 
 constexpr size_t TrackedAlignment = 256;
 constexpr size_t PinnedCacheBytes = 64 << 20;
-constexpr size_t MinDeviceCacheBytes = 64 << 20;
-/// CPU devices share the host's memory with the program and with each other.
-constexpr size_t CpuCacheBytes = 256 << 20;
+/// Small, because the program's own allocations cannot make Ferry give it back.
+constexpr size_t DeviceCacheBytes = 256 << 20;
 
 MemoryPool::Limits deviceLimits(const Device &Target) {
   const Settings &Options = Target.options();
   return {.LargestPooled = Options.uses(Trick::Pool) ? Options.PoolThreshold.value_or(SIZE_MAX) : 0,
-          .CachedBytes = Target.isCpu() ? CpuCacheBytes
-                                        : std::max<size_t>(MinDeviceCacheBytes,
-                                                           Target.info().MemoryBytes / 8)};
-}
-
-/// Pinning needs staging, for the pieces between pins.
-bool pinsMemory(const Device &Target) {
-  const Settings &Options = Target.options();
-  return !Target.isCpu() && Options.uses(Trick::Pinning) && Options.uses(Trick::Staging);
+          .CachedBytes = DeviceCacheBytes};
 }
 
 llvm::Expected<ferry_device *> openAndConfigure(const Plugin &Driver, int32_t Index,
@@ -65,11 +56,7 @@ struct Device::Parts {
         PinnedMemory(Owner.Driver, Handle, FERRY_MEMORY_PINNED, {SIZE_MAX, PinnedCacheBytes}),
         // The driver migrates managed memory by the page, so blocks should not share pages.
         ManagedMemory(Owner.Driver, Handle, FERRY_MEMORY_MANAGED, {0, 0}),
-        Pins(pinsMemory(Owner) ? PinCache::shared() : nullptr),
-        Queues(std::make_shared<QueueSet>(Owner)) {
-    if (Pins && Owner.Options.PinsAtOnce == 1)
-      Pins->pinAtOnce();
-  }
+        Queues(std::make_shared<QueueSet>(Owner)) {}
 
   MemoryPool &pool(ferry_memory_kind Kind) {
     if (Kind == FERRY_MEMORY_DEVICE)
@@ -80,7 +67,6 @@ struct Device::Parts {
   MemoryPool DeviceMemory;
   MemoryPool PinnedMemory;
   MemoryPool ManagedMemory;
-  const std::shared_ptr<PinCache> Pins;
   const std::shared_ptr<QueueSet> Queues;
 
   std::mutex TrackedMutex;
@@ -102,8 +88,6 @@ Device::~Device() {
   Started->Queues->close();
   for (const auto &[Address, Block] : Started->Tracked)
     releaseOfKind(Block.Kind, Address, Block.pooledSize());
-  if (Started->Pins)
-    Started->Pins->forget(handle());
   Started.reset();
   Driver->closeDevice(handle());
 }
@@ -143,11 +127,17 @@ llvm::Error Device::explain(llvm::Error Err) const {
   return Trails.blame(std::move(Err), Number);
 }
 
-PinCache *Device::pins() const { return Started->Pins.get(); }
+/// Pinning needs staging, for the pieces between pins.
+bool Device::usesPins() const {
+  return !isCpu() && Options.uses(Trick::Pinning) && Options.uses(Trick::Staging);
+}
 
 llvm::Expected<Queue &> Device::queue() {
   if (llvm::Error Err = start())
     return Err;
+  if (Driver->checkDevice)
+    if (llvm::Error Err = check(Driver->checkDevice(handle())))
+      return Err;
   if (Queue *Mine = Started->Queues->findMine())
     return *Mine;
   return Started->Queues->takeMine();
@@ -245,20 +235,19 @@ bool Device::isTracked(const void *Address) const {
 }
 
 bool Device::canAddress(const void *Address, size_t Size) const {
-  if (Driver.sharesHostMemory(Index))
-    return true;
-  return Driver->canAddress && Driver->canAddress(handle(), Address, Size) &&
-         !(pins() && pins()->holdsBriefly(HostRange::of(Address, Size)));
+  return Driver.sharesHostMemory(Index) ||
+         (Driver->canAddress && Driver->canAddress(handle(), Address, Size));
 }
 
-void Device::lock(void *Address, size_t Size) {
-  if (pins())
-    pins()->lock(Driver, handle(), HostRange::of(Address, Size));
+void Device::lock(const void *Key, void *Address, size_t Size) {
+  if (usesPins())
+    Pins::all().lock(Driver, handle(), reinterpret_cast<uintptr_t>(Key),
+                     HostRange::of(Address, Size));
 }
 
-void Device::unlock(void *Address) {
-  if (pins())
-    pins()->unlock(reinterpret_cast<uintptr_t>(Address));
+void Device::unlock(const void *Key) {
+  if (usesPins())
+    Pins::all().unlock(reinterpret_cast<uintptr_t>(Key));
 }
 
 void Device::trim() {
@@ -266,8 +255,6 @@ void Device::trim() {
     return;
   Started->DeviceMemory.trim();
   Started->PinnedMemory.trim();
-  if (Started->Pins)
-    Started->Pins->trim();
 }
 
 } // namespace ferry

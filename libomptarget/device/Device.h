@@ -14,8 +14,6 @@
 
 namespace ferry {
 
-class PinCache;
-
 /// Any thread may call any function. Making a Device calls no driver; whatever needs the device
 /// starts it. Nothing here depends on static objects, so a Device that is never destroyed works
 /// until the process ends.
@@ -79,11 +77,11 @@ public:
   /// it. The device must be started, as for the next two.
   bool canAddress(const void *Address, size_t Size) const;
   /// Pins the program's memory where that makes copies faster. It must be unlocked, by the same
-  /// address, before it is freed.
-  void lock(void *Address, size_t Size);
-  void unlock(void *Address);
+  /// Key, before it is freed.
+  void lock(const void *Key, void *Address, size_t Size);
+  void unlock(const void *Key);
 
-  /// Gives cached device memory, idle pinned memory and idle pins back to the driver. Allocations
+  /// Gives cached device memory and idle pinned memory back to the driver. Allocations
   /// do so themselves before they fail; call it when another driver call runs out of memory.
   void trim();
 
@@ -99,8 +97,7 @@ private:
   void releaseOfKind(ferry_memory_kind Kind, void *Address, size_t Size);
   llvm::Error reclaim(ferry_memory_kind Kind);
   llvm::Error outOfMemory(ferry_memory_kind Kind, size_t Size) const;
-  /// Null when pinning is off.
-  PinCache *pins() const;
+  bool usesPins() const;
 
   const Plugin Driver;
   const int32_t Index;

@@ -3,99 +3,96 @@
 #include "libomptarget/device/Process.h"
 
 #include <algorithm>
-#include <atomic>
 #include <chrono>
-#include <cstring>
 #include <thread>
 
 namespace ferry {
 namespace {
 
-constexpr unsigned MaxThreads = 8; // With the caller.
-constexpr size_t SliceBytes = 128 << 10;
-constexpr size_t MinSharedBytes = 1 << 20;
-/// Bridges the gap between two chunks of one transfer.
-constexpr std::chrono::microseconds LingerTime(100);
+constexpr unsigned MaxThreads = 12; // With the caller.
+/// With so many, the caller does better to keep the device supplied.
+constexpr unsigned EnoughHelpers = 5;
+/// Bridges the gaps within a transfer, and between those of one construct.
+constexpr std::chrono::microseconds LingerTime(200);
 
-/// Threads claim slices as they arrive, so a helper that wakes late delays nobody.
-class CopyCrew {
-public:
-  CopyCrew() {
-    for (unsigned Helpers = std::min(MaxThreads, processCpuCount()) - 1; Helpers > 0; --Helpers)
-      startBackgroundThread("ferry-copy", &CopyCrew::serve, this);
+struct Crew {
+  Crew() {
+    for (unsigned Count = 0; Count < Helpers; ++Count)
+      startBackgroundThread("ferry-copy", &Crew::serve, this);
   }
 
-  /// False, with nothing copied, if the crew is not available.
-  bool tryCopy(void *To, const void *From, size_t Bytes) {
-    if (Forks.inChild() || Taken.exchange(true, std::memory_order_acquire))
-      return false;
-    Destination = static_cast<std::byte *>(To);
-    Source = static_cast<const std::byte *>(From);
-    Size = Bytes;
-    Slices = (Bytes + SliceBytes - 1) / SliceBytes;
-    Unfinished = Slices;
-    Unclaimed = Slices;
-    ++Jobs;
-    Jobs.notify_all();
-
-    copySlices();
-    while (Unfinished != 0)
-      std::this_thread::yield();
-    Taken.store(false, std::memory_order_release);
-    return true;
-  }
-
-private:
   static void *serve(void *Self) {
-    auto &Crew = *static_cast<CopyCrew *>(Self);
+    auto &Mine = *static_cast<Crew *>(Self);
     while (true) {
-      const uint32_t Seen = Crew.Jobs;
-      Crew.copySlices();
-      Crew.awaitJobAfter(Seen);
+      const uint32_t Seen = Mine.Calls;
+      while (Mine.Shared.doOne()) {
+      }
+      const auto Bedtime = std::chrono::steady_clock::now() + LingerTime;
+      while (Mine.Calls == Seen && std::chrono::steady_clock::now() < Bedtime)
+        std::this_thread::yield();
+      Mine.Calls.wait(Seen);
     }
   }
 
-  void awaitJobAfter(uint32_t Seen) {
-    const auto Bedtime = std::chrono::steady_clock::now() + LingerTime;
-    while (Jobs == Seen && std::chrono::steady_clock::now() < Bedtime)
-      std::this_thread::yield();
-    Jobs.wait(Seen);
-  }
-
-  /// The job's fields are read only while holding a slice, which keeps the job from ending.
-  void copySlices() {
-    for (size_t Left = Unclaimed; Left != 0;) {
-      if (!Unclaimed.compare_exchange_weak(Left, Left - 1))
-        continue;
-      const size_t Offset = (Slices - Left) * SliceBytes;
-      std::memcpy(Destination + Offset, Source + Offset, std::min(SliceBytes, Size - Offset));
-      --Unfinished;
-      Left = Unclaimed;
-    }
-  }
-
-  ForkTracker Forks;
-  std::atomic<bool> Taken = false;
-  std::atomic<uint32_t> Jobs = 0;
-
-  std::byte *Destination = nullptr;
-  const std::byte *Source = nullptr;
-  size_t Size = 0;
-  size_t Slices = 0;
-  std::atomic<size_t> Unclaimed = 0;
-  std::atomic<size_t> Unfinished = 0;
+  ParallelCopy::Board Shared;
+  const unsigned Helpers = std::min(MaxThreads, processCpuCount()) - 1;
+  const ForkTracker Forks;
+  std::atomic<bool> IsTaken = false;
+  std::atomic<uint32_t> Calls = 0;
 };
 
-CopyCrew &crew() {
-  static CopyCrew &Crew = *new CopyCrew; // Its threads last as long as the process.
-  return Crew;
+Crew &crew() {
+  static Crew &Only = *new Crew; // Its threads last as long as the process.
+  return Only;
 }
 
 } // namespace
 
-void parallelCopy(void *Destination, const void *Source, size_t Size) {
-  if (Size < MinSharedBytes || !crew().tryCopy(Destination, Source, Size))
-    std::memcpy(Destination, Source, Size);
+bool ParallelCopy::hasHelpers() { return crew().Helpers > 0; }
+
+bool ParallelCopy::Board::doOne() {
+  for (size_t Next = Claimed; Next < Allowed;)
+    if (Claimed.compare_exchange_weak(Next, Next + 1)) {
+      Work(Next - First);
+      Finished[Next % Window] = Next + 1;
+      return true;
+    }
+  return false;
+}
+
+ParallelCopy::ParallelCopy(llvm::function_ref<void(size_t)> Work)
+    : Shared(crew().Forks.inChild() || crew().IsTaken.exchange(true) ? Own : crew().Shared) {
+  Shared.Work = Work;
+  Shared.First = Shared.Allowed;
+}
+
+ParallelCopy::~ParallelCopy() {
+  while (Shared.First + done() < Shared.Allowed)
+    if (!Shared.doOne())
+      std::this_thread::yield();
+  if (&Shared != &Own)
+    crew().IsTaken = false;
+}
+
+void ParallelCopy::allow(size_t Slices) {
+  if (Shared.First + Slices == Shared.Allowed)
+    return;
+  Shared.Allowed = Shared.First + Slices;
+  if (&Shared != &Own) {
+    ++crew().Calls;
+    crew().Calls.notify_all();
+  }
+}
+
+size_t ParallelCopy::done() {
+  while (Shared.Finished[(Shared.First + Done) % Window] == Shared.First + Done + 1)
+    ++Done;
+  return Done;
+}
+
+bool ParallelCopy::help() {
+  const bool AreAtWork = Shared.Claimed > Shared.First + done();
+  return !(AreAtWork && crew().Helpers >= EnoughHelpers) && Shared.doOne();
 }
 
 } // namespace ferry

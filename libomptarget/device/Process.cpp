@@ -7,7 +7,6 @@
 #include <cstdlib>
 #include <sched.h>
 #include <unistd.h>
-#include <utility>
 
 namespace ferry {
 namespace {
@@ -47,7 +46,6 @@ sigset_t asynchronousSignals() {
 }
 
 constinit std::mutex Gate;
-constinit bool Exiting = false; ///< Guarded by Gate.
 constinit std::atomic<uint64_t> ForksBegun = 0;
 constinit std::atomic<uint64_t> ForkDepth = 0;
 
@@ -61,11 +59,6 @@ void afterForkInParent() { Gate.unlock(); }
 void afterForkInChild() {
   ++ForkDepth;
   Gate.unlock();
-}
-
-void beforeExit() {
-  const std::scoped_lock Lock(Gate);
-  Exiting = true;
 }
 
 } // namespace
@@ -92,17 +85,6 @@ std::optional<pthread_t> startBackgroundThread(const char *Name, void *(*Body)(v
   return Thread;
 }
 
-std::unique_lock<std::mutex> holdExit() {
-  // Handlers run in reverse order, so this one precedes those of a driver that is already in use.
-  static std::once_flag Registered;
-  std::call_once(Registered, [] { std::atexit(beforeExit); });
-
-  std::unique_lock Lock(Gate);
-  if (Exiting)
-    Lock.unlock();
-  return Lock;
-}
-
 ForkTracker::ForkTracker() : Depth(ForkDepth), ForksSeen(ForksBegun) {
   static std::once_flag Registered;
   std::call_once(Registered, pthread_atfork, beforeFork, afterForkInParent, afterForkInChild);
@@ -110,10 +92,7 @@ ForkTracker::ForkTracker() : Depth(ForkDepth), ForksSeen(ForksBegun) {
 
 bool ForkTracker::inChild() const { return Depth != ForkDepth; }
 
-bool ForkTracker::takeFork() {
-  const uint64_t Now = ForksBegun;
-  return std::exchange(ForksSeen, Now) != Now;
-}
+bool ForkTracker::hasForked() const { return ForksSeen != ForksBegun; }
 
 std::unique_lock<std::mutex> ForkTracker::holdForks() { return std::unique_lock(Gate); }
 

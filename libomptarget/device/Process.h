@@ -1,5 +1,5 @@
 /// \file
-/// How Ferry's own threads and pins live inside somebody else's process: CPUs, signals, fork, exit.
+/// How Ferry's own threads and pins live inside somebody else's process: CPUs, signals and fork.
 #ifndef FERRY_DEVICE_PROCESS_H
 #define FERRY_DEVICE_PROCESS_H
 
@@ -18,11 +18,6 @@ unsigned processCpuCount();
 std::optional<pthread_t> startBackgroundThread(const char *Name, void *(*Body)(void *),
                                                void *Argument);
 
-/// Keeps exit from running further handlers, and threads from forking, while the result lives. The
-/// result is false once the process is exiting. A background thread calls a driver only under this
-/// hold, because the driver tears itself down in an exit handler.
-std::unique_lock<std::mutex> holdExit();
-
 /// Tells an object about the forks since it was made.
 class ForkTracker {
 public:
@@ -30,8 +25,9 @@ public:
 
   /// Whether this is a copy in a child, where the object's threads and pins do not exist.
   bool inChild() const;
-  /// Whether a fork has begun since the previous call. Calls are not concurrent.
-  bool takeFork();
+  /// Whether a fork has begun.
+  bool hasForked() const;
+
   /// No thread forks while the result lives.
   static std::unique_lock<std::mutex> holdForks();
 

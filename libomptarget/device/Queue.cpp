@@ -76,7 +76,8 @@ KernelClock &Queue::kernelClock() { return parts().Clock; }
 llvm::Error Queue::launchObserved(ferry_kernel *Kernel, const ferry_launch &Launch) {
   Observer->willLaunch(Launch);
   if (const ferry_status Status = Driver->launch(Handle, Kernel, &Launch))
-    return explainRefusal(Status);
+    if (llvm::Error Err = launchAgain(Status, Kernel, Launch))
+      return Err;
   Observer->didLaunch();
   return llvm::Error::success();
 }
@@ -111,7 +112,16 @@ uint8_t *Queue::markAddress() {
   return Trail.markAddress();
 }
 
-llvm::Error Queue::explainRefusal(ferry_status Status) {
+/// A launch needs memory for its threads' stacks, which the pool may be holding. A plugin
+/// gives that status only if the kernel has not been queued.
+llvm::Error Queue::launchAgain(ferry_status Status, ferry_kernel *Kernel,
+                               const ferry_launch &Launch) {
+  if (Status == FERRY_OUT_OF_MEMORY) {
+    Owner.trim();
+    Status = Driver->launch(Handle, Kernel, &Launch);
+  }
+  if (Status == FERRY_OK)
+    return llvm::Error::success();
   Trail.withdraw();
   llvm::Error Err = Owner.check(Status);
   if (Status != FERRY_KERNEL_FAULT)
@@ -199,7 +209,7 @@ llvm::Expected<void *> Queue::growSlots(size_t Size) {
 void Queue::hurrySignal() { SignalRequests = std::max(SignalRequests, RequestsBeforeSignal - 1); }
 
 uint32_t *Queue::considerSignal() {
-  if (++SignalRequests != RequestsBeforeSignal)
+  if (++SignalRequests != RequestsBeforeSignal || Owner.info().NeedsWaits)
     return nullptr;
   llvm::Expected<void *> Fresh =
       Owner.allocateTracked(FERRY_MEMORY_PINNED, sizeof(abi::TimedSignal));

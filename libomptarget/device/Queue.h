@@ -26,6 +26,8 @@ class QueueObserver {
 public:
   /// For each copy or fill that goes to the plugin, with its range of the device's memory.
   virtual void willMove(const void * /*OnDevice*/, size_t /*Size*/) {}
+  /// For each long copy of pageable memory, with its start in the device's.
+  virtual void willStage(const void * /*OnDevice*/) {}
   virtual void willLaunch(const ferry_launch &) {}
   virtual void didLaunch() {}
   /// All work is done.
@@ -90,7 +92,7 @@ public:
     if (trace::IsBuiltIn && Observer) [[unlikely]]
       return launchObserved(Kernel, Launch);
     if (const ferry_status Status = Driver->launch(Handle, Kernel, &Launch)) [[unlikely]]
-      return explainRefusal(Status);
+      return launchAgain(Status, Kernel, Launch);
     return llvm::Error::success();
   }
 
@@ -123,6 +125,7 @@ public:
   llvm::Error waitAfter(llvm::Error Queued);
 
 private:
+  friend class Ring;
   friend class Transfers;
   struct Parts;
 
@@ -130,7 +133,7 @@ private:
   llvm::Error launchObserved(ferry_kernel *Kernel, const ferry_launch &Launch);
   llvm::Error extendTrail(Suspect Next, abi::LaunchBlock *Markable);
   uint8_t *markAddress();
-  llvm::Error explainRefusal(ferry_status Status);
+  llvm::Error launchAgain(ferry_status Status, ferry_kernel *Kernel, const ferry_launch &Launch);
   llvm::Expected<void *> createCounters();
   llvm::Expected<void *> growSlots(size_t Size);
   uint32_t *considerSignal();

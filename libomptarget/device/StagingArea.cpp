@@ -49,7 +49,7 @@ llvm::Expected<StagingChunk &> StagingArea::chunkWithRoom(size_t Bytes) {
 llvm::Expected<StagingChunk &> StagingArea::addChunk(size_t Bytes) {
   llvm::Expected<void *> Data = Owner.device().allocateOfKind(FERRY_MEMORY_PINNED, Bytes);
   if (!Data && Owner.hasPendingWork()) {
-    // Finished work frees chunks and pins.
+    // Finished work frees chunks.
     llvm::consumeError(Data.takeError());
     if (llvm::Error Err = Owner.wait())
       return Err;

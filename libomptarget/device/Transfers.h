@@ -3,8 +3,8 @@
 #ifndef FERRY_DEVICE_TRANSFERS_H
 #define FERRY_DEVICE_TRANSFERS_H
 
-#include "libomptarget/device/Event.h"
-#include "libomptarget/device/PinCache.h"
+#include "libomptarget/device/Pins.h"
+#include "libomptarget/device/Ring.h"
 #include "libomptarget/device/StagingBlock.h"
 
 #include <vector>
@@ -14,11 +14,10 @@ namespace ferry {
 class Queue;
 
 /// One queue's copies. Pinned parts of a range move directly, short ones through one staging block,
-/// and long ones through a ring of blocks that host and device work on at once. The driver never
-/// sees pageable memory, where it is slow and could meet a stale pin or the edge of a pin.
+/// and long ones through a ring.
 class Transfers {
 public:
-  explicit Transfers(Queue &Owner) : Owner(Owner) {}
+  explicit Transfers(Queue &Owner) : Owner(Owner), Long(Owner) {}
 
   /// Direction is FERRY_TO_DEVICE or FERRY_TO_HOST.
   llvm::Error copy(ferry_direction Direction, std::byte *Destination, const std::byte *Source,
@@ -34,21 +33,16 @@ private:
     HostRange Destination;
     StagingBlock Staged; ///< Empty if the device writes to Destination itself.
   };
-  struct Ring;
 
-  llvm::SmallVector<Segment, 3> plan(HostRange Range);
   llvm::Error awaitDownloadsInto(HostRange Range);
   llvm::Error copyPinned(ferry_direction Direction, void *Destination, const void *Source,
-                         Segment &Part);
+                         Pins::Segment &Part);
   llvm::Error downloadUnpinned(std::byte *Destination, const std::byte *Source, size_t Size);
-  llvm::Expected<Ring> makeRing(size_t Size);
-  llvm::Error uploadThroughRing(std::byte *Destination, const std::byte *Source, size_t Size);
-  llvm::Error downloadThroughRing(std::byte *Destination, const std::byte *Source, size_t Size);
 
   Queue &Owner;
   std::vector<Download> Downloads; ///< Not done yet, in order.
-  std::vector<PinUse> PinsInUse;
-  std::vector<Event> RingEvents;
+  std::vector<std::shared_ptr<Pins::Pin>> PinsInUse;
+  Ring Long;
 };
 
 } // namespace ferry

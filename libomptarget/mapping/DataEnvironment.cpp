@@ -71,6 +71,11 @@ llvm::Error DataEnvironment::enter(Construct &Work, Queue &Through, EntryKind Ki
   if (Checks) [[unlikely]]
     if (llvm::Error Err = Checks->didAllocate(Work, Through))
       return Err;
+  if (Target.options().PinsMappings == 1) [[unlikely]]
+    for (const Use &Used : Work.Steps.Uses)
+      if (Used.IsNew)
+        Target.lock(reinterpret_cast<void *>(Used.Entry->Storage->Address),
+                    reinterpret_cast<void *>(Used.Entry->Begin), Used.Entry->size());
   if (llvm::Error Err = upload(Work, Through))
     return Err;
   if (Checks || (!Work.Steps.Carried && !Work.Steps.Inbound.empty()))
@@ -113,6 +118,8 @@ llvm::Error DataEnvironment::release(const Block &Vacant, Queue &Through) {
       return Err;
   if (isSanitized(Target)) [[unlikely]]
     unpoison(Vacant);
+  if (Target.options().PinsMappings == 1) [[unlikely]]
+    Target.unlock(reinterpret_cast<void *>(Vacant.Address));
   Target.release(reinterpret_cast<void *>(Vacant.Address), Vacant.Size);
   return llvm::Error::success();
 }

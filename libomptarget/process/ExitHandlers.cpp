@@ -18,8 +18,6 @@
 
 using namespace ferry;
 
-extern "C" int __kmpc_get_target_offload();
-
 namespace {
 
 using Handler = void (*)(void *);
@@ -38,8 +36,8 @@ constinit std::atomic<HeldHandler *> Newest = nullptr;
   // A thread is at work before it asks for a device, so each is either shut out or seen.
   runtime().shutOutOtherThreads();
   const bool OthersWork = Activity::ofOtherThreads() || helpers::haveTasks();
-  const link_map *Libomp = libraryAt(reinterpret_cast<void *>(&__kmpc_get_target_offload));
-  if ((OthersWork || helpers::wereLostInFork()) && Libomp && isNamed(*Libomp, "libomp.so"))
+  const link_map *Libomp = helpers::openmpLibrary();
+  if ((OthersWork || helpers::wereLostInFork()) && Libomp)
     leaveLibompRunning(*Libomp);
   if (OthersWork)
     runtime().admitOtherThreads();

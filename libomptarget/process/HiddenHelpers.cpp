@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <utility>
 
+extern "C" int __kmpc_get_target_offload();
 extern "C" int __pthread_key_create(pthread_key_t *Key, void (*Destructor)(void *)) noexcept;
 
 namespace ferry::helpers {
@@ -56,10 +57,15 @@ void onThreadEnd(void *Thread) {
 
 } // namespace
 
+FERRY_BEFORE_SANITIZERS const link_map *openmpLibrary() {
+  return libraryAt(reinterpret_cast<void *>(&__kmpc_get_target_offload));
+}
+
 bool beginTask() {
   ++Tasks;
   // The first task starts the helpers, which an end that libomp is hearing of just now would stop.
-  if (AreRetired || (!HaveStarted && EndingThreads > 0)) {
+  // It hears of all ends where Ferry has come in through dlopen, too late to stand in for libc.
+  if (AreRetired || !TellLibompOfEnd || (!HaveStarted && EndingThreads > 0)) {
     --Tasks;
     return false;
   }
@@ -82,7 +88,7 @@ FERRY_EXPORT FERRY_BEFORE_SANITIZERS int pthread_key_create(pthread_key_t *Key,
                                                             void (*Destructor)(void *)) noexcept {
   using namespace ferry;
   const link_map *Owner = libraryAt(reinterpret_cast<void *>(Destructor));
-  if (!Owner || !isNamed(*Owner, "libomp.so"))
+  if (!Owner || Owner != helpers::openmpLibrary())
     return __pthread_key_create(Key, Destructor);
   helpers::TellLibompOfEnd = Destructor;
   helpers::LibompKey = Key;

@@ -9,7 +9,12 @@
 #ifndef FERRY_PROCESS_HIDDENHELPERS_H
 #define FERRY_PROCESS_HIDDENHELPERS_H
 
+#include <link.h>
+
 namespace ferry::helpers {
+
+/// The libomp that the process uses, which may go by another name, such as MKL's libiomp5.
+const link_map *openmpLibrary();
 
 /// Whether a new task may go to the helpers. If so, call endTask when its body has run.
 bool beginTask();

@@ -71,6 +71,9 @@ void DataWatch::transfer(const trace::Event &Event, const TotalRecord &Row) {
   Object &Data = Objects[{Event.Device, Event.HostAddress, Event.Bytes}];
   if (Data.Repeat)
     Data.Repeat->Time += costOf(Event);
+  constexpr uint32_t MovesToPayForPin = 8;
+  if (Event.IsStaged && ++Data.StagedMoves > MovesToPayForPin)
+    Sums.note(Row, Symptom::StagedAgain, Event.Bytes, costOf(Event) - Event.OnDevice.length());
   if (Event.HasHash)
     compareContents(Event, Row, Data);
   if (Event.What != Kind::Upload)

@@ -43,6 +43,7 @@ private:
   /// A range of the host, as one device knows it. All that omp_target_alloc gives is at address 0.
   struct Object {
     bool WasFreed = false;
+    uint32_t StagedMoves = 0;
     SymptomRecord *Repeat = nullptr; ///< While it is mapped again.
     std::optional<uint64_t> Sent, Fetched;
   };

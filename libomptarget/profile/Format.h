@@ -176,7 +176,8 @@ enum class Symptom : uint64_t {
   OneThread = 8,
   OneTeam = 9,
   BriefKernel = 10, ///< It ran for less time than a launch costs.
-  IdleBefore = 11   ///< Host code left the device idle before this construct.
+  IdleBefore = 11,  ///< Host code left the device idle before this construct.
+  StagedAgain = 12  ///< Pageable memory that keeps moving. Its time is what staging added.
 };
 
 /// Those events of a Total that showed one symptom, and the time that went to them.

@@ -137,8 +137,8 @@ const Settings &settings() {
   static const Settings Process = [] {
     checkEnvironment();
     Settings Read = parseSettings(lookUpInProcess);
-    if (!Read.PinsAtOnce && __ferry_pin_mapped)
-      Read.PinsAtOnce = 1;
+    if (!Read.PinsMappings && __ferry_pin_mapped)
+      Read.PinsMappings = 1;
     return Read;
   }();
   return Process;

@@ -37,7 +37,7 @@ struct Settings {
   std::optional<uint64_t> HeapBytes;        ///< LIBOMPTARGET_HEAP_SIZE
   std::optional<uint64_t> StackBytes;       ///< LIBOMPTARGET_STACK_SIZE
   std::optional<uint64_t> SharedBytes;      ///< LIBOMPTARGET_SHARED_MEMORY_SIZE
-  std::optional<uint64_t> PinsAtOnce;       ///< LIBOMPTARGET_LOCK_MAPPED_HOST_BUFFERS
+  std::optional<uint64_t> PinsMappings;     ///< LIBOMPTARGET_LOCK_MAPPED_HOST_BUFFERS
   std::optional<uint64_t> PoolThreshold;    ///< LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD
   std::optional<uint64_t> DisabledTricks;   ///< FERRY_DISABLE, a bit for each Trick.
   std::optional<uint64_t> Checks;           ///< FERRY_CHECK

@@ -104,6 +104,7 @@ struct Event {
   bool IsNowait = false;       ///< Of the construct.
   bool IsChained = false;      ///< A Launch that nobody waited for alone.
   bool IsCarried = false;      ///< A transfer that its kernel made, in no time of its own.
+  bool IsStaged = false;       ///< A long transfer of pageable memory.
   bool IsCompiled = false;     ///< An ImageLoad of code that was not yet the machine's.
   bool LendsAddresses = false; ///< An EnterData with `use_device_ptr` or `use_device_addr`.
   bool HasHash = false;

@@ -37,6 +37,8 @@ struct Request {
 [[gnu::tls_model("initial-exec")]] constinit thread_local Membership Own;
 [[gnu::tls_model("initial-exec")]] constinit thread_local Request Requested;
 
+constinit std::atomic<bool> MayHaveTasks = false;
+
 bool isInTeamCode() { return Own.Of && libomp().level() == 0; }
 
 /// The code of a `teams` or a `parallel` construct, with its captures.
@@ -75,6 +77,10 @@ void enterRegion(int32_t *GlobalThread, int32_t *BoundThread, const Body *Work) 
   const KernelScope Scope(Work->Device);
   Own = Work->Within;
   Body(*Work).run(GlobalThread, BoundThread);
+  // libomp lets a thread go on looking for tasks after the region's last barrier, and aborts if the
+  // next region has begun by then with fewer threads. So that barrier must not be the tasks' own.
+  if (MayHaveTasks)
+    libomp().barrier(nullptr, *GlobalThread);
 }
 
 void forkRegion(void *Location, int32_t Count, AnyFunction Code, ...) {
@@ -159,6 +165,8 @@ template <class Function> void *address(Function *Of) { return reinterpret_cast<
 Position positionInLeague() { return Own.Of ? Position{Own.Team, Own.Of->Teams} : Position{}; }
 
 void *leagueFunction(std::string_view Name) {
+  if (Name == "__kmpc_omp_task_alloc")
+    MayHaveTasks = true;
   const std::pair<std::string_view, void *> StandIns[] = {
       {"__kmpc_fork_call", address(forkRegion)},
       {"__kmpc_fork_teams", address(forkTeams)},

@@ -26,6 +26,7 @@ bool findLibomp(void *Image) {
   Find(All->forkCall, "__kmpc_fork_call");
   Find(All->globalThread, "__kmpc_global_thread_num");
   Find(All->pushThreads, "__kmpc_push_num_threads");
+  Find(All->barrier, "__kmpc_barrier");
   Find(All->reduce, "__kmpc_reduce");
   Find(All->reduceNowait, "__kmpc_reduce_nowait");
   Find(All->endReduce, "__kmpc_end_reduce");

@@ -11,6 +11,7 @@ struct Libomp {
   void (*forkCall)(void *Location, int32_t Count, AnyFunction Body, ...);
   int32_t (*globalThread)(void *Location);
   void (*pushThreads)(void *Location, int32_t Thread, int32_t Threads);
+  void (*barrier)(void *Location, int32_t Thread);
   using Reduce = int32_t (*)(void *Location, int32_t Thread, int32_t Count, size_t Bytes,
                              void *List, AnyFunction Combine, void *Lock);
   using EndReduce = void (*)(void *Location, int32_t Thread, void *Lock);

@@ -43,7 +43,8 @@ ferry_status describe(int32_t Index, ferry_device_info *Out) {
       .MaxThreadsPerTeam = Gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
       .MaxTeams = Gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X),
       .CoresPerMultiprocessor = coresPerMultiprocessor(Sm),
-      .Vendor = "nvidia"};
+      .Vendor = "nvidia",
+      .NeedsWaits = !Gpu.attribute(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)};
   Gpu.name(Info.Name, sizeof(Info.Name));
   std::snprintf(Info.Architecture, sizeof(Info.Architecture), "sm_%d", Sm);
   std::snprintf(Info.DriverVersion, sizeof(Info.DriverVersion), "%s", driverRelease().c_str());
@@ -80,8 +81,10 @@ ferry_status openDevice(int32_t Index, ferry_device **Out) {
   Device->Primary.IsRuntimeDefault = Index == 0;
   CUresult Result = Driver.cuDeviceGet(&Device->Handle, Index);
   if (Result == CUDA_SUCCESS)
-    Result =
-        outlastStalePins(Driver.cuDevicePrimaryCtxRetain, &Device->Primary.Handle, Device->Handle);
+    Result = Driver.cuDevicePrimaryCtxRetain(&Device->Primary.Handle, Device->Handle);
+  if (Result == CUDA_SUCCESS)
+    if ((Result = Driver.cuCtxGetId(Device->Primary.Handle, &Device->Primary.Id)))
+      Driver.cuDevicePrimaryCtxRelease_v2(Device->Handle);
   return publish(Result, "start the GPU", Device, Out);
 }
 
@@ -91,8 +94,21 @@ ferry_status closeDevice(ferry_device *Device) {
   return checkRelease(Driver.cuDevicePrimaryCtxRelease_v2(Device->Handle), "stop the GPU");
 }
 
+ferry_status checkDevice(ferry_device *Device) {
+  return Device->Primary.wasReset() ? explain(CUDA_ERROR_CONTEXT_IS_DESTROYED, "use the GPU")
+                                    : FERRY_OK;
+}
+
+/// The program's own kernels may need what it has set. And once one that calls malloc has run, the
+/// driver refuses even the heap's present size.
+CUresult raiseLimit(const ferry_device &Device, CUlimit Limit, size_t Bytes) {
+  size_t Now = 0;
+  const CUresult Result = call(Device.Primary, Driver.cuCtxGetLimit, &Now, Limit);
+  return Result || Now >= Bytes ? Result : call(Device.Primary, Driver.cuCtxSetLimit, Limit, Bytes);
+}
+
 ferry_status setStackSize(ferry_device *Device, size_t Bytes) {
-  CUresult Result = call(Device->Primary, Driver.cuCtxSetLimit, CU_LIMIT_STACK_SIZE, Bytes);
+  CUresult Result = raiseLimit(*Device, CU_LIMIT_STACK_SIZE, Bytes);
   if (Result == CUDA_ERROR_INVALID_VALUE || Result == CUDA_ERROR_OUT_OF_MEMORY)
     return fail(FERRY_OUT_OF_MEMORY,
                 "the GPU cannot give every thread a stack of %zu bytes; lower "
@@ -101,15 +117,9 @@ ferry_status setStackSize(ferry_device *Device, size_t Bytes) {
   return check(Result, "set the stack size");
 }
 
-// The driver refuses any setting, even the present one, once a kernel that calls malloc has run.
 ferry_status setHeapSize(ferry_device *Device, size_t Bytes) {
-  std::lock_guard Guard(Device->Lock);
-  if (Device->HeapBytes == Bytes)
-    return FERRY_OK;
-  CUresult Result = call(Device->Primary, Driver.cuCtxSetLimit, CU_LIMIT_MALLOC_HEAP_SIZE, Bytes);
-  if (Result == CUDA_SUCCESS)
-    Device->HeapBytes = Bytes;
-  return check(Result, "give the heap the size in LIBOMPTARGET_HEAP_SIZE");
+  return check(raiseLimit(*Device, CU_LIMIT_MALLOC_HEAP_SIZE, Bytes),
+               "give the heap the size in LIBOMPTARGET_HEAP_SIZE");
 }
 
 } // namespace
@@ -123,6 +133,7 @@ void addDeviceFunctions(ferry_plugin &Table) {
   Table.closeDevice = closeDevice;
   Table.setStackSize = setStackSize;
   Table.setHeapSize = setHeapSize;
+  Table.checkDevice = checkDevice;
 }
 
 } // namespace ferry::plugins::cuda

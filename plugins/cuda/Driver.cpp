@@ -76,7 +76,8 @@ std::string driverRelease() {
 
 /// Null unless Result reports a kernel's fault.
 static const char *faultCause(CUresult Result) {
-  switch (Result) {
+  constexpr int Contained = 226, TensorMemoryLeak = 721; // CUDA 12.0 has no names for these.
+  switch (static_cast<int>(Result)) {
   case CUDA_ERROR_ILLEGAL_ADDRESS:
     return "a kernel accessed an illegal address; check its array bounds and that all it points "
            "to is mapped, or raise LIBOMPTARGET_STACK_SIZE if it recurses";
@@ -99,6 +100,14 @@ static const char *faultCause(CUresult Result) {
     return "a kernel ran longer than a GPU with a display allows; shorten it or use another GPU";
   case CUDA_ERROR_ECC_UNCORRECTABLE:
     return "the GPU's memory had an uncorrectable error; check it with nvidia-smi";
+  case CUDA_ERROR_MPS_CLIENT_TERMINATED:
+    return "the MPS server has ended this program's use of the GPU";
+  case CUDA_ERROR_NVLINK_UNCORRECTABLE:
+  case CUDA_ERROR_EXTERNAL_DEVICE:
+  case Contained:
+    return "another device, or the link to it, has failed; check it with nvidia-smi";
+  case TensorMemoryLeak:
+    return "a kernel ended without freeing its tensor memory";
   default:
     return nullptr;
   }
@@ -118,6 +127,9 @@ static const char *remedy(CUresult Result) {
   case CUDA_ERROR_JIT_COMPILATION_DISABLED:
     return "; the driver needs libnvidia-ptxjitcompiler, and CUDA_DISABLE_PTX_JIT unset; or "
            "compile for this GPU, with the flag that 'ferry info' shows";
+  case CUDA_ERROR_CONTEXT_IS_DESTROYED:
+    return "; the program has reset the GPU, as with cudaDeviceReset, and with it all mapped data: "
+           "do that only after the last OpenMP construct";
   case CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES:
     return "; lower thread_limit";
   case CUDA_ERROR_DEVICE_UNAVAILABLE:

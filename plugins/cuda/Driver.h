@@ -12,8 +12,9 @@
 // driver lacks. A name is looked up as it is written here.
 // clang-format off
 #define FERRY_CUDA_FUNCTIONS(X) \
-  X(cuCtxEnablePeerAccess) \
   X(cuCtxGetCurrent) \
+  X(cuCtxGetId) \
+  X(cuCtxGetLimit) \
   X(cuCtxSetCurrent) \
   X(cuCtxSetLimit) \
   X(cuDeviceCanAccessPeer) \
@@ -59,7 +60,8 @@
   X(cuStreamDestroy_v2) \
   X(cuStreamQuery) \
   X(cuStreamSynchronize) \
-  X(cuStreamWaitEvent)
+  X(cuStreamWaitEvent) \
+  X(cuThreadExchangeStreamCaptureMode)
 // clang-format on
 
 namespace ferry::plugins::cuda {
@@ -98,9 +100,27 @@ ferry_status checkRelease(CUresult Result, const char *Action);
 /// put back. Having none means device 0 to the runtime, so that device's context may stay.
 struct Context {
   CUcontext Handle = nullptr;
+  unsigned long long Id = 0;
   bool IsRuntimeDefault = false;
 
+  /// cudaDeviceReset keeps the handle, but not the streams, modules and memory.
+  bool wasReset() const {
+    unsigned long long Now = Id;
+    return Driver.cuCtxGetId(Handle, &Now) == CUDA_ERROR_CONTEXT_IS_DESTROYED || Now != Id;
+  }
+
+  /// By default an allocation or a wait fails while any thread captures a graph, and spoils that.
   template <typename Function> CUresult run(Function Call) const {
+    CUstreamCaptureMode Mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    if (CUresult Result = Driver.cuThreadExchangeStreamCaptureMode(&Mode))
+      return Result;
+    const CUresult Result = whileCurrent(Call);
+    Driver.cuThreadExchangeStreamCaptureMode(&Mode);
+    return Result;
+  }
+
+private:
+  template <typename Function> CUresult whileCurrent(Function Call) const {
     CUcontext Previous = nullptr;
     if (CUresult Result = Driver.cuCtxGetCurrent(&Previous))
       return Result;

@@ -9,18 +9,16 @@ namespace {
 ferry_status allocate(ferry_device *Device, ferry_memory_kind Kind, size_t Size, void **Address) {
   size_t Bytes = std::max<size_t>(Size, 1);
   CUdeviceptr Block = 0;
-  CUresult Result = Device->Primary.run([&] {
+  CUresult Result = call(Device->Primary, [&] {
     if (Kind == FERRY_MEMORY_PINNED)
-      return outlastStalePins(Driver.cuMemHostAlloc, Address, Bytes,
-                              CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
+      return Driver.cuMemHostAlloc(Address, Bytes,
+                                   CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
     if (Kind == FERRY_MEMORY_MANAGED)
-      return outlastStalePins(Driver.cuMemAllocManaged, &Block, Bytes, CU_MEM_ATTACH_GLOBAL);
-    return outlastStalePins(Driver.cuMemAlloc_v2, &Block, Bytes);
+      return Driver.cuMemAllocManaged(&Block, Bytes, CU_MEM_ATTACH_GLOBAL);
+    return Driver.cuMemAlloc_v2(&Block, Bytes);
   });
-  // Only the size can be an invalid value here. A stale pin gives that too for managed memory, and
-  // may stay during exit; when memory is short, the host library drops its pins and asks again.
-  if (Result == CUDA_ERROR_OUT_OF_MEMORY || Result == CUDA_ERROR_INVALID_VALUE ||
-      Result == CUDA_ERROR_ALREADY_MAPPED)
+  // Only the size can be an invalid value here.
+  if (Result == CUDA_ERROR_OUT_OF_MEMORY || Result == CUDA_ERROR_INVALID_VALUE)
     return fail(FERRY_OUT_OF_MEMORY, "out of memory: the driver cannot allocate %zu bytes", Size);
   if (Kind != FERRY_MEMORY_PINNED)
     *Address = toPointer(Block);
@@ -34,11 +32,10 @@ ferry_status release(ferry_device *Device, ferry_memory_kind Kind, void *Address
                       "free memory");
 }
 
-/// It does not wait for stale pins, since nothing is unpinned while its caller pins.
 ferry_status pin(ferry_device *Device, void *Address, size_t Size) {
-  const CUresult Result = Device->Primary.run(
-      [&] { return Driver.cuMemHostRegister_v2(Address, Size, CU_MEMHOSTREGISTER_PORTABLE); });
-  return check(Result, "pin host memory");
+  return check(call(Device->Primary, Driver.cuMemHostRegister_v2, Address, Size,
+                    CU_MEMHOSTREGISTER_PORTABLE),
+               "pin host memory");
 }
 
 ferry_status unpin(ferry_device *Device, void *Address) {
@@ -75,20 +72,12 @@ int canAddress(ferry_device *Device, const void *Address, size_t Size) {
   return Found.Type != 0 && Found.Alias == toDevice(Address);
 }
 
-bool enablePeer(const ferry_device &Device, const ferry_device &Peer) {
-  int IsLinked = 0;
-  if (Driver.cuDeviceCanAccessPeer(&IsLinked, Device.Handle, Peer.Handle) || !IsLinked)
-    return false;
-  CUresult Result = call(Device.Primary, Driver.cuCtxEnablePeerAccess, Peer.Primary.Handle, 0);
-  return Result == CUDA_SUCCESS || Result == CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
-}
-
+/// The driver copies between GPUs without peer access, which is for the program to enable: it is an
+/// error to do that twice.
 int reachPeer(ferry_device *Device, ferry_device *Peer) {
-  std::lock_guard Guard(Device->Lock);
-  auto [Known, IsNew] = Device->Peers.try_emplace(Peer->Handle);
-  if (IsNew)
-    Known->second = enablePeer(*Device, *Peer);
-  return Known->second;
+  int IsLinked = 0;
+  return Driver.cuDeviceCanAccessPeer(&IsLinked, Device->Handle, Peer->Handle) == CUDA_SUCCESS &&
+         IsLinked;
 }
 
 } // namespace

@@ -4,7 +4,6 @@
 #define FERRY_PLUGINS_CUDA_OBJECTS_H
 
 #include "plugins/cuda/Driver.h"
-#include "plugins/cuda/StalePins.h"
 #include "plugins/cuda/Timers.h"
 #include "plugins/cuda/Waiting.h"
 
@@ -17,9 +16,6 @@ struct ferry_device {
   int32_t Index = 0;
   CUdevice Handle = 0;
   ferry::plugins::cuda::Context Primary;
-  std::mutex Lock;                ///< Guards Peers and HeapBytes.
-  std::map<CUdevice, bool> Peers; ///< Whether each GPU that has been tried is in reach.
-  size_t HeapBytes = 0;           ///< 0 until it is set.
   ferry::plugins::cuda::DeviceClock Clock;
 };
 
@@ -61,10 +57,12 @@ inline CUdeviceptr toDevice(const void *Address) { return reinterpret_cast<CUdev
 
 inline void *toPointer(CUdeviceptr Address) { return reinterpret_cast<void *>(Address); }
 
-/// Calls a driver function with Primary current.
+/// Calls a driver function with Primary current, unless the program has reset the GPU.
 template <typename Function, typename... Types>
 CUresult call(const Context &Primary, Function Callee, Types... Arguments) {
-  return Primary.run([&] { return outlastStalePins(Callee, Arguments...); });
+  if (Primary.wasReset()) [[unlikely]]
+    return CUDA_ERROR_CONTEXT_IS_DESTROYED;
+  return Primary.run([&] { return Callee(Arguments...); });
 }
 
 /// Hands Object to the caller if the driver made its handle.

@@ -93,11 +93,14 @@ ferry_status launch(ferry_queue *Queue, ferry_kernel *Kernel, const ferry_launch
   Queue->Work.addKernel(Kernel);
   const uint32_t *Teams = Launch->Teams;
   const uint32_t *Threads = Launch->Threads;
+  CUresult Launched = CUDA_ERROR_NOT_READY;
   CUresult Result = submit(Queue, Operation::Launch, [&] {
-    return outlastStalePins(Driver.cuLaunchKernel, Kernel->Handle, Teams[0], Teams[1], Teams[2],
-                            Threads[0], Threads[1], Threads[2], Launch->SharedBytes, Queue->Handle,
-                            Launch->Arguments, nullptr);
+    return Launched = Driver.cuLaunchKernel(Kernel->Handle, Teams[0], Teams[1], Teams[2],
+                                            Threads[0], Threads[1], Threads[2], Launch->SharedBytes,
+                                            Queue->Handle, Launch->Arguments, nullptr);
   });
+  if (Result == CUDA_ERROR_OUT_OF_MEMORY && Launched == CUDA_SUCCESS)
+    return explain(Result, "time the kernel"), FERRY_FAILED;
   return check(Result, "launch the kernel");
 }
 

@@ -36,8 +36,9 @@ TWO_DEVICES = {"FERRY_CPU_DEVICES": "2", "FAKE_CUDA_DEVICES": "sm_90,sm_90", "ZE
 LINKED = TWO_DEVICES | {"FAKE_CUDA_PEERS": "0,1"}
 SCENES = [
     Scene("globals", "", {"LIBOMPTARGET_STACK_SIZE": "8K"}, sweeps_start_and_end=True),
-    *map(Scene, ["mapping", "mappers", "reductions", "staged", "pinned", "chains",
+    *map(Scene, ["mapping", "mappers", "reductions", "staged", "chains",
                  "heap", "moreRoutines", "interop", "library"]),
+    Scene("pinned", "", {"LIBOMPTARGET_LOCK_MAPPED_HOST_BUFFERS": "true"}),
     Scene("routines", survives=True),
     Scene("routines", "traced", TRACED, survives=True),
     Scene("reductions", "traced", TRACED),
@@ -73,8 +74,9 @@ PLUGIN = Interface(
     cause="injected fault in|out of memory", polls=frozenset({"poll", "readTimer"}),
     # The host library keeps devices, events and timers unless another call fails, orders no two
     # queues, and sizes the driver's heap only for LLVM's images. The tour calls all of these.
+    # checkDevice fails only after a reset, which offload/driver/beside-cuda.c makes.
     functions=names_in("include/ferry/plugin.h", r"\(\*(\w+)\)\(", but="""lastError closeDevice
-                       destroyEvent destroyTimer queueAfter setHeapSize"""),
+                       destroyEvent destroyTimer queueAfter setHeapSize checkDevice"""),
     objects={"openDevice": "closeDevice", "loadImage": "unloadImage", "allocate": "release",
              "pin": "unpin", "createQueue": "destroyQueue", "createEvent": "destroyEvent",
              "createTimer": "destroyTimer"},
@@ -83,7 +85,8 @@ CUDA = Interface(
     "FAKE_CUDA_FAIL", failed=999, out_of_memory=2, unsupported=801, lost=700,
     launch="cuLaunchKernel", cause=r"CUDA_ERROR_|out of memory|\(error \d+\)|LIBOMPTARGET_STACK",
     functions=names_in("plugins/cuda/Driver.h", r"X\((cu[A-Za-z0-9]+)",
-                       but="cuGetErrorName cuGetErrorString"),
+                       but="""cuGetErrorName cuGetErrorString cuCtxGetId
+                       cuThreadExchangeStreamCaptureMode"""),
     objects={"cuDevicePrimaryCtxRetain": "cuDevicePrimaryCtxRelease",
              "cuModuleLoadData": "cuModuleUnload", "cuModuleLoadDataEx": "cuModuleUnload",
              "cuMemAlloc": "cuMemFree", "cuMemAllocManaged": "cuMemFree",

@@ -126,7 +126,7 @@ static void reductions() {
 }
 
 static void staged() {
-  static int Data[800'000]; // More chunks than the ring has blocks.
+  static int Data[800'000]; // More batches than may be in flight.
   setUp(Data, 800'000);
   roundTrip("staged", Data, 800'000);
 }

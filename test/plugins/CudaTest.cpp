@@ -382,11 +382,6 @@ TEST_F(Cuda, FailedCallNamesTheActionAndCanBeRepeated) {
   });
 }
 
-TEST_F(Cuda, CallThatMeetsAStalePinIsRepeated) {
-  withDriver({{"FAIL", "cuModuleLoadData:1:208,cuLaunchKernel:1:208"}},
-             [&] { EXPECT_OK(open().run("store", {0, 0})); });
-}
-
 TEST_F(Cuda, FailedQueryDoesNotTakeBackSharedMemory) {
   withDriver({{"PAGEABLE", "0"}, {"FAIL", "cuDeviceGetAttribute:2"}}, [&] {
     EXPECT_TRUE(Plugin->sharesHostMemory(0));

@@ -88,6 +88,14 @@ class Kernels(FindingTest):
         self.assertIn("AT serial", self.found("one-thread", "gpus serial", **gpu)["source"][0])
         self.assertAbsent("one-thread", "gpus parallel", **gpu)
 
+    @needs_cuda
+    def test_pageable_memory_that_keeps_moving(self):
+        gpu = {"FAKE_CUDA_DEVICES": "sm_90"}
+        finding = self.found("pageable-transfer", "gpus updates", **gpu)
+        self.assertEqual((finding["variables"], finding["count"]), (["Large"], 12))
+        self.assertAbsent("pageable-transfer", "gpus updates",
+                          LIBOMPTARGET_LOCK_MAPPED_HOST_BUFFERS="true", **gpu)
+
     def test_kernels_too_small_for_their_launch(self):
         self.twins("small-kernel", "tinyKernels")
 

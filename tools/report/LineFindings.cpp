@@ -62,6 +62,14 @@ constexpr Rule Rules[] = {
     {Symptom::UnusedAllocation, "unused-allocation", "Memory is allocated that no kernel uses",
      "No kernel ran during {count} of {all} allocations of {data}: {bytes} in all.",
      "Remove the mapping, or move it to where the kernels that need it run."},
+    {.Seen = Symptom::StagedAgain,
+     .Kind = "pageable-transfer",
+     .Title = "Pageable memory moves again and again",
+     .Detail = "{count} of {all} copies of {data} went through Ferry's buffers, which added {time} "
+               "to the time of the link.",
+     .Advice = "Allocate it with omp_alloc, from an allocator with the 'pinned' trait. If it stays "
+               "mapped, linking with -gpu=pinned does the same.",
+     .LeastTime = Millisecond},
     {.Seen = Symptom::OneThread,
      .Kind = "one-thread",
      .Title = "A kernel runs on one thread",

@@ -66,6 +66,13 @@ CASE(ThreadsShareAScalarWithoutAClause) {
   CHECK_EQ(Count, 0);
 }
 
+CASE(DefaultFirstprivateGivesEachItsOwn) {
+  int Count = 0, Sum = 0;
+#pragma omp target teams num_teams(4) default(firstprivate) shared(Sum) map(Sum)
+  add(&Sum, ++Count);
+  CHECK_EQ(Sum, 4);
+}
+
 CASE(ASharedVariableHasOneAddress) {
   int Others = 0;
 #pragma omp target teams num_teams(1) map(Others)

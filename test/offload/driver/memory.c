@@ -20,13 +20,9 @@ static void printNames(void) {
 // RUN: export FAKE_CUDA_DEVICES=sm_90,sm_90 FAKE_CUDA_PEERS=0,1 FAKE_CUDA_LOG=log; \
 // RUN:   rm log; FERRY_DISABLE= %t peers >out; cat log out | FileCheck %s --check-prefix=DIRECT; \
 // RUN:   rm log; FERRY_DISABLE=peers %t peers >out; cat log out | FileCheck %s --check-prefix=VIA; \
-// RUN:   rm log; FAKE_CUDA_FAIL=cuCtxEnablePeerAccess %t peers >out; \
+// RUN:   rm log; FAKE_CUDA_FAIL=cuDeviceCanAccessPeer %t peers >out; \
 // RUN:   cat log out | FileCheck %s --check-prefix=VIA
-// A call is repeated if it meets the pin of freed memory (CUDA_ERROR_ALREADY_MAPPED).
-// RUN: for Call in cuDevicePrimaryCtxRetain cuStreamCreate cuMemAlloc cuMemHostAlloc; do \
-// RUN:   FAKE_CUDA_DEVICES=sm_90,sm_90 FAKE_CUDA_FAIL=$Call:1:208 %t peers | grep abcdefg || exit 1; done
-// DIRECT: cuCtxEnablePeerAccess device=1 peer=0
-// DIRECT-NOT: {{cuMemcpyDtoH|cuCtxEnablePeerAccess}}
+// DIRECT-NOT: cuMemcpyDtoH
 // DIRECT-COUNT-2: cuMemcpyDtoDAsync device=1 bytes=4
 // DIRECT: abcdefg
 // VIA-NOT: cuMemcpyDtoD
@@ -40,7 +36,6 @@ static void copyBetweenGpus(void) {
   puts(Got);
 }
 
-// Memory that Ferry has pinned by itself may be unpinned at any time, so it does not count.
 // RUN: %t reach | FileCheck %s --check-prefix=REACH -DPLAIN=0
 // RUN: FAKE_CUDA_PAGEABLE=0 %t reach | FileCheck %s --check-prefix=REACH -DPLAIN=1
 // REACH: plain=[[PLAIN]] pinned=1 managed=1 beyond=[[PLAIN]]

@@ -98,3 +98,13 @@ CASE(SectionThroughAStructThatIsNotMapped) {
   CHECK_EQ(Sum, 46);
   CHECK(In.Values == Values && !isPresent(Values) && !isPresent(&In));
 }
+
+CASE(DeviceMinusOneIsTheHost) {
+  int OnHost = 0, Number = atRunTime(-1);
+#pragma omp target enter data device(Number) map(to : OnHost)
+  CHECK(!isPresent(&OnHost));
+#pragma omp target device(Number++) map(OnHost) nowait
+  OnHost = omp_is_initial_device();
+#pragma omp taskwait
+  CHECK(OnHost && Number == 0);
+}

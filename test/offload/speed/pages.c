@@ -1,6 +1,4 @@
-// A pin never outlives its pages: memory that has moved often enough to be pinned is replaced.
-// MEMCHECK-EXPECTS: CUDA_ERROR_ALREADY_MAPPED .* cuMem(Host)?Alloc
-// MEMCHECK-EXPECTS: CUDA_ERROR_INVALID_VALUE .* cuMemAllocManaged
+// What moves is what the program has now, though its pages are replaced after many moves.
 // RUN: %t
 #define _GNU_SOURCE
 #include "check.h"
@@ -53,42 +51,6 @@ CASE(FreedAndAllocatedAgain) {
     roundTrips(Data, 1000 * Round);
     free(Data);
   }
-}
-
-void *llvm_omp_target_alloc_host(size_t Size, int Device);
-void llvm_omp_target_free_host(void *Address, int Device);
-void *llvm_omp_target_alloc_shared(size_t Size, int Device);
-void llvm_omp_target_free_shared(void *Address, int Device);
-
-/// A driver finds addresses for its own blocks in large holes, such as the one that free leaves.
-static void allocateWhereAPinWas(void *(*Allocate)(size_t, int), void (*Free)(void *, int)) {
-  enum { Large = 128 << 20, Rounds = 3 };
-  const int Device = omp_get_default_device();
-  void *Blocks[Rounds];
-  for (int Round = 0; Round < Rounds; ++Round) {
-    char *Data = calloc(Large, 1);
-#pragma omp target data map(to : Data[0 : Large])
-    for (int Move = 0; Move < 6; ++Move) {
-#pragma omp target update from(Data[0 : Large])
-    }
-    free(Data);
-    Blocks[Round] = Allocate(Large / 4, Device);
-    CHECK(Blocks[Round] != NULL);
-  }
-  for (int Round = 0; Round < Rounds; ++Round)
-    Free(Blocks[Round], Device);
-}
-
-CASE(FreedBeforeDeviceMemoryIsAllocated) {
-  allocateWhereAPinWas(omp_target_alloc, omp_target_free);
-}
-
-CASE(FreedBeforePinnedMemoryIsAllocated) {
-  allocateWhereAPinWas(llvm_omp_target_alloc_host, llvm_omp_target_free_host);
-}
-
-CASE(FreedBeforeManagedMemoryIsAllocated) {
-  allocateWhereAPinWas(llvm_omp_target_alloc_shared, llvm_omp_target_free_shared);
 }
 
 CASE(ReplacedWhileStillMapped) {

@@ -43,15 +43,6 @@ CUresult cuDeviceCanAccessPeer(int *Out, CUdevice Device, CUdevice Peer) {
                   [&](CUctx_st &) { return answer(Out, arePeers(Device, Peer)); });
 }
 
-CUresult cuCtxEnablePeerAccess(CUcontext Peer, unsigned /*Flags*/) {
-  return inContext(__func__, Current, detail("peer", Peer->Index), [&] {
-    if (!arePeers(Current->Index, Peer->Index))
-      return CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
-    return Current->Peers.insert(Peer).second ? CUDA_SUCCESS
-                                              : CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
-  });
-}
-
 CUresult cuDeviceTotalMem(size_t *Out, CUdevice Device) {
   return onDevice(__func__, Device, [&](CUctx_st &) { return answer(Out, machine().MemoryBytes); });
 }
@@ -73,6 +64,8 @@ CUresult cuDeviceGetAttribute(int *Out, CUdevice_attribute Attribute, CUdevice D
       return answer(Out, 2048);
     case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X:
       return answer(Out, INT32_MAX);
+    case CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS:
+      return answer(Out, 1);
     case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS:
       return answer(Out, isListed("FAKE_CUDA_PAGEABLE", Gpu.Index));
     default:
@@ -113,10 +106,32 @@ CUresult cuCtxSetCurrent(CUcontext Context) {
                [&] { return answer(&Current, Context); });
 }
 
+CUresult cuCtxGetLimit(size_t *Out, CUlimit Limit) {
+  return inContext(__func__, Current, "", [&] { return answer(Out, Current->Limits[Limit]); });
+}
+
 CUresult cuCtxSetLimit(CUlimit Limit, size_t Bytes) {
   constexpr size_t MaxStackBytes = size_t{512} << 10;
   return inContext(__func__, Current, detail("limit", Limit) + detail("bytes", Bytes), [&] {
-    return Limit == CU_LIMIT_STACK_SIZE && Bytes > MaxStackBytes ? CUDA_ERROR_INVALID_VALUE
-                                                                 : CUDA_SUCCESS;
+    return Limit == CU_LIMIT_STACK_SIZE && Bytes > MaxStackBytes
+               ? CUDA_ERROR_INVALID_VALUE
+               : answer(&Current->Limits[Limit], Bytes);
   });
+}
+
+// These three surround all other calls, or are the program's, so they are not logged and never
+// fail.
+
+CUresult cuCtxGetId(CUcontext Context, unsigned long long *Out) {
+  return answer(Out, Context->Resets);
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *Mode) {
+  std::swap(*Mode, CaptureMode);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxReset(CUdevice Device) {
+  ++machine().Gpus[Device].Resets;
+  return CUDA_SUCCESS;
 }

@@ -13,9 +13,10 @@
 ///
 ///   FAKE_CUDA_DEVICES     The GPUs, as "sm_90,sm_80". The default is "sm_90"; empty means none.
 ///   CUDA_VISIBLE_DEVICES  Those of them to show, by index.
-///   FAKE_CUDA_MEMORY      Bytes of memory on each GPU. The default is 4 GiB, or 64 with an
-///   Executor. FAKE_CUDA_PAGEABLE    The GPUs that claim to address pageable memory, as "0,2".
-///   Default: none. FAKE_CUDA_PEERS       The GPUs that can reach each other's memory, likewise.
+///   FAKE_CUDA_MEMORY      Bytes on each GPU. The default is 4 GiB, or 64 with an Executor.
+///   FAKE_CUDA_PAGEABLE    The GPUs that claim to address pageable memory, as "0,2". Default: none.
+///   FAKE_CUDA_PEERS       The GPUs that can reach each other's memory, likewise.
+///   FAKE_CUDA_CAPTURING   If set, the program is taken to be capturing a graph throughout.
 ///   FAKE_CUDA_VERSION     The driver's CUDA version, as 12040. The default is 13000.
 ///   FAKE_CUDA_FAIL        The calls that fail, as test/faults/FaultPlan.h describes. Names lack
 ///                         "_v2", and the default code is 999: "cuMemAlloc:2:2,cuModuleLoadData".
@@ -60,7 +61,8 @@ struct CUctx_st {
   int Retains = 0;
   size_t UsedBytes = 0;
   CUresult Fault = CUDA_SUCCESS;
-  std::set<CUcontext> Peers;
+  std::map<CUlimit, size_t> Limits;
+  unsigned Resets = 0;
 };
 
 /// Outlives its stream while events refer to it.
@@ -158,6 +160,7 @@ struct Machine {
   size_t MemoryBytes;
   int Version;
   int AwaitedStarts;
+  bool IsCapturing = std::getenv("FAKE_CUDA_CAPTURING");
   FILE *Log = nullptr;
 
   std::mutex Lock; ///< Guards all that changes, in every object of the driver.
@@ -175,6 +178,7 @@ struct Machine {
 Machine &machine();
 
 extern thread_local CUcontext Current;
+inline thread_local CUstreamCaptureMode CaptureMode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 
 /// In nanoseconds. As on a GPU, its origin is not that of the host's monotonic clock.
 uint64_t gpuClock();
@@ -204,6 +208,8 @@ CUresult inContext(const char *Name, CUcontext Owner, const std::string &Details
       return CUDA_ERROR_INVALID_CONTEXT;
     if (Owner->Retains == 0)
       return CUDA_ERROR_CONTEXT_IS_DESTROYED;
+    if (machine().IsCapturing && CaptureMode != CU_STREAM_CAPTURE_MODE_RELAXED)
+      return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
     return Owner->Fault ? Owner->Fault : Body();
   });
 }

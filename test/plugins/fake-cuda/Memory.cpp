@@ -69,7 +69,9 @@ char *deviceBytes(CUdeviceptr Address, size_t Size) {
   if (After == machine().Blocks.begin())
     return nullptr;
   const auto &[Begin, Found] = *std::prev(After);
-  if ((Begin & DeviceTag) && Found.Context != Current && !Current->Peers.contains(Found.Context))
+  if ((Begin & DeviceTag) && Found.Context != Current &&
+      !(isListed("FAKE_CUDA_PEERS", Current->Index) &&
+        isListed("FAKE_CUDA_PEERS", Found.Context->Index)))
     return nullptr;
   size_t Offset = Address - Begin;
   return Offset < Found.Size && Size <= Found.Size - Offset ? Found.Bytes + Offset : nullptr;

@@ -1,4 +1,4 @@
-// usage: gpus serial | parallel | everywhere | by-rank
+// usage: gpus serial | parallel | everywhere | by-rank | updates
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,10 +19,21 @@ static void parallel(int Device) {
     Data[I] = I;
 }
 
+static void updates(void) {
+  static char Large[16 << 20];
+#pragma omp target data map(alloc : Large)
+  for (int Round = 0; Round < 20; ++Round) {
+#pragma omp target update to(Large) // AT updates
+    parallel(0);
+  }
+}
+
 int main(int Arguments, char **Values) {
   const char *Mode = Arguments > 1 ? Values[1] : "";
   if (!strcmp(Mode, "serial"))
     serial();
+  else if (!strcmp(Mode, "updates"))
+    updates();
   else if (!strcmp(Mode, "by-rank"))
     parallel(atoi(getenv("OMPI_COMM_WORLD_LOCAL_RANK")));
   else

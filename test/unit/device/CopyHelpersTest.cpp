@@ -11,10 +11,11 @@ namespace ferry::test {
 namespace {
 
 bool copiesInParallel() {
-  const Pages From(4 * MiB + 1);
+  const Pages From(4 * MiB);
   const Pages To(From.size());
   writePattern(From, 1);
-  parallelCopy(To.data(), From.data(), From.size());
+  auto CopySlice = [&](size_t Slice) { std::memcpy(&To[Slice * MiB], &From[Slice * MiB], MiB); };
+  ParallelCopy(CopySlice).allow(4);
   return sameBytes(From, To.data());
 }
 
@@ -32,7 +33,7 @@ std::string helperStates() {
 
 TEST(Helpers, FallAsleep) {
   ASSERT_TRUE(copiesInParallel());
-  const size_t Helpers = std::min(8U, processCpuCount()) - 1;
+  const size_t Helpers = std::min(12U, processCpuCount()) - 1;
   ASSERT_EQ(helperStates().size(), Helpers);
   while (helperStates() != std::string(Helpers, 'S'))
     std::this_thread::yield();

@@ -87,7 +87,6 @@ protected:
     ASSERT_TRUE(sameBytes(Host, Source.data())) << Host.size() << " bytes to the host";
   }
 
-  /// Often enough for Host to be pinned, and for the pin to pay off.
   void checkRepeatedMoves(Bytes Host, Bytes Target) {
     for (int Round = 0; Round < 3; ++Round) {
       checkUpload(Host, Target);

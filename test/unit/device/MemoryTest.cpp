@@ -90,7 +90,7 @@ TEST_F(Pool, LargeBlockWastesLittle) {
 TEST_F(Pool, CacheIsBounded) {
   for (size_t Size = 10 * MiB; Size < 40 * MiB; Size += MiB)
     gpu().release(orFatal(gpu().allocate(Size)), Size);
-  EXPECT_LE(Mock.counts().DeviceBytes, Mock.DeviceCapacity / 8);
+  EXPECT_LE(Mock.counts().DeviceBytes, 256 * MiB);
 }
 
 TEST_F(Pool, ThresholdLimitsWhatIsKept) {

@@ -132,8 +132,6 @@ struct MockCalls {
   }
 
   static ferry_status pin(ferry_device *, void *Address, size_t Size) {
-    if (Mock->OnPinOrUnpin)
-      Mock->OnPinOrUnpin();
     const auto Lock = lock();
     const HostRange Range = HostRange::of(Address, Size);
     EXPECT_EQ(Range.outerPages().size(), Size) << "pins cover whole pages";
@@ -150,12 +148,9 @@ struct MockCalls {
   }
 
   static ferry_status unpin(ferry_device *, void *Address) {
-    if (Mock->OnPinOrUnpin)
-      Mock->OnPinOrUnpin();
     const auto Lock = lock();
     dropPinned(Address);
     --Mock->Seen.Pins;
-    Mock->Unpinned.notify_all();
     return FERRY_OK;
   }
 
@@ -164,13 +159,6 @@ struct MockCalls {
     const HostRange Range = HostRange::of(Address, Size);
     const PinnedRange *Held = findOverlap(Range);
     return Held && covers(*Held, Range);
-  }
-
-  /// Where the copy engine finds Host.
-  static void *resolve(PinnedRange *Held, HostRange Host) {
-    if (!Held || Held->OldPages.empty())
-      return Host.address();
-    return Held->OldPages.data() + (Host.Begin - Held->Range.Begin);
   }
 
   static ferry_status copy(ferry_queue *Queue, ferry_direction Direction, void *Destination,
@@ -190,10 +178,7 @@ struct MockCalls {
     if (Held)
       ++Held->CopiesInFlight;
     Queue->Work.emplace_back([=] {
-      if (Direction == FERRY_TO_HOST)
-        std::memcpy(resolve(Held, Host), Source, Size);
-      else
-        std::memcpy(Destination, resolve(Held, Host), Size);
+      std::memcpy(Destination, Source, Size);
       if (Held)
         --Held->CopiesInFlight;
     });
@@ -285,27 +270,13 @@ ferry_device_info MockPlugin::info() const {
   return {.Size = sizeof(ferry_device_info),
           .Kind = FERRY_DEVICE_GPU,
           .Name = "Mock GPU",
-          .MemoryBytes = DeviceCapacity};
+          .MemoryBytes = DeviceCapacity,
+          .NeedsWaits = NeedsWaits};
 }
 
 MockPlugin::Counts MockPlugin::counts() {
   const std::scoped_lock Lock(Mutex);
   return Seen;
-}
-
-void MockPlugin::loseOldPages(HostRange Range) {
-  const std::scoped_lock Lock(Mutex);
-  for (auto &[Begin, Held] : Pinned) {
-    if (Held.IsAllocation || !Held.Range.overlaps(Range) || !Held.OldPages.empty())
-      continue;
-    const auto *Bytes = static_cast<const std::byte *>(Held.Range.address());
-    Held.OldPages.assign(Bytes, Bytes + Held.Range.size());
-  }
-}
-
-void MockPlugin::awaitNoPins() {
-  std::unique_lock Lock(Mutex);
-  Unpinned.wait(Lock, [&] { return Seen.Pins == 0; });
 }
 
 } // namespace ferry::test

@@ -6,7 +6,6 @@
 #include "libomptarget/device/HostRange.h"
 #include "libomptarget/plugin/Plugin.h"
 
-#include <condition_variable>
 #include <functional>
 #include <map>
 #include <mutex>
@@ -42,17 +41,12 @@ public:
   ferry_device_info info() const;
   Counts counts();
 
-  /// Announces that Range is about to get new pages. Pins that touch it keep the old ones.
-  void loseOldPages(HostRange Range);
-  /// Blocks until no pin is left.
-  void awaitNoPins();
-
   size_t DeviceCapacity = 1 << 30;
   size_t PinnedCapacity = 1 << 30;
+  bool NeedsWaits = false;
   bool KernelsFault = false;
   size_t FailingWaits = 0; ///< This many more fail, and leave their work queued.
   std::function<void()> OnOpen;
-  std::function<void()> OnPinOrUnpin;
 
 private:
   friend struct MockCalls;
@@ -64,11 +58,9 @@ private:
     HostRange Range;
     bool IsAllocation;
     size_t CopiesInFlight = 0;
-    std::vector<std::byte> OldPages;
   };
 
   std::mutex Mutex;
-  std::condition_variable Unpinned;
   Counts Seen;
   size_t LiveHandles = 0;
   std::map<void *, Allocation> Allocations;

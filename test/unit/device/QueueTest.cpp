@@ -143,5 +143,13 @@ TEST_F(QueueDeathTest, WorksFromDestructorFunctions) {
   EXPECT_EXIT(UseAndExit(), testing::ExitedWithCode(0), "^1010101$");
 }
 
+using Signals = DeviceFixture;
+
+TEST_F(Signals, AreNotUsedWhereTheDriverMustSeeEachEnd) {
+  Mock.NeedsWaits = true;
+  queue().hurrySignal();
+  EXPECT_EQ(queue().signal(), nullptr);
+}
+
 } // namespace
 } // namespace ferry::test
