@@ -69,7 +69,7 @@ endforeach()
 
 # Those in gpu/ are searched before the system's headers, and the other after Clang's own.
 foreach(Header gpuintrin.h gpu/complex.h gpu/complex_cmath.h gpu/ferry_complex.inc gpu/stdio.h
-               gpu/bits/random.tcc)
+               gpu/features.h gpu/bits/random.tcc)
   cmake_path(GET Header PARENT_PATH Folder)
   configure_file(include/${Header} ${PROJECT_BINARY_DIR}/lib/ferry/include/${Header} COPYONLY)
   install(FILES include/${Header} DESTINATION lib/ferry/include/${Folder})

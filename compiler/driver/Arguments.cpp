@@ -67,10 +67,12 @@ bool stopsBeforeFinalLink(StringRef Option) {
   return is_contained(Options, Option);
 }
 
-/// Whether Clang answers Option and exits, whatever else is given.
+/// Whether Clang or the linker answers Option and exits, whatever else is given.
 bool isQuery(StringRef Option) {
   return Option.starts_with("-print-") || Option.starts_with("--print-") ||
-         is_contained({"--version", "--help", "-help", "-dumpversion", "-dumpmachine"}, Option);
+         is_contained(
+             {"--version", "--help", "-help", "-dumpversion", "-dumpmachine", "-Wl,--version"},
+             Option);
 }
 
 class Classifier {

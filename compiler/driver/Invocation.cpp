@@ -7,7 +7,10 @@
 #include "compiler/driver/Targets.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+
+#include <sys/mman.h>
 
 using llvm::append_range;
 using llvm::StringRef;
@@ -70,6 +73,41 @@ llvm::Error checkCode(const Invocation &Plan) {
   return llvm::Error::success();
 }
 
+/// Hardening and instrumentation, which Clang refuses for a GPU or cannot link there.
+bool isForHostAlone(StringRef Option) {
+  return Option.starts_with("-fcf-protection") || Option.starts_with("-finstrument-function") ||
+         Option.starts_with("-fzero-call-used-regs");
+}
+
+/// Clang reads a source once for the host and once for each target, which a pipe cannot serve.
+llvm::Expected<std::string> keepStandardInput() {
+  const auto Source = llvm::MemoryBuffer::getSTDIN();
+  if (!Source)
+    return llvm::createFileError("standard input", Source.getError());
+  const int Copy = memfd_create("stdin", 0);
+  if (Copy < 0)
+    return llvm::createFileError("standard input", llvm::errnoAsErrorCode());
+  llvm::raw_fd_ostream(Copy, /*shouldClose=*/false) << (*Source)->getBuffer();
+  return "/dev/fd/" + std::to_string(Copy);
+}
+
+llvm::Error adaptArguments(Invocation &Plan) {
+  Flags Adapted;
+  for (StringRef Before; const std::string &Argument : Plan.Arguments) {
+    const bool IsValue = takesSeparateValue(std::exchange(Before, Argument));
+    if (!IsValue && isForHostAlone(Argument))
+      Adapted.emplace_back("-Xarch_host");
+    Adapted.push_back(Argument);
+    if (IsValue || Argument != "-" || Plan.Build.OnlyPreprocesses)
+      continue;
+    if (llvm::Error Err = keepStandardInput().moveInto(Adapted.back()))
+      return Err;
+    Adapted.emplace_back("-iquote.");
+  }
+  Plan.Arguments = std::move(Adapted);
+  return llvm::Error::success();
+}
+
 } // namespace
 
 Flags Invocation::clangArguments() const {
@@ -116,6 +154,8 @@ llvm::Expected<Invocation> planInvocation(const Toolchain &Tools,
     append_range(Plan.Targets, *ForIntel);
   }
   if (llvm::Error Err = checkCode(Plan))
+    return Err;
+  if (llvm::Error Err = adaptArguments(Plan))
     return Err;
   return Plan;
 }

@@ -9,7 +9,8 @@ using Transfer = AnyTricksFixture;
 RUN_WITH_ANY_TRICKS(Transfer);
 
 TEST_P(Transfer, AnySizeArrivesAndBytesBesideItAreUntouched) {
-  for (const size_t Size : {size_t{0}, size_t{1}, 256 * KiB - 1, 256 * KiB, MiB + 1, 5 * MiB + 3}) {
+  for (const size_t Size :
+       {size_t{0}, size_t{1}, 256 * KiB - 1, 256 * KiB, MiB + 1, 5 * MiB + 3, 35 * MiB + 5}) {
     const Pages Host(Size + 200);
     const Bytes Target = onDevice(Size + 200);
     std::ranges::fill(Host, 0x11);
