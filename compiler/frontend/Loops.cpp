@@ -119,7 +119,7 @@ public:
     for (size_t Depth = 0; Depth < Nest.size(); ++Depth)
       measure(Depth);
     for (const Loop &Each : Nest)
-      if (Each.Parent)
+      if (Each.Parent && Directive.hasClausesOfKind<OMPLastprivateClause>())
         dropEmptyRowsAtEnd(Each, *Each.Parent);
     Expr *Later = Edit.number(1);
     for (size_t Depth = Nest.size(); Depth-- > 0;) {
@@ -164,14 +164,20 @@ private:
     }
   }
 
-  Expr *tripsOf(const Loop &Each) const {
+  /// The trips that the loop would make with a stride of 1.
+  Expr *roomOf(const Loop &Each) const {
     Expr *First = Edit.as(Each.End->getType(), Each.First);
     Expr *Distance = Each.goesUp() ? Edit.compute(Each.End, BO_Sub, First)
                                    : Edit.compute(First, BO_Sub, Each.End);
-    Expr *Steps = Edit.compute(Edit.compute(Distance, BO_Sub, Edit.number(Each.isStrict())), BO_Div,
-                               Each.Stride);
     return Edit.choose(Edit.compare(First, Each.Test, Each.End),
-                       Edit.compute(Steps, BO_Add, Edit.number(1)), Edit.number(0));
+                       Edit.compute(Distance, BO_Add, Edit.number(!Each.isStrict())),
+                       Edit.number(0));
+  }
+
+  Expr *tripsOf(const Loop &Each) const {
+    Expr *Room = roomOf(Each), *One = Edit.number(1);
+    Expr *Steps = Edit.compute(Edit.compute(Room, BO_Sub, One), BO_Div, Each.Stride);
+    return Edit.choose(Room, Edit.compute(Steps, BO_Add, One), Edit.number(0));
   }
 
   Expr *counterAfter(const Loop &Each, Expr *Steps) const {
@@ -210,15 +216,15 @@ private:
 
   void dropEmptyRowsAtEnd(const Loop &Each, size_t Parent) {
     if (Nest[Parent].Parent) {
-      if (Directive.hasClausesOfKind<OMPLastprivateClause>())
-        Edit.refuse(
-            Edit.Here,
-            "'lastprivate' cannot find the last iteration of a nest in which a bound depends on a "
-            "counter whose own bounds vary; collapse one loop fewer");
+      Edit.refuse(
+          Edit.Here,
+          "'lastprivate' cannot find the last iteration of a nest in which a bound depends on a "
+          "counter whose own bounds vary; collapse one loop fewer");
       return;
     }
-    Expr *InFirst = saveAt(Each, Extremes[Parent].front(), tripsOf(Each));
-    Expr *InSecond = saveAt(Each, counterAfter(Nest[Parent], Edit.number(1)), tripsOf(Each));
+    // The room between a row's bounds is linear in the row's number.
+    Expr *InFirst = saveAt(Each, Extremes[Parent].front(), roomOf(Each));
+    Expr *InSecond = saveAt(Each, counterAfter(Nest[Parent], Edit.number(1)), roomOf(Each));
     Expr *Rows = Edit.compute(Edit.compute(Edit.compute(InFirst, BO_Sub, Edit.number(1)), BO_Div,
                                            Edit.compute(InFirst, BO_Sub, InSecond)),
                               BO_Add, Edit.number(1));

@@ -39,6 +39,7 @@ public:
   bool ReadsOwnValue = false;
   bool ReadsOthers = false;
   bool MaySynchronise = false;
+  bool WritesInTurn = false; ///< As under `critical`, which shows that it is meant to be shared.
 
 private:
   bool isVariable(const Stmt *Part) const {
@@ -92,8 +93,13 @@ private:
         names<OMPLastprivateClause>(Directive, Variable)) {
       Writes = true;
     } else if (!privatises(Directive, Variable)) {
-      bool IsOwn = false;
-      forEachPart(Directive, [&](Stmt *Body) { visit(*Body, IsOwn); });
+      const Uses Inside(Directive, Variable);
+      Writes |= Inside.Writes, MaySynchronise |= Inside.MaySynchronise;
+      ReadsOwnValue |= Inside.ReadsOwnValue, ReadsOthers |= Inside.ReadsOthers;
+      WritesInTurn |=
+          Inside.WritesInTurn ||
+          (Inside.Writes && isa<OMPAtomicDirective, OMPCriticalDirective, OMPSingleDirective,
+                                OMPMasterDirective, OMPMaskedDirective>(Directive));
     }
   }
 
@@ -148,13 +154,18 @@ bool mustBeShared(OMPExecutableDirective &Target, const OMPClause &Clause, const
           : Clause.isImplicit() && !isa<OMPTargetSimdDirective>(Target);
   const QualType Type = Variable.getType().getNonReferenceType();
   const auto *Loops = dyn_cast<OMPLoopDirective>(&Target);
-  if (!HasSeveralCopies || Type->isAnyPointerType() || Type.isConstant(Edit.Context) ||
+  if (!HasSeveralCopies || Type.isConstant(Edit.Context) ||
       !Type.isTriviallyCopyableType(Edit.Context) ||
       (Loops && llvm::any_of(Loops->counters(),
                              [&](const Expr *Each) { return variableOf(Each) == &Variable; })))
     return false;
   const Uses Found(Target, Variable);
-  return Found.Writes && Found.ReadsOthers && Found.MaySynchronise;
+  if (Type->isAnyPointerType() && Found.WritesInTurn && Found.ReadsOthers &&
+      isOpenMPParallelDirective(Target.getDirectiveKind()))
+    Edit.refuse(Target.getBeginLoc(),
+                "Clang would give each thread a copy of the pointer '" + Variable.getName() +
+                    "', which OpenMP shares; change an index instead of the pointer");
+  return !Type->isAnyPointerType() && Found.Writes && Found.ReadsOthers && Found.MaySynchronise;
 }
 
 /// Returns the clause without the variables that the device must not copy.
@@ -164,6 +175,11 @@ OMPClause *shareVariables(OMPExecutableDirective &Target, OMPFirstprivateClause 
   for (auto [Item, Copy, Value] :
        llvm::zip(Clause.getVarRefs(), Clause.private_copies(), Clause.inits())) {
     const VarDecl *Variable = variableOf(Item);
+    if (Variable && Variable->getType()->isVariableArrayType() &&
+        (Target.hasClausesOfKind<OMPNowaitClause>() || Target.hasClausesOfKind<OMPDependClause>()))
+      Edit.refuse(
+          Item->getExprLoc(),
+          "Clang's task has no room for this array of variable length; map it with 'to' instead");
     const bool IsShared = Variable && mustBeShared(Target, Clause, *Variable, Edit);
     if (IsShared)
       captureByReference(Target, *Variable, Edit.isForDevice(), Edit);

@@ -62,6 +62,16 @@ void refused(int N, int *A) {
 #pragma omp target map(iterator(I = 0 : 2), to : Rows[I][0 : N])
   N = 1;
 
+  // CHECK: refusals.c:[[@LINE+1]]:{{.*}} ferry: {{.*}}a copy of the pointer 'A'{{.*}}change an index
+#pragma omp target parallel
+#pragma omp critical
+  *A++ = 1;
+
+  int Row[N];
+  // CHECK: refusals.c:[[@LINE+1]]:{{.*}} ferry: {{.*}}array of variable length; map it
+#pragma omp target nowait firstprivate(Row)
+  A[0] = Row[0];
+
 #pragma omp target
   // CHECK: refusals.c:[[@LINE+1]]:{{.*}} ferry: Clang ignores 'if' on 'teams'; write num_teams
 #pragma omp teams if (N)

@@ -22,7 +22,7 @@ CASE(Triangles) {
   for (int N = 0; N < Side; N += 1 + N) {
     CONTEXT("%d rows", N);
     NEST((int J = 0; J < N; ++J), (int K = 0; K < J; ++K), target teams distribute parallel for);
-    NEST((int J = 0; J < N; ++J), (int K = J + 3; K < N; K += 2), target teams distribute);
+    NEST((int J = 0; J < N; ++J), (int K = 2 * J + 1; K < N; K += 3), target teams distribute);
     NEST((unsigned J = N; J > 0; --J), (unsigned K = 0; K < J; ++K), target parallel for);
     NEST((int J = 0; J < N; ++J), (int K = N; K < J; ++K), target teams loop);
   }
