@@ -27,6 +27,9 @@ int siblingDevice(const char *Routine, int Number);
 void awaitQueue(const char *Routine, int Device, int Queue);
 void awaitAllQueues(const char *Routine, int Device);
 
+/// Drops the references that OpenACC's routines have made on a device that has started.
+void dropData(const char *Routine, int Device);
+
 } // namespace ferry::acc
 
 #endif // FERRY_API_ACC_H

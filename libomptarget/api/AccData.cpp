@@ -1,6 +1,6 @@
 /// \file
 /// OpenACC's data routines, each as the OpenMP construct or routine that does the same. So the
-/// dynamic reference count is OpenMP's own, and every view of a program shows their transfers.
+/// references that they make are among OpenMP's, and every view of a program shows their transfers.
 #include "libomptarget/api/Acc.h"
 #include "libomptarget/api/Association.h"
 #include "libomptarget/api/Constructs.h"
@@ -22,6 +22,16 @@ uintptr_t addressOf(const void *Pointer) { return reinterpret_cast<uintptr_t>(Po
 std::string describe(const void *Host, size_t Bytes) {
   return describeItem(nullptr, addressOf(Host), Bytes);
 }
+
+/// How many of each mapping's references OpenACC's routines have made, by device and first byte.
+struct DynamicCounts {
+  static DynamicCounts &all() {
+    static DynamicCounts &Instance = *new DynamicCounts;
+    return Instance;
+  }
+  std::mutex Mutex; ///< Comes before the table's lock.
+  std::map<std::pair<int, uintptr_t>, uint32_t> Counts;
+};
 
 /// One call of a routine, on one device.
 class Call {
@@ -87,11 +97,21 @@ public:
     if (!Host || Bytes == 0)
       return nullptr;
     run(Phase::Entry, Host, Host, Bytes, Flags);
+    count(Host, Bytes, [](uint32_t Own, uint32_t All) { return std::min(Own + 1, All); });
     return find(Host, Bytes);
   }
 
+  /// Where OpenACC has references, it drops no others, which may be those of a `target data`.
   void exit(void *Host, size_t Bytes, uint64_t Flags) const {
-    if (Host && Bytes > 0)
+    if (!Host || Bytes == 0)
+      return;
+    uint32_t Times = 1;
+    count(Host, Bytes, [&](uint32_t Own, uint32_t) {
+      if (Own > 0 && (Flags & MapDelete))
+        Times = Own, Flags &= ~MapDelete;
+      return Own - std::min(Own, Times);
+    });
+    while (Times-- > 0)
       run(Phase::Exit, Host, Host, Bytes, Flags);
   }
 
@@ -109,12 +129,30 @@ public:
       refuse(Routine, "cannot copy to or from a null pointer");
   }
 
+  void dropAll() const;
   void attach(void **Pointer) const;
   void detach(void **Pointer, bool IsFinal) const;
 
   int device() const { return Number; }
 
 private:
+  /// Change gets OpenACC's count of the range's mapping and the whole count, and gives the first
+  /// anew.
+  void count(void *Host, size_t Bytes,
+             llvm::function_ref<uint32_t(uint32_t, uint32_t)> Change) const {
+    DynamicCounts &Dynamic = DynamicCounts::all();
+    const AtWork Busy;
+    const std::scoped_lock Lock(Dynamic.Mutex);
+    const std::optional<Mapping> Found =
+        Target ? firstOverlap(addressOf(Host), Bytes) : std::nullopt;
+    if (!Found)
+      return;
+    uint32_t &Own = Dynamic.Counts[{Number, Found->Begin}];
+    Own = Change(std::min(Own, Found->References), Found->References);
+    if (Own == 0)
+      Dynamic.Counts.erase({Number, Found->Begin});
+  }
+
   [[noreturn]] void stop(llvm::Error Cause) const {
     fail(nullptr, asPrefix(lineOf({nullptr, CodeAddress})) + Routine, std::move(Cause));
   }
@@ -139,6 +177,18 @@ private:
   int Number;
   OffloadDevice *Target;
 };
+
+void Call::dropAll() const {
+  std::vector<uintptr_t> Begins;
+  {
+    const std::scoped_lock Lock(DynamicCounts::all().Mutex);
+    for (const auto &[Owner, Begin] : llvm::make_first_range(DynamicCounts::all().Counts))
+      if (Owner == Number)
+        Begins.push_back(Begin);
+  }
+  for (const uintptr_t Begin : Begins)
+    exit(reinterpret_cast<void *>(Begin), 1, MapDelete);
+}
 
 /// The table knows whether a pointer is attached; OpenACC also counts how often.
 struct Reattachments {
@@ -215,6 +265,10 @@ void copyAcross(const char *Routine, void *To, void *From, size_t Bytes, int ToN
 }
 
 } // namespace
+
+void acc::dropData(const char *Routine, int Device) {
+  Call(Routine, acc_async_sync, Device).dropAll();
+}
 
 // Each of these defines a routine and its _async form.
 #define FERRY_RANGE_ROUTINE(Result, Name, Step, Flags)                                             \

@@ -2,10 +2,14 @@
 /// OpenACC's routines that count, choose and describe devices. OpenACC numbers devices within each
 /// type; everything named Device here is OpenMP's number.
 #include "libomptarget/api/Acc.h"
+#include "libomptarget/process/Export.h"
+#include "libomptarget/process/HiddenHelpers.h"
 #include "libomptarget/runtime/DeviceChoice.h"
 #include "libomptarget/support/Activity.h"
 
 #include "llvm/ADT/STLExtras.h"
+
+#include <dlfcn.h>
 
 using namespace ferry;
 using namespace ferry::acc;
@@ -14,6 +18,22 @@ namespace {
 
 /// The number that the thread last chose within each type.
 thread_local std::array<std::optional<int>, acc_device_cpu + 1> ChosenNumbers;
+
+/// OpenACC's device belongs to the thread, but OpenMP's default to a task, which may have ended.
+thread_local std::optional<int> ChosenDevice;
+
+void setDefaultDevice(int Device) {
+  static const auto InLibomp = reinterpret_cast<void (*)(int)>(dlsym(
+      dlopen(helpers::openmpLibrary()->l_name, RTLD_LAZY | RTLD_NOLOAD), "omp_set_default_device"));
+  InLibomp(Device);
+}
+
+/// Also makes it OpenMP's again.
+int defaultDevice() {
+  if (ChosenDevice)
+    setDefaultDevice(*ChosenDevice);
+  return omp_get_default_device();
+}
 
 acc_device_t typeOfDevice(int Device) {
   const DeviceList &List = runtime().devices();
@@ -79,14 +99,14 @@ int firstNumber(acc_device_t Type) {
 
 void choose(const char *Routine, int Number, acc_device_t Type) {
   const int Device = findDevice(Routine, Number, Type);
-  for (const int Each : {omp_get_default_device(), Device})
+  for (const int Each : {defaultDevice(), Device})
     ChosenNumbers[typeOfDevice(Each)] = numberWithin(typeOfDevice(Each), Each);
-  omp_set_default_device(Device);
+  setDefaultDevice(*(ChosenDevice = Device));
 }
 
 /// The number that choosing the type would give.
 int currentNumber(acc_device_t Type) {
-  if (const std::optional<int> Number = numberWithin(Type, omp_get_default_device()))
+  if (const std::optional<int> Number = numberWithin(Type, defaultDevice()))
     return *Number;
   const size_t Slot = resolve(Type);
   if (Slot < ChosenNumbers.size())
@@ -101,19 +121,27 @@ const Device *hardwareOf(int Device) {
   return Device < List.size() ? &List.Devices[Device]->hardware() : nullptr;
 }
 
-/// As with omp_pause_resource, mapped data stays, since OpenMP's constructs may still count on it.
+/// What OpenMP's constructs have mapped stays, since they may still count on it.
 void shutDown(const char *Routine, int Device) {
   awaitAllQueues(Routine, Device);
   const AtWork Busy;
-  if (const DeviceList &List = runtime().devices(); Device < List.size())
+  if (const DeviceList &List = runtime().devices();
+      Device < List.size() && List.Devices[Device]->hardware().isStarted()) {
+    dropData(Routine, Device);
     List.Devices[Device]->hardware().trim();
+  }
 }
 
 } // namespace
 
+FERRY_EXPORT void omp_set_default_device(int Device) {
+  ChosenDevice.reset();
+  setDefaultDevice(Device);
+}
+
 int acc::currentDevice(const char *Routine) {
   const DeviceList &List = runtime().devices();
-  const int Device = omp_get_default_device();
+  const int Device = defaultDevice();
   if (Device == InitialDevice || List.Policy == OffloadPolicy::Disabled)
     return List.size();
   if (Device < 0 || Device > List.size())

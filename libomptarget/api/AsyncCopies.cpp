@@ -1,34 +1,59 @@
 /// \file
-/// The _async routines. Each makes a target task, which OpenMP allows to run at once: it waits for
-/// the task's dependences and then does the work.
+/// The _async routines. Each makes a target task. One without dependences runs at once, as OpenMP
+/// allows.
 #include "libomptarget/api/Copies.h"
 #include "libomptarget/api/Exports.h"
 #include "libomptarget/deferred/Tasks.h"
+#include "libomptarget/support/Messages.h"
 
+#include <functional>
 #include <vector>
 
-using ferry::Dependence;
+using namespace ferry;
 
-static void awaitDependences(int Count, const Dependence *const *Objects) {
+namespace {
+
+struct Deferred {
+  TaskRecord Header;
+  std::function<int()> Work;
+};
+
+int32_t runDeferred(int32_t, TaskRecord *Record) {
+  // Nobody is left to take a result, so a failure can only stop the program.
+  if (std::exchange(reinterpret_cast<Deferred *>(Record)->Work, nullptr)() != 0)
+    fatal("a copy that an _async routine had deferred has failed");
+  return 0;
+}
+
+int runAfter(int Count, const Dependence *const *Objects, int Device, std::function<int()> Work) {
   if (Count <= 0 || !Objects)
-    return;
+    return Work();
   std::vector<Dependence> All;
   for (int Index = 0; Index < Count; ++Index) {
     // The record before an object's first holds their number.
     const Dependence *First = Objects[Index];
     All.insert(All.end(), First, First + First[-1].Address);
   }
-  static constexpr ferry::clang::Location Nowhere{{}, ";unknown;unknown;0;0;;"};
-  __kmpc_omp_wait_deps(&Nowhere, __kmpc_global_thread_num(&Nowhere), All.size(), All.data(), 0,
-                       nullptr);
+  static constexpr clang::Location Nowhere{{}, ";unknown;unknown;0;0;;"};
+  constexpr int32_t Tied = 1;
+  const int32_t Thread = __kmpc_global_thread_num(&Nowhere);
+  TaskRecord *Record = __kmpc_omp_target_task_alloc(&Nowhere, Thread, Tied, sizeof(Deferred), 0,
+                                                    runDeferred, Device);
+  std::construct_at(&reinterpret_cast<Deferred *>(Record)->Work, std::move(Work));
+  __kmpc_omp_task_with_deps(&Nowhere, Thread, Record, static_cast<int32_t>(All.size()), All.data(),
+                            0, nullptr);
+  return 0;
 }
+
+} // namespace
 
 FERRY_EXPORT int omp_target_memcpy_async(void *To, const void *From, size_t Size, size_t ToOffset,
                                          size_t FromOffset, int ToDevice, int FromDevice, int Count,
                                          const Dependence *const *Objects) {
-  awaitDependences(Count, Objects);
-  return ferry::copyBytes(FERRY_THIS_ROUTINE, To, From, Size, ToOffset, FromOffset, ToDevice,
-                          FromDevice);
+  const Routine Call = FERRY_THIS_ROUTINE;
+  return runAfter(To && From ? Count : 0, Objects, ToDevice, [=] {
+    return copyBytes(Call, To, From, Size, ToOffset, FromOffset, ToDevice, FromDevice);
+  });
 }
 
 FERRY_EXPORT int omp_target_memcpy_rect_async(void *To, const void *From, size_t ElementSize,
@@ -38,14 +63,28 @@ FERRY_EXPORT int omp_target_memcpy_rect_async(void *To, const void *From, size_t
                                               const size_t *FromDimensions, int ToDevice,
                                               int FromDevice, int Count,
                                               const Dependence *const *Objects) {
-  awaitDependences(Count, Objects);
-  return ferry::copyRectangle(FERRY_THIS_ROUTINE, To, From, ElementSize, Rank, Volume, ToOffsets,
-                              FromOffsets, ToDimensions, FromDimensions, ToDevice, FromDevice);
+  const Routine Call = FERRY_THIS_ROUTINE;
+  std::vector<size_t> Shape; // The caller's arrays may be gone when the task runs.
+  for (const size_t *Each : {Volume, ToOffsets, FromOffsets, ToDimensions, FromDimensions}) {
+    if (!To || !From || Rank < 1 || !Each)
+      return copyRectangle(Call, To, From, ElementSize, Rank, Volume, ToOffsets, FromOffsets,
+                           ToDimensions, FromDimensions, ToDevice, FromDevice);
+    Shape.insert(Shape.end(), Each, Each + Rank);
+  }
+  return runAfter(Count, Objects, ToDevice, [=] {
+    auto Part = [&](size_t Index) { return &Shape[Index * Rank]; };
+    return copyRectangle(Call, To, From, ElementSize, Rank, Part(0), Part(1), Part(2), Part(3),
+                         Part(4), ToDevice, FromDevice);
+  });
 }
 
 FERRY_EXPORT void *omp_target_memset_async(void *Address, int Value, size_t Size, int Device,
                                            int Count, const Dependence *const *Objects) {
-  awaitDependences(Count, Objects);
-  const ferry::RoutineScope Within(FERRY_THIS_ROUTINE);
-  return omp_target_memset(Address, Value, Size, Device);
+  const Routine Call = FERRY_THIS_ROUTINE;
+  runAfter(Count, Objects, Device, [=] {
+    const RoutineScope Within(Call);
+    omp_target_memset(Address, Value, Size, Device);
+    return 0;
+  });
+  return Address;
 }

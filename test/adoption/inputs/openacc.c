@@ -169,9 +169,9 @@ static void devices(void) {
   EXPECT(omp_get_default_device() == omp_get_initial_device() && acc_get_device_num(Type) == 1);
   EXPECT(acc_copyin(Data, Bytes) == Data && acc_hostptr(Data) == Data);
   acc_set_device_type(Type);
+  acc_update_self(Other, Bytes);
   acc_shutdown(Type);
-  acc_copyout(Other, Bytes);
-  EXPECT(memcmp(Other, Data, Bytes) == 0);
+  EXPECT(memcmp(Other, Data, Bytes) == 0 && !acc_is_present(Other, Bytes));
 
   acc_set_device_num(-1, Type);
   EXPECT(omp_get_default_device() == 0);

@@ -78,6 +78,26 @@ CASE(AsynchronousCopyKeepsItsDependences) {
   omp_target_free(Block, 0);
 }
 
+CASE(AsyncCopyReturnsBeforeItsDependenceIsMet) {
+  int Value = 0, Got = 0, *Block = omp_target_alloc(sizeof Value, 0);
+  omp_depend_t Needs;
+#pragma omp depobj(Needs) depend(in : Value)
+#pragma omp parallel num_threads(2)
+#pragma omp single
+  {
+    omp_event_handle_t Event;
+#pragma omp task detach(Event) depend(out : Value) shared(Value)
+    Value = 5;
+    omp_target_memcpy_async(Block, &Value, sizeof Value, 0, 0, 0, HOST, 1, &Needs);
+    omp_fulfill_event(Event);
+#pragma omp taskwait
+  }
+  omp_target_memcpy(&Got, Block, sizeof Got, 0, 0, HOST, 0);
+  CHECK_EQ(Got, 5);
+#pragma omp depobj(Needs) destroy
+  omp_target_free(Block, 0);
+}
+
 CASE(Memset) {
   unsigned char Got[16], *Block = omp_target_alloc(sizeof Got, 0);
   CHECK(omp_target_memset(Block, 1, sizeof Got, 0) == Block);
