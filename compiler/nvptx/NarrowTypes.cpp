@@ -1,4 +1,4 @@
-#include "compiler/nvptx/NarrowStores.h"
+#include "compiler/nvptx/NarrowTypes.h"
 
 #include "base/PtxScanner.h"
 
@@ -49,10 +49,25 @@ std::string repairStore(const PtxLine &Line) {
   if (Cuts.empty())
     return std::string(Line.Text);
   const std::string List = join(Operands, ", ");
-  const StringRef Start(Line.Word.data(), Source.data() - Line.Word.data());
+  const StringRef Start = StringRef(Line.Text).slice(Line.Word.data() - Line.Text.data(),
+                                                     Source.data() - Line.Text.data());
   return ("\t{ " + Cuts + Start + " " + (Source.contains('{') ? "{" + List + "}" : List) + "; }" +
           StringRef(Line.Text).split(';').second)
       .str();
+}
+
+bool isShortExtreme(StringRef Opcode) {
+  return is_contained({"min.s16", "max.s16", "min.u16", "max.u16"}, Opcode);
+}
+
+std::string widenExtreme(const PtxLine &Line) {
+  const auto [Result, Sources] = StringRef(Line.Operands).split(',');
+  const auto [Left, Right] = Sources.split(',');
+  return formatv("\t{{ .reg .b32 %ferry_a, %ferry_b; cvt.{1}32.{1}16 %ferry_a, {3}; "
+                 "cvt.{1}32.{1}16 %ferry_b, {4}; {0}.{1}32 %ferry_a, %ferry_a, %ferry_b; "
+                 "cvt.u16.u32 {2}, %ferry_a; }{5}",
+                 Line.Word.substr(0, 3), Line.Word[4], Result.trim(), Left.trim(), Right.trim(),
+                 StringRef(Line.Text).split(';').second);
 }
 
 bool storesPartOfResultWord(const PtxLine &Line) {
@@ -69,13 +84,14 @@ bool endsPostponement(StringRef Text) {
 
 } // namespace
 
-std::string repairNarrowStores(StringRef Ptx) {
+std::string repairNarrowTypes(StringRef Ptx) {
   std::string Result, Postponed;
   PtxScanner Lines(Ptx);
   while (const std::optional<PtxLine> Line = Lines.next()) {
     if (!Postponed.empty() && endsPostponement(Line->Text))
       Result += std::exchange(Postponed, "");
-    (storesPartOfResultWord(*Line) ? Postponed : Result) += repairStore(*Line) + '\n';
+    (storesPartOfResultWord(*Line) ? Postponed : Result) +=
+        (isShortExtreme(Line->Word) ? widenExtreme(*Line) : repairStore(*Line)) + '\n';
   }
   return Result + Postponed;
 }

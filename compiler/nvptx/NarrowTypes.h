@@ -1,5 +1,5 @@
 /// \file
-/// Two repairs for all PTX that Ferry compiles, in an object, at link time or at run time.
+/// Three repairs for all PTX that Ferry compiles, in an object, at link time or at run time.
 ///
 /// PTX lets a store take the low bits of a wider register. But if a floating-point instruction
 /// wrote that register, NVIDIA's assembler (12.4 and 13.0) stores the number converted to an
@@ -9,8 +9,11 @@
 /// The assembler also builds each word of a function's result from the narrow stores into it, and
 /// forgets the earlier ones at any instruction that it expands into a routine: a division, or at
 /// -O0 a 64-bit `bfe`. LLVM 19 puts those between the bytes of a packed struct.
-#ifndef FERRY_COMPILER_NVPTX_NARROWSTORES_H
-#define FERRY_COMPILER_NVPTX_NARROWSTORES_H
+///
+/// For sm_90 it merges a 16-bit `min` or `max` with a comparison of its result, into an instruction
+/// for pairs whose two halves set one predicate. The unused half then decides the comparison.
+#ifndef FERRY_COMPILER_NVPTX_NARROWTYPES_H
+#define FERRY_COMPILER_NVPTX_NARROWTYPES_H
 
 #include "llvm/ADT/StringRef.h"
 
@@ -18,10 +21,11 @@
 
 namespace ferry::ptx {
 
-/// Cuts each register down to size before a narrower store, and puts the narrow stores of a result
-/// together at the end of their block. The assembler gets both right.
-std::string repairNarrowStores(llvm::StringRef Ptx);
+/// Cuts each register down to size before a narrower store, puts the narrow stores of a result
+/// together at the end of their block, and takes extremes in 32 bits. The assembler gets those
+/// right.
+std::string repairNarrowTypes(llvm::StringRef Ptx);
 
 } // namespace ferry::ptx
 
-#endif // FERRY_COMPILER_NVPTX_NARROWSTORES_H
+#endif // FERRY_COMPILER_NVPTX_NARROWTYPES_H
