@@ -1,11 +1,10 @@
 /// \file
 /// OpenMP's routines that name devices and pause them. None starts a device.
 #include "libomptarget/api/Exports.h"
-#include "libomptarget/process/HiddenHelpers.h"
 #include "libomptarget/process/Process.h"
 #include "libomptarget/support/Activity.h"
 
-#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringRef.h"
 
 using namespace ferry;
 
@@ -39,15 +38,9 @@ void pauseKnownDevices() {
     Each->hardware().trim();
 }
 
-/// libomp crashes after a hard pause if another thread has started teams, as a CPU device's has.
-int pauseHost(int Kind) {
-  bool ServesDevice = llvm::any_of(runtime().knownDevices(), [](const auto &Each) {
-    return Each->hardware().isCpu() && Each->hardware().isStarted();
-  });
-  if (Kind == HardPause && !ServesDevice)
-    helpers::retire(); // It stops them for good.
-  return __kmpc_pause_resource(ServesDevice ? SoftPause : Kind);
-}
+/// libomp's hard pause races with any other thread that has used it, as a device's and the hidden
+/// helpers have. OpenMP lets it keep what a soft one does.
+int pauseHost() { return __kmpc_pause_resource(SoftPause); }
 
 } // namespace
 
@@ -69,7 +62,7 @@ FERRY_EXPORT int omp_pause_resource(int Kind, int Device) {
     return Failure;
   const DeviceList &List = runtime().devices();
   if (Device == List.size() || Device == InitialDevice)
-    return pauseHost(Kind);
+    return pauseHost();
   if (Device < 0 || Device > List.size())
     return Failure;
   const AtWork Busy;
@@ -81,7 +74,7 @@ FERRY_EXPORT int omp_pause_resource_all(int Kind) {
   if (!isPause(Kind))
     return Failure;
   pauseKnownDevices();
-  return pauseHost(Kind);
+  return pauseHost();
 }
 
 // libomp forwards to this, where it comes first in the link order.
