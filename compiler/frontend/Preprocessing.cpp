@@ -16,15 +16,19 @@ public:
     if (Next.is(tok::annot_pragma_openmp)) {
       checkListItems(true, Next.getLocation());
       Words = {""};
+      Depth = 0;
     } else if (Next.is(tok::annot_pragma_openmp_end)) {
       Words.clear();
     } else if (!Words.empty()) {
       if (Words.size() > 2 && Words.back() == "(")
         checkArgument(Words[1], Words[Words.size() - 2], Next);
+      Depth += Next.is(tok::l_paren) - Next.is(tok::r_paren);
       Words.push_back(Next.is(tok::l_paren)      ? "("
                       : Next.is(tok::identifier) ? Next.getIdentifierInfo()->getName()
                                                  : "");
       HasSeenTarget |= Words.back() == "target";
+      if (Depth == 0 && Words[1] == "target" && Words.back() == "induction")
+        refuseInduction(const_cast<Token &>(Next));
     } else if (HasSeenTarget) {
       checkListItems(false, Next.getLocation());
     }
@@ -42,6 +46,14 @@ private:
                                        "number; choose with an 'if' statement");
   }
 
+  /// Clang 19 would drop the clause and all after it. Clang 22 never gets past its name.
+  void refuseInduction(Token &Name) const {
+    Edit.refuse(Name.getLocation(),
+                "Clang cannot compile 'induction'; compute the variable from the loop's counter");
+    Name.setIdentifierInfo(&Edit.Context.Idents.get("_"));
+    Name.setLength(1);
+  }
+
   /// Clang tries each member access of a region as an item of `map`, and reports one that is none.
   /// That error belongs to directives alone.
   void checkListItems(bool On, SourceLocation From) {
@@ -53,6 +65,7 @@ private:
 
   const Editor &Edit;
   SmallVector<StringRef> Words; ///< Of the directive that is being read.
+  int Depth = 0;                ///< Of parentheses in it.
   bool HasSeenTarget = false;
   bool ChecksItems = true;
 };

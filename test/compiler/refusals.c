@@ -7,6 +7,7 @@
 // RUN:   | FileCheck %s --check-prefix=MISSING
 // RUN: %if clang19 %{ not %host-ir -DOLD %s 2>&1 | FileCheck %s --check-prefix=OLD %}
 // RUN: %if clang19 %{ not %host-ir -DNOWAIT %s 2>&1 | FileCheck %s --check-prefix=NOWAIT %}
+// RUN: not %host-ir -DINDUCTION %s 2>&1 | FileCheck %s --check-prefix=INDUCTION
 // RUN: not %host-ir -DNUMBER -fopenmp-version=52 %s 2>&1 | FileCheck %s --check-prefix=NUMBER
 // RUN: not %host-ir -DITEM %s 2>&1 | FileCheck %s --check-prefix=ITEM
 
@@ -34,6 +35,11 @@ void refused(int N, int *A) {
   // NOWAIT: refusals.c:[[@LINE+1]]:{{.*}} ferry: {{.*}}'nowait' with a condition{{.*}}use Clang 22
 #pragma omp target nowait(N)
   A[0] = 1;
+#elif defined(INDUCTION)
+  // INDUCTION: refusals.c:[[@LINE+1]]:{{.*}} ferry: {{.*}}'induction'{{.*}}from the loop
+#pragma omp target parallel for induction(step(2), * : N)
+  for (int I = 0; I < 9; ++I)
+    A[I] = N;
 #elif defined(NUMBER)
   // NUMBER: refusals.c:[[@LINE+1]]:{{.*}} ferry: {{.*}}choose with an 'if' statement
 #pragma omp metadirective when(target_device = {device_num(N)} : parallel)
@@ -54,7 +60,7 @@ void refused(int N, int *A) {
 #pragma omp masked taskloop filter(1)
   for (int I = 0; I < 9; ++I)
     A[I] = I;
-#else
+#elif !defined(__clang_analyzer__) // clang-tidy would ask for other versions of OpenMP.
   // CHECK: refusals.c:[[@LINE+1]]:{{.*}} ferry: the rows of this section lie behind pointers{{.*}}in a loop
 #pragma omp target update to(Rows[0 : 2][0 : N])
 
