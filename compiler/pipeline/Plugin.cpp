@@ -23,7 +23,7 @@ namespace ferry {
 namespace {
 
 bool applies(Stage Which, const Module &M) {
-  const Triple Target(M.getTargetTriple());
+  const auto Target = Triple(M.getTargetTriple());
   if (Which == Stage::Late)
     return Target.isNVPTX();
   const bool NeedsLowering =

@@ -3,6 +3,8 @@
 #include "compiler/ir/Calls.h"
 #include "compiler/ir/Variables.h"
 
+#include "llvm/IR/Constants.h"
+
 using namespace llvm;
 
 namespace ferry {

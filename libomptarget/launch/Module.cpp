@@ -105,7 +105,7 @@ llvm::Error Module::write(Queue &Through, const llvm::Twine &Name, const T &Valu
   llvm::Expected<void *> Address = findGlobal(Name);
   if (!Address)
     return Address.takeError();
-  return Through.uploadTemporary(static_cast<char *>(*Address) + Offset, &Value, sizeof Value);
+  return Through.uploadTemporary(static_cast<char *>(*Address) + Offset, &Value, sizeof(T));
 }
 
 llvm::Error Module::adoptLlvmRuntime(Queue &Through, const abi::DeviceEnvironment &Environment) {

@@ -82,9 +82,11 @@ ferry_status openDevice(int32_t Index, ferry_device **Out) {
   CUresult Result = Driver.cuDeviceGet(&Device->Handle, Index);
   if (Result == CUDA_SUCCESS)
     Result = Driver.cuDevicePrimaryCtxRetain(&Device->Primary.Handle, Device->Handle);
-  if (Result == CUDA_SUCCESS)
-    if ((Result = Driver.cuCtxGetId(Device->Primary.Handle, &Device->Primary.Id)))
+  if (Result == CUDA_SUCCESS) {
+    Result = Driver.cuCtxGetId(Device->Primary.Handle, &Device->Primary.Id);
+    if (Result != CUDA_SUCCESS)
       Driver.cuDevicePrimaryCtxRelease_v2(Device->Handle);
+  }
   return publish(Result, "start the GPU", Device, Out);
 }
 

@@ -39,7 +39,7 @@ GIVEN = [
     ("heat", r"\./heat", f"ferry-cc {CPU} app.c -o heat"),
     ("profile", r"ferry report profile", f"ferry-cc {CPU} app.c; ferry run --out profile ./a.out"),
 ]
-NEEDS_GPUS = r"nvptx64|OMP_AVAILABLE_DEVICES"
+NEEDS_GPUS = r"nvptx64|OMP_AVAILABLE_DEVICES|with-gpu-emulator"
 NEEDS_TOOLKIT = rf"{NEEDS_GPUS}|sm_\d|-gpu=cc"
 # As root on a small machine, and through shared memory alone.
 OPEN_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",

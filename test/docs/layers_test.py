@@ -56,8 +56,8 @@ class Layers(unittest.TestCase):
     def test_only_the_reader_knows_the_symbols_of_a_front_end(self) -> None:
         for source in set(sources(ROOT / "compiler")) - set(sources(ROOT / "compiler/reader")):
             with self.subTest(source.name):
-                self.assertEqual(re.findall(r'"[^"\n]*(?:__kmpc|__tgt|_omp_o|omp\$|omp_outl)[^"\n]*"',
-                                            source.read_text()), [])
+                symbol = r'"[^"\n]*(?:__kmpc|__tgt|_omp_o|omp\$|omp_outl)[^"\n]*"'
+                self.assertEqual(re.findall(symbol, source.read_text()), [])
 
 
 if __name__ == "__main__":

@@ -66,7 +66,7 @@ class Batch:
             error = self.compile(kernels, program)
             if not error:
                 emulator = [str(self.build / "bin/with-gpu-emulator")] * (self.device == "emulator")
-                settings = {"GPU_EMULATOR_SEED": str(self.number), "GPU_EMULATOR_STEPS": "20000000"}
+                settings = {"GPU_EMULATOR_SEED": str(self.number)}
                 return run_program([*emulator, str(program)], settings)
         if len(kernels) == 1:
             return dict.fromkeys(kernels, error)

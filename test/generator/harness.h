@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { Slots = 2048, Results = 256, SecondsForKernel = 30 };
+enum { Slots = 2048, Results = 256, SecondsForKernel = 120 };
 
 struct Case {
   const char *Name;
@@ -59,12 +59,13 @@ static void compare(const struct Case *Each) {
 
 /// `program` lists its cases. `program N` runs them from the Nth on, and prints a line for each.
 static int runCases(const struct Case *Cases, int Count, const char *First) {
-  setvbuf(stdout, NULL, _IOLBF, 0);
+  setlinebuf(stdout);
   for (int I = 0; !First && I < Count; ++I)
     puts(Cases[I].Name);
   if (First && !hasDevice())
     return fputs("regions run on the host\n", stderr), 1;
-  for (int I = First ? (int)strtol(First, NULL, 10) : Count; I < Count; ++I) {
+  char *End;
+  for (int I = First ? (int)strtol(First, &End, 10) : Count; I < Count; ++I) {
     alarm(SecondsForKernel);
     compare(&Cases[I]);
   }

@@ -15,7 +15,7 @@ PROGRAMS = [
 
 class Wrappers(ShellTest):
     def test_the_linker_tells_its_version_as_meson_expects(self):
-        self.assertRegex(self.sh("ferry-cc -Wl,--version"), "GNU ld|LLD")
+        self.assertRegex(self.shell("ferry-cc -Wl,--version").stdout, "GNU ld|LLD")
 
     def test_programs_run_on_the_cpu_device(self):
         for compiler, source, output in PROGRAMS:

@@ -26,7 +26,7 @@ struct Launch {
 
   const Kernel *Code = nullptr;
   void **Arguments = nullptr;
-  std::minstd_rand Random;
+  std::minstd_rand Random{static_cast<std::minstd_rand::result_type>(Seed)};
   Block Current;
   unsigned Self = 0;
   uint64_t StepsLeft = 0;

@@ -4,6 +4,7 @@
 // RUN: %t
 #include "check.h"
 
+#ifndef __clang_analyzer__ // clang-tidy reads these programs as OpenMP 5.1.
 CASE(RegionWithAFalseNowaitHasEnded) {
   static int Done;
 #pragma omp target nowait(atRunTime(0)) map(Done)
@@ -11,6 +12,7 @@ CASE(RegionWithAFalseNowaitHasEnded) {
   CHECK_EQ(*(volatile int *)&Done, 1);
 #pragma omp taskwait
 }
+#endif
 
 CASE(ConditionalLastprivate) {
   int Last = -1;

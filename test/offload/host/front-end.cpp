@@ -48,12 +48,14 @@ CASE(GlobalsWhoseValuesHaveAnotherLayout) {
   CHECK_EQ(Sum, 41 + 7 + 100 + 3 + 41);
 }
 
+#ifndef __clang_analyzer__ // clang-tidy lacks Ferry's plugin, without which Clang rejects this.
 CASE(MemberOfACallsResult) {
   int Inputs[1] = {static_cast<int>(atRunTime(6))}, Got = 0;
 #pragma omp target map(Got)
   Got = make(Inputs[0]).Passes;
   CHECK_EQ(Got, 6);
 }
+#endif
 
 CASE(PresentScalarHasItsMappedValue) {
   int Scale = 12, Got[1] = {};

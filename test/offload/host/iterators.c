@@ -3,6 +3,7 @@
 // RUN: %t
 #include "check.h"
 
+#ifndef __clang_analyzer__ // clang-tidy lacks Ferry's plugin, without which Clang rejects this.
 CASE(EachRowIsMapped) {
   int Cells[3][4] = {{0}}, *Rows[3] = {Cells[0], Cells[1], Cells[2]}, Count = atRunTime(3);
 #pragma omp target enter data map(iterator(J = 0 : Count : 2), to : Rows[J][0 : 4])
@@ -10,6 +11,7 @@ CASE(EachRowIsMapped) {
 #pragma omp target exit data map(iterator(J = 0 : Count), release : Rows[J][0 : 4])
   CHECK_EACH(3, isPresent(Cells[I]), 0);
 }
+#endif
 
 #if __clang_major__ >= 22 // Clang 19 does not parse this.
 CASE(EachElementIsUpdated) {
