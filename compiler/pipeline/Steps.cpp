@@ -26,6 +26,7 @@
 #include "compiler/plan/Description.h"
 #include "compiler/reader/Clang.h"
 #include "compiler/reader/Kernels.h"
+#include "compiler/reader/RuntimeCalls.h"
 
 #include "llvm/IR/Verifier.h"
 
@@ -164,6 +165,7 @@ constexpr Step Steps[] = {
     {"ferry-check-cpu-kernels", Stage::Host, onModule<checkKernels>},
     {"ferry-cpu-schedules", Stage::Host, onModule<repairCpuSchedules>},
     {"ferry-virtual-tables", Stage::Host, onModule<publishVirtualTables>},
+    {"ferry-bind-tasks", Stage::Host, onModule<bindTaskCalls>},
 
     {"ferry-stack-atomics", Stage::Late, onModule<lowerAllStackAtomics>},
     {"ferry-divisions", Stage::Late, onModule<speedUpKernelDivisions>},

@@ -100,4 +100,13 @@ Error acceptRuntimeCalls(Module &M) {
   return Error::success();
 }
 
+void bindTaskCalls(Module &M) {
+  if (M.getModuleFlag("openmp-device") || !M.getFunction("__kmpc_omp_target_task_alloc"))
+    return;
+  for (const std::string End :
+       {"omp_target_task_alloc", "omp_task", "omp_task_with_deps", "taskgroup", "omp_taskwait"})
+    if (Function *Callee = M.getFunction("__kmpc_" + End))
+      Callee->setName("__tgt_ferry_" + End);
+}
+
 } // namespace ferry

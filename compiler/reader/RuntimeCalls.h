@@ -49,6 +49,10 @@ CallList callsIn(llvm::Function &F, llvm::ArrayRef<Role> Roles);
 /// the runtime is opaque.
 llvm::Error acceptRuntimeCalls(llvm::Module &M);
 
+/// In host code with deferred target tasks: binds its calls about tasks to Ferry's library, even
+/// where libomp comes first in the process.
+void bindTaskCalls(llvm::Module &M);
+
 } // namespace ferry
 
 #endif // FERRY_COMPILER_READER_RUNTIMECALLS_H

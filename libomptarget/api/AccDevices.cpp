@@ -3,13 +3,11 @@
 /// type; everything named Device here is OpenMP's number.
 #include "libomptarget/api/Acc.h"
 #include "libomptarget/process/Export.h"
-#include "libomptarget/process/HiddenHelpers.h"
+#include "libomptarget/process/Libomp.h"
 #include "libomptarget/runtime/DeviceChoice.h"
 #include "libomptarget/support/Activity.h"
 
 #include "llvm/ADT/STLExtras.h"
-
-#include <dlfcn.h>
 
 using namespace ferry;
 using namespace ferry::acc;
@@ -23,8 +21,7 @@ thread_local std::array<std::optional<int>, acc_device_cpu + 1> ChosenNumbers;
 thread_local std::optional<int> ChosenDevice;
 
 void setDefaultDevice(int Device) {
-  static const auto InLibomp = reinterpret_cast<void (*)(int)>(dlsym(
-      dlopen(helpers::openmpLibrary()->l_name, RTLD_LAZY | RTLD_NOLOAD), "omp_set_default_device"));
+  static const auto InLibomp = FERRY_IN_LIBOMP(omp_set_default_device);
   InLibomp(Device);
 }
 

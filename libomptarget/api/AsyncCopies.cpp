@@ -34,10 +34,8 @@ int runAfter(int Count, const Dependence *const *Objects, int Device, std::funct
     const Dependence *First = Objects[Index];
     All.insert(All.end(), First, First + First[-1].Address);
   }
-  static constexpr clang::Location Nowhere{{}, ";unknown;unknown;0;0;;"};
-  constexpr int32_t Tied = 1;
   const int32_t Thread = __kmpc_global_thread_num(&Nowhere);
-  TaskRecord *Record = __kmpc_omp_target_task_alloc(&Nowhere, Thread, Tied, sizeof(Deferred), 0,
+  TaskRecord *Record = __kmpc_omp_target_task_alloc(&Nowhere, Thread, TiedTask, sizeof(Deferred), 0,
                                                     runDeferred, Device);
   std::construct_at(&reinterpret_cast<Deferred *>(Record)->Work, std::move(Work));
   __kmpc_omp_task_with_deps(&Nowhere, Thread, Record, static_cast<int32_t>(All.size()), All.data(),

@@ -38,8 +38,8 @@ void pauseKnownDevices() {
     Each->hardware().trim();
 }
 
-/// libomp's hard pause races with any other thread that has used it, as a device's and the hidden
-/// helpers have. OpenMP lets it keep what a soft one does.
+/// libomp's hard pause races with any other thread that has used it, as a device's and the
+/// workers have. OpenMP lets it keep what a soft one does.
 int pauseHost() { return __kmpc_pause_resource(SoftPause); }
 
 } // namespace

@@ -69,14 +69,20 @@ unsigned processCpuCount() {
 }
 
 std::optional<pthread_t> startBackgroundThread(const char *Name, void *(*Body)(void *),
-                                               void *Argument) {
+                                               void *Argument, size_t StackBytes) {
   const CpuMask Cpus = processCpus();
   const sigset_t Blocked = asynchronousSignals();
   sigset_t Previous;
   pthread_t Thread;
+  pthread_attr_t Attributes;
+  size_t Usual = 0;
+  pthread_attr_init(&Attributes);
+  pthread_attr_getstacksize(&Attributes, &Usual);
+  pthread_attr_setstacksize(&Attributes, std::max(Usual, StackBytes));
   pthread_sigmask(SIG_SETMASK, &Blocked, &Previous);
-  const int Failure = pthread_create(&Thread, nullptr, Body, Argument);
+  const int Failure = pthread_create(&Thread, &Attributes, Body, Argument);
   pthread_sigmask(SIG_SETMASK, &Previous, nullptr);
+  pthread_attr_destroy(&Attributes);
   if (Failure != 0)
     return std::nullopt;
 

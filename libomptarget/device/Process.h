@@ -14,9 +14,10 @@ namespace ferry {
 unsigned processCpuCount();
 
 /// Starts a joinable thread that may run on all of the process's CPUs and takes none of the
-/// program's asynchronous signals. Empty if the system refuses.
+/// program's asynchronous signals. Its stack is at least the usual size. Empty if the system
+/// refuses.
 std::optional<pthread_t> startBackgroundThread(const char *Name, void *(*Body)(void *),
-                                               void *Argument);
+                                               void *Argument, size_t StackBytes = 0);
 
 /// Tells an object about the forks since it was made.
 class ForkTracker {

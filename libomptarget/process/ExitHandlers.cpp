@@ -7,8 +7,9 @@
 /// destroyed. So Ferry stands in front of the C library, and holds the driver's handlers back.
 #include "base/Destructors.h"
 #include "libomptarget/process/Export.h"
-#include "libomptarget/process/HiddenHelpers.h"
+#include "libomptarget/process/Libomp.h"
 #include "libomptarget/process/Process.h"
+#include "libomptarget/process/Workers.h"
 #include "libomptarget/support/Activity.h"
 #include "libomptarget/support/LoadedObjects.h"
 
@@ -35,14 +36,12 @@ constinit std::atomic<HeldHandler *> Newest = nullptr;
 [[gnu::destructor(101)]] void shutDown() {
   // A thread is at work before it asks for a device, so each is either shut out or seen.
   runtime().shutOutOtherThreads();
-  const bool OthersWork = Activity::ofOtherThreads() || helpers::haveTasks();
-  const link_map *Libomp = helpers::openmpLibrary();
-  if ((OthersWork || helpers::wereLostInFork()) && Libomp)
-    leaveLibompRunning(*Libomp);
-  if (OthersWork)
+  const bool OthersWork = Activity::ofOtherThreads() || workers::haveTasks();
+  if (OthersWork) {
+    if (const link_map *Libomp = openmpLibrary())
+      leaveLibompRunning(*Libomp);
     runtime().admitOtherThreads();
-  else
-    helpers::retire();
+  }
   for (HeldHandler *Each = Newest; Each; Each = Each->Older) {
     if (OthersWork)
       cancelDestructors(*Each->Driver);

@@ -1,5 +1,5 @@
 /// \file
-/// Target tasks that one task of libomp's runs in order, and that grows while it does.
+/// Target tasks that one thread runs in order, and that grow in number while it does.
 #ifndef FERRY_RUNTIME_CHAIN_H
 #define FERRY_RUNTIME_CHAIN_H
 

@@ -2,9 +2,12 @@
 // indirect function.
 #include "libomptarget/runtime/LoaderLock.h"
 
+#include "libomptarget/support/LoadedObjects.h"
+
 #include "llvm/Support/SaveAndRestore.h"
 
 #include <dlfcn.h>
+#include <unwind.h>
 #include <utility>
 
 namespace {
@@ -38,3 +41,16 @@ void ferry::underLoaderLock(llvm::function_ref<void()> Work) {
 }
 
 bool ferry::isUnderLoaderLock() { return IsHeld; }
+
+bool ferry::isCalledByLoader() {
+  bool Found = false;
+  _Unwind_Backtrace(
+      [](_Unwind_Context *Frame, void *Result) {
+        if (objectAt(reinterpret_cast<void *>(_Unwind_GetIP(Frame))).Begin != _r_debug.r_ldbase)
+          return _URC_NO_REASON;
+        *static_cast<bool *>(Result) = true;
+        return _URC_NORMAL_STOP;
+      },
+      &Found);
+  return Found;
+}

@@ -14,6 +14,10 @@ void underLoaderLock(llvm::function_ref<void()> Work);
 /// Whether the caller is such Work.
 bool isUnderLoaderLock();
 
+/// Whether the loader is among this thread's callers, as in a library's constructor, and so may
+/// hold its lock. Walks the stack.
+bool isCalledByLoader();
+
 } // namespace ferry
 
 #endif // FERRY_RUNTIME_LOADERLOCK_H

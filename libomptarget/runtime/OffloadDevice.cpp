@@ -46,12 +46,6 @@ llvm::Expected<const char *> OffloadDevice::uid() {
   return Uid.c_str();
 }
 
-std::unique_lock<std::mutex> OffloadDevice::holdNewWork() {
-  std::unique_lock Held(Mutex);
-  PreparedFor = 0;
-  return Held;
-}
-
 void OffloadDevice::disown(const char *Why, bool MayFinish) {
   WhyDisowned = Why;
   this->MayFinish = MayFinish;

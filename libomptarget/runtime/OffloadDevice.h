@@ -38,8 +38,6 @@ public:
   /// ErrorKind::Unsupported means that the device has no code for the region.
   llvm::Expected<const Kernel *> findKernel(const void *RegionId);
 
-  /// Makes prepare wait while the result lives. Threads that are past it go on.
-  std::unique_lock<std::mutex> holdNewWork();
   /// In a forked child: makes prepare fail for this reason, which lasts for ever. The child's
   /// destructors may still let go of their data, if MayFinish.
   void disown(const char *Why, bool MayFinish);

@@ -75,21 +75,6 @@ llvm::Error Runtime::unregisterLibrary(const clang::Descriptor &Source) {
   return llvm::Error::success();
 }
 
-bool Runtime::whileCpuDevicesRest(llvm::function_ref<void()> Work) {
-  if (WasForkedMidWork)
-    return false;
-  std::vector<std::unique_lock<std::mutex>> Holds;
-  for (const std::unique_ptr<OffloadDevice> &Each : devices().Devices) {
-    if (!Each->hardware().isCpu())
-      continue;
-    Holds.push_back(Each->holdNewWork());
-    if (Each->hardware().isStarted() && Activity::ofOtherThreads())
-      return false;
-  }
-  Work();
-  return true;
-}
-
 void Runtime::adaptToFork() {
   WasForkedMidWork = Activity::ofOtherThreads();
   const DeviceList *Known = Current;

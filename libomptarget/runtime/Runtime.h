@@ -66,8 +66,8 @@ public:
   /// For messages.
   std::string describeRegion(const void *RegionId) const;
 
-  /// Runs Work while no CPU device runs a kernel. Returns false, without waiting, if one might.
-  bool whileCpuDevicesRest(llvm::function_ref<void()> Work);
+  /// Changes when a library is registered or unregistered.
+  uint64_t generation() const { return Libraries.generation(); }
 
   /// For a forked child to call at once. It keeps the CPU devices, and GPUs that have not started.
   /// If another thread was at work in the parent, any use of a device stops the child.

@@ -12,21 +12,15 @@ namespace {
 constexpr size_t MaxPathEntries = 64;
 constexpr size_t MaxFans = 16;
 
-bool writes(const Dependence &Item) { return Item.Kind != Dependence::In; }
-
-bool isAllMemory(const Dependence &Item) {
-  return Item.Kind == Dependence::AllMemory || Item.Address == -1;
-}
-
-/// Tasks with `mutexinoutset` or `inoutset` need not run in order, and so form no path.
+/// Tasks with `inoutset` need not run in order, and so form no path.
 bool isOrdinary(const Dependence &Item) {
-  return Item.Address != 0 && !isAllMemory(Item) && Item.Kind <= Dependence::InOut;
+  return Item.Address != 0 && !Item.isAllMemory() && Item.Kind <= Dependence::InOut;
 }
 
 bool conflict(Dependences Earlier, Dependences Later) {
   for (const Dependence &Old : Earlier)
     for (const Dependence &New : Later)
-      if (isAllMemory(New) || (Old.Address == New.Address && (writes(Old) || writes(New))))
+      if (New.isAllMemory() || (Old.Address == New.Address && (Old.writes() || New.writes())))
         return true;
   return false;
 }
@@ -34,7 +28,7 @@ bool conflict(Dependences Earlier, Dependences Later) {
 bool covers(Dependences Set, Dependences Needs) {
   return llvm::all_of(Needs, [&](const Dependence &Need) {
     return llvm::any_of(Set, [&](const Dependence &Held) {
-      return Held.Address == Need.Address && (writes(Held) || !writes(Need));
+      return Held.Address == Need.Address && (Held.writes() || !Need.writes());
     });
   });
 }
@@ -44,7 +38,7 @@ void unite(llvm::SmallVectorImpl<Dependence> &Set, Dependences Needs) {
     auto *Held = std::ranges::find(Set, Need.Address, &Dependence::Address);
     if (Held == Set.end())
       Set.push_back(Need);
-    else if (writes(Need))
+    else if (Need.writes())
       Held->Kind = Dependence::InOut;
   }
 }
@@ -52,7 +46,7 @@ void unite(llvm::SmallVectorImpl<Dependence> &Set, Dependences Needs) {
 size_t hashOf(Dependences Needs) {
   size_t Sum = 0;
   for (const Dependence &Need : Needs)
-    Sum += llvm::hash_value(Need.Address * uint64_t{2} + writes(Need));
+    Sum += llvm::hash_value(Need.Address * uint64_t{2} + Need.writes());
   return Sum;
 }
 

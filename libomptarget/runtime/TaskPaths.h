@@ -1,5 +1,5 @@
 /// \file
-/// Decides which deferred target tasks may share one task of libomp's.
+/// Decides which deferred target tasks may share a chain.
 ///
 /// A *path* is a run of sibling tasks, each of which depends on the one before, so that running
 /// them in order loses nothing. Sharing has a price: whoever waits for one task waits for all. So
@@ -23,15 +23,18 @@ class Chain;
 
 /// One item of a `depend` clause, as Clang and libomp lay it out.
 struct Dependence {
-  static constexpr uint8_t In = 1, Out = 2, InOut = 3, AllMemory = 0x80;
+  static constexpr uint8_t In = 1, Out = 2, InOut = 3, Exclusive = 4, AllMemory = 0x80;
 
   intptr_t Address;
   size_t Size;
   uint8_t Kind;
+
+  bool writes() const { return Kind != In; }
+  bool isAllMemory() const { return Kind == AllMemory || Address == -1; }
 };
 using Dependences = llvm::ArrayRef<Dependence>;
 
-/// What a task inherits from where it is created. Tasks that share one of libomp's must agree.
+/// What a task inherits from where it is created. Those of one chain must agree.
 struct TaskOrigin {
   const void *Parent = nullptr;
   int DefaultDevice = 0;
@@ -52,7 +55,7 @@ public:
     Dependences Carried;
   };
 
-  /// As many as libomp has threads for target tasks.
+  /// As many as there are threads for target tasks.
   static constexpr size_t FanWidth = 8;
 
   /// These record a target task, with and without dependences. The result lasts until the next

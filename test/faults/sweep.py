@@ -24,7 +24,7 @@ MOST_POLLS = 12
 SCENE_MARK = ("scene", "mark")
 ONCE, LASTING, EVERYTHING = "", "+", "*"
 COMMON = {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive", "LIBOMPTARGET_HEAP_SIZE": "64K",
-          "LIBOMP_NUM_HIDDEN_HELPER_THREADS": "2", "FERRY_CACHE_SIZE": "0"}
+          "FERRY_CACHE_SIZE": "0"}
 
 
 @dataclass(frozen=True)

@@ -17,12 +17,11 @@ config.substitutions.append(("%sanitized-root", shlex.quote(config.sanitized_roo
 symbolizer = f"external_symbolizer_path={config.llvm_bin}/llvm-symbolizer"
 config.environment["LD_LIBRARY_PATH"] = f"{config.sanitized_root}/lib"
 if config.sanitizer == "thread":
-    # libomp is not instrumented. Archer tells the sanitizer how it orders threads. It
-    # never joins the thread that leads its hidden helpers.
+    # libomp is not instrumented. Archer tells the sanitizer how it orders threads.
     config.environment.update(
         OMP_TOOL_LIBRARIES=str(Path(config.llvm_bin).parent / "lib/libarcher.so"),
         TSAN_OPTIONS=f"{symbolizer} ignore_noninstrumented_modules=1 halt_on_error=1 "
-        "die_after_fork=0 atexit_sleep_ms=0 report_thread_leaks=0",
+        "die_after_fork=0 atexit_sleep_ms=0",
     )
 else:
     # libomp has no frame pointers, so only the slow unwinder reaches the suppressed function.

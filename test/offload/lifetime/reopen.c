@@ -1,5 +1,6 @@
 // A library with device code is opened, used and closed again and again, and leaves nothing behind.
 // BUILD: %cxx -shared -fPIC %S/Inputs/owner.cpp -o owner.so
+// BUILD: %cc -shared -fPIC %S/Inputs/deferring.c -o deferring.so
 // BUILD: %cc %s -o %t
 // RUN: %t
 // RUN: LIBOMPTARGET_PROFILE=trace.json %t OnSeveralThreads
@@ -67,5 +68,12 @@ CASE(OnSeveralThreads) {
     snprintf(Path, sizeof Path, "./owner%d.so", omp_get_thread_num());
     for (int Round = 0; Round < 25; ++Round)
       useOnce(Path);
+  }
+}
+
+CASE(DeferredRegionsUnderTheLoadersLock) {
+  for (int Round = 0; Round < 3; ++Round) {
+    void *Library = dlopen("./deferring.so", RTLD_NOW);
+    CHECK(Library && dlclose(Library) == 0);
   }
 }

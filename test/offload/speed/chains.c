@@ -1,6 +1,5 @@
 // Loops of nowait regions on present data are ordered by a queue, and mean what they did before.
 // RUN: %t
-// RUN: LIBOMP_USE_HIDDEN_HELPER_TASK=false %t EachKindOfWaitSeesTheWholeChain
 #include "check.h"
 #include <sched.h>
 

@@ -12,7 +12,7 @@ endfunction()
 ferry_add_host_test(unit.host ferry_host_tests
                     LaunchTest.cpp MappingTest.cpp TableTest.cpp ThreadTest.cpp)
 
-# Apart, because these start libomp's helper threads, which the others' forks and threads upset.
+# Apart, because these start Ferry's workers, which the others' forks do not expect.
 ferry_add_host_test(unit.chains ferry_chain_tests ChainTest.cpp)
 # Ferry forms chains only if the process finds its task functions before libomp's.
 set_target_properties(ferry_chain_tests PROPERTIES ENABLE_EXPORTS ON)

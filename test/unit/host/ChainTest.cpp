@@ -172,7 +172,6 @@ TEST_F(Chains, DataStaysMappedUntilTheLastRegionIsDone) {
   });
   std::jthread Unmapper([&] {
     Running.wait();
-    // By number, since a thread that is known to libomp stops its helpers when it ends.
     Maps{whole(Value, MapDelete)}.exit(0);
     EXPECT_TRUE(isPresent(&Value));
     Released.count_down();
