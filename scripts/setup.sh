@@ -12,7 +12,7 @@ packages=(
   libbenchmark-dev libeigen3-dev libgmock-dev libgtest-dev llvm-22-tools python3 gdb
   libclang-rt-19-dev libclang-rt-22-dev
   intel-opencl-icd libze-dev ocl-icd-opencl-dev spirv-tools
-  chromium dpkg-dev file libopenmpi-dev make openmpi-bin pkgconf valgrind
+  ccache chromium dpkg-dev file libopenmpi-dev make meson openmpi-bin pkgconf valgrind
   clang-format-22 clang-tidy-22 flake8 git mypy shellcheck
 )
 

@@ -13,37 +13,22 @@ using llvm::StringRef;
 namespace ferry {
 
 bool takesSeparateValue(StringRef Option) {
-  static constexpr StringRef Options[] = {"-o",
-                                          "-B",
-                                          "-D",
-                                          "-U",
-                                          "-I",
-                                          "-L",
-                                          "-T",
-                                          "-e",
-                                          "-u",
-                                          "-z",
-                                          "-MF",
-                                          "-MJ",
-                                          "-MQ",
-                                          "-MT",
-                                          "-idirafter",
-                                          "-imacros",
-                                          "-include",
-                                          "-include-pch",
-                                          "-iprefix",
-                                          "-iquote",
-                                          "-isysroot",
-                                          "-isystem",
-                                          "-mllvm",
-                                          "-rpath",
-                                          "-resource-dir",
-                                          "-target",
-                                          "--config",
-                                          "--output",
-                                          "--param",
-                                          "--sysroot",
-                                          "--serialize-diagnostics"};
+  static constexpr StringRef Options[] = {"-o",           "-B",
+                                          "-D",           "-U",
+                                          "-I",           "-L",
+                                          "-T",           "-e",
+                                          "-l",           "-u",
+                                          "-z",           "-MF",
+                                          "-MJ",          "-MQ",
+                                          "-MT",          "-idirafter",
+                                          "-imacros",     "-include",
+                                          "-include-pch", "-iprefix",
+                                          "-iquote",      "-isysroot",
+                                          "-isystem",     "-mllvm",
+                                          "-rpath",       "-resource-dir",
+                                          "-target",      "--config",
+                                          "--output",     "--param",
+                                          "--sysroot",    "--serialize-diagnostics"};
   return is_contained(Options, Option) || (Option.starts_with("-X") && Option.size() > 2);
 }
 
@@ -88,6 +73,8 @@ public:
         HasLinkerInput |= Argument == "-Xlinker";
         if (Argument == "-o" || Argument == "--output")
           Result.Output = Next;
+        if (Argument == "-L" || Argument == "-l")
+          noteOption((Argument + Next).str());
         ++I;
       } else if (Argument.starts_with("-") && Argument != "-") {
         noteOption(Argument);
@@ -116,10 +103,17 @@ private:
       Result.LtoRefused = Option == "-fno-offload-lto";
     } else if (Option.starts_with("-o") && !Option.starts_with("-obj")) {
       Result.Output = Option.drop_front(2);
+    } else if (Option.consume_front("-L")) {
+      Result.Folders.emplace_back(Option);
+    } else if (Option.consume_front("-l")) {
+      HasLinkerInput = true;
+      Result.Libraries.emplace_back(Option);
     } else {
-      HasLinkerInput |= Option.starts_with("-l") || Option.starts_with("-Wl,");
+      HasLinkerInput |= Option.starts_with("-Wl,");
+      Result.Relocates |= Option == "-r";
       StopsEarly |= stopsBeforeFinalLink(Option);
       Result.OnlyPreprocesses |= is_contained({"-E", "-M", "-MM"}, Option);
+      Result.OnlyChecks |= is_contained({"-fsyntax-only", "-###"}, Option);
       Result.MakesObjects |= Option == "-c";
       Result.IsStatic |= is_contained({"-static", "--static", "-static-pie"}, Option);
       Result.Sanitizes |= Option.starts_with("-fsanitize=");
@@ -142,6 +136,10 @@ private:
     Result.KernelLanguage |=
         is_contained({"cuda", "hip"}, Language) || is_contained({".cu", ".hip"}, Extension);
     HasLinkerInput |= !IsHeader;
+    if (IsHeader)
+      Result.Headers.emplace_back(Path);
+    if (Language.ends_with("cpp-output") || is_contained({".i", ".ii"}, Extension))
+      Result.Preprocessed.emplace_back(Path);
   }
 
   Request Result;

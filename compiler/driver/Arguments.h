@@ -17,6 +17,7 @@ struct Request {
   bool HasInput = false; ///< False for queries such as --version.
   bool Links = false;    ///< The result is a program or a shared library.
   bool OnlyPreprocesses = false;
+  bool OnlyChecks = false;   ///< -fsyntax-only or -###
   bool MakesObjects = false; ///< -c
   bool LtoRefused = false;   ///< -fno-offload-lto has the last word.
   bool IsStatic = false;     ///< -static or -static-pie
@@ -26,9 +27,15 @@ struct Request {
   bool NamesTarget = false;
   bool NamesGpu = false;
   bool KernelLanguage = false; ///< The source is CUDA or HIP, which share --offload-arch.
+  bool Relocates = false;      ///< -r
   Flags Inputs;
-  std::string Output; ///< Empty without -o.
+  Flags Headers, Preprocessed; ///< Those inputs that are of these kinds.
+  Flags Libraries, Folders;    ///< The values of -l and -L.
+  std::string Output;          ///< Empty without -o.
 
+  bool precompiles() const {
+    return !Headers.empty() && Headers == Inputs && !OnlyPreprocesses && !OnlyChecks;
+  }
   bool usesFerrysLink() const { return Links && !KernelLanguage; }
 };
 

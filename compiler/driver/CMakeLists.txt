@@ -15,6 +15,11 @@ foreach(Wrapper ferry-cc ferry-c++)
   add_dependencies(ferry_tools ${Wrapper})
 endforeach()
 
+configure_file(ccache.h ${PROJECT_BINARY_DIR}/lib/ferry/include/ccache.h COPYONLY)
+install(FILES ccache.h DESTINATION lib/ferry/include)
+file(COPY relocatable DESTINATION ${PROJECT_BINARY_DIR}/lib/ferry)
+install(DIRECTORY relocatable DESTINATION lib/ferry USE_SOURCE_PERMISSIONS)
+
 # The names that `ferry env` puts in PATH.
 list(TRANSFORM FERRY_CLANG_VERSIONS PREPEND - OUTPUT_VARIABLE Suffixes)
 foreach(Suffix "" ${Suffixes})

@@ -100,6 +100,8 @@ Flags offloadFlags(const Toolchain &Tools, const Request &Build) {
     append_range(Added, gpuFlags(Tools));
   if (Build.Links)
     append_range(Added, linkFlags(Tools));
+  if (Build.Relocates)
+    Added.push_back("-B" + Tools.Prefix + "/lib/ferry/relocatable");
   if (Build.Links && Build.Sanitizes)
     append_range(Added, sanitizerFlags(Tools));
   if (Build.usesFerrysLink())

@@ -2,15 +2,14 @@
 
 #include "compiler/driver/DefaultTargets.h"
 #include "compiler/driver/Flags.h"
+#include "compiler/driver/Inputs.h"
 #include "compiler/driver/IntelTargets.h"
 #include "compiler/driver/LinkProtocol.h"
 #include "compiler/driver/Targets.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
-
-#include <sys/mman.h>
+#include "llvm/Support/xxhash.h"
 
 using llvm::append_range;
 using llvm::StringRef;
@@ -46,15 +45,23 @@ llvm::Error readArguments(llvm::ArrayRef<std::string> Arguments, Invocation &Pla
   return llvm::Error::success();
 }
 
+/// ccache sets this for the compiler that it runs.
+bool isProbedByCcache(const Request &Build) {
+  return Build.OnlyPreprocesses && std::getenv("CCACHE_DISABLE");
+}
+
 void settleTargets(Invocation &Plan) {
   Options &Chosen = Plan.Chosen;
   bool LacksGpus = Chosen.WantsGpu && Chosen.Architectures.empty() &&
                    !namesArchitectureThroughClang(Plan.Arguments);
   // With a target, Clang's preprocessor reads its input several times, which a pipe cannot serve.
   // Build systems probe a compiler that way, and the output is the host's in any case.
-  if (Plan.Build.OnlyPreprocesses && llvm::is_contained(Plan.Build.Inputs, "-"))
+  if (Plan.Build.OnlyPreprocesses && llvm::is_contained(Plan.Build.Inputs, "-")) {
     Chosen.Triples = Chosen.Architectures = {};
-  if (Plan.Build.OnlyPreprocesses || (Chosen.namesTarget() && !LacksGpus))
+    return;
+  }
+  if ((Plan.Build.OnlyPreprocesses && !isProbedByCcache(Plan.Build)) ||
+      (Chosen.namesTarget() && !LacksGpus))
     return;
   Plan.Notice = "no target was named; the default is " + addDefaultTargets(Plan.Tools, Chosen);
 }
@@ -73,39 +80,12 @@ llvm::Error checkCode(const Invocation &Plan) {
   return llvm::Error::success();
 }
 
-/// Hardening and instrumentation, which Clang refuses for a GPU or cannot link there.
-bool isForHostAlone(StringRef Option) {
-  return Option.starts_with("-fcf-protection") || Option.starts_with("-finstrument-function") ||
-         Option.starts_with("-fzero-call-used-regs");
-}
-
-/// Clang reads a source once for the host and once for each target, which a pipe cannot serve.
-llvm::Expected<std::string> keepStandardInput() {
-  const auto Source = llvm::MemoryBuffer::getSTDIN();
-  if (!Source)
-    return llvm::createFileError("standard input", Source.getError());
-  const int Copy = memfd_create("stdin", 0);
-  if (Copy < 0)
-    return llvm::createFileError("standard input", llvm::errnoAsErrorCode());
-  llvm::raw_fd_ostream(Copy, /*shouldClose=*/false) << (*Source)->getBuffer();
-  return "/dev/fd/" + std::to_string(Copy);
-}
-
-llvm::Error adaptArguments(Invocation &Plan) {
-  Flags Adapted;
-  for (StringRef Before; const std::string &Argument : Plan.Arguments) {
-    const bool IsValue = takesSeparateValue(std::exchange(Before, Argument));
-    if (!IsValue && isForHostAlone(Argument))
-      Adapted.emplace_back("-Xarch_host");
-    Adapted.push_back(Argument);
-    if (IsValue || Argument != "-" || Plan.Build.OnlyPreprocesses)
-      continue;
-    if (llvm::Error Err = keepStandardInput().moveInto(Adapted.back()))
-      return Err;
-    Adapted.emplace_back("-iquote.");
-  }
-  Plan.Arguments = std::move(Adapted);
-  return llvm::Error::success();
+/// Shows ccache what the environment and the machine add to the command.
+Flags ccacheFlags(const Invocation &Plan) {
+  const std::string All =
+      Plan.Tools.clang() + llvm::join(Plan.Targets, "\n") + llvm::join(siteFlags(), "\n");
+  return {"-DFERRY_BUILD_DIGEST=\"ferry-" + llvm::utohexstr(llvm::xxh3_64bits(All)) + "\"",
+          "-Xclang", "-include", "-Xclang", Plan.Tools.Prefix + "/lib/ferry/include/ccache.h"};
 }
 
 } // namespace
@@ -117,6 +97,16 @@ Flags Invocation::clangArguments() const {
   append_range(All, withoutUnusedWarnings(Added));
   append_range(All, Arguments);
   return All;
+}
+
+Flags Invocation::emptyObject(const std::string &Output) const {
+  Invocation Empty = *this;
+  Empty.Arguments = {"-c", "-xc", "/dev/null", "-w", "-o", Output};
+  Empty.Build.Links = false;
+  llvm::copy_if(Arguments, std::back_inserter(Empty.Arguments), [](StringRef Argument) {
+    return Argument.starts_with("--cuda-path=") || Argument.ends_with("offload-lto");
+  });
+  return Empty.clangArguments();
 }
 
 std::vector<Flags> Invocation::trialLinks(const std::string &Output) const {
@@ -155,8 +145,10 @@ llvm::Expected<Invocation> planInvocation(const Toolchain &Tools,
   }
   if (llvm::Error Err = checkCode(Plan))
     return Err;
-  if (llvm::Error Err = adaptArguments(Plan))
+  if (llvm::Error Err = adaptArguments(Plan.Arguments, Plan.Build).moveInto(Plan.Arguments))
     return Err;
+  if (isProbedByCcache(Plan.Build))
+    append_range(Plan.Arguments, ccacheFlags(Plan));
   return Plan;
 }
 

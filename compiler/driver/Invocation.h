@@ -19,6 +19,9 @@ struct Invocation {
   /// All of Clang's arguments.
   Flags clangArguments() const;
 
+  /// Clang's arguments for an object that has all the targets and no code.
+  Flags emptyObject(const std::string &Output) const;
+
   /// Clang's arguments for a link to Output of each object that this build makes, if the user wants
   /// what a device link reports or keeps. An object alone seldom links, but that shows only later.
   std::vector<Flags> trialLinks(const std::string &Output) const;

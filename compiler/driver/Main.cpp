@@ -6,6 +6,7 @@
 #include "base/Diagnostics.h"
 #include "base/Files.h"
 #include "compiler/driver/Flags.h"
+#include "compiler/driver/Inputs.h"
 #include "compiler/driver/IntelTargets.h"
 #include "compiler/driver/Invocation.h"
 #include "compiler/driver/RegionReport.h"
@@ -73,14 +74,23 @@ llvm::Expected<int> runAndWait(StringRef Program, const Flags &Arguments,
   return Status;
 }
 
-/// Builds, and keeps or reports what the user asked to know of the code. Returns the exit status.
-int buildAndReport(const std::string &Program, const Invocation &Plan) {
+/// For a build of several steps. Keeps or reports what the user asked to know of the code, and
+/// returns the exit status.
+int buildInSteps(const std::string &Program, const Invocation &Plan, bool NeedsEmptyObject) {
   int Status = 0;
   llvm::Error Failure = withScratchFolder([&](const std::string &Scratch) -> llvm::Error {
     std::string Path = Scratch + "/regions";
     if (Plan.Chosen.ReportsRegions)
       setenv(abi::RegionReportVariable, Path.c_str(), /*overwrite=*/1);
-    if (llvm::Error Err = runAndWait(Program, Plan.clangArguments()).moveInto(Status))
+    Flags Arguments = Plan.clangArguments();
+    if (NeedsEmptyObject) {
+      Arguments.insert(Arguments.begin(), Scratch + "/empty.o");
+      if (llvm::Error Err =
+              runAndWait(Program, Plan.emptyObject(Arguments.front())).moveInto(Status);
+          Err || Status)
+        return Err;
+    }
+    if (llvm::Error Err = runAndWait(Program, Arguments).moveInto(Status))
       return Err;
     if (Status == 0)
       for (const Flags &Link : Plan.trialLinks(Scratch + "/trial"))
@@ -91,14 +101,27 @@ int buildAndReport(const std::string &Program, const Invocation &Plan) {
   return Failure ? exitStatus(std::move(Failure)) : Status;
 }
 
+int precompile(const std::string &Program, const Invocation &Plan) {
+  Flags Arguments = Plan.clangArguments();
+  llvm::append_range(Arguments, Flags{"-fsyntax-only", "-Qunused-arguments"});
+  llvm::Expected<int> Status = runAndWait(Program, Arguments);
+  if (!Status)
+    return exitStatus(Status.takeError());
+  return *Status ? *Status : exitStatus(writeHeaderStandIns(Plan.Build));
+}
+
 int buildForOffload(const Toolchain &Tools, const std::string &Program, const Flags &Arguments) {
   llvm::Expected<Invocation> Plan = planInvocation(Tools, Arguments);
   if (!Plan)
     return exitStatus(Plan.takeError());
   if (Plan->Build.Links && !Plan->Notice.empty())
     tell(Plan->Notice);
-  return Plan->Chosen.asksAboutCode() ? buildAndReport(Program, *Plan)
-                                      : exitStatus(execute(Program, Plan->clangArguments()));
+  if (Plan->Build.precompiles())
+    return precompile(Program, *Plan);
+  const bool NeedsEmptyObject = !Plan->Build.OnlyChecks && mayLinkDeviceArchive(Plan->Build);
+  return NeedsEmptyObject || Plan->Chosen.asksAboutCode()
+             ? buildInSteps(Program, *Plan, NeedsEmptyObject)
+             : exitStatus(execute(Program, Plan->clangArguments()));
 }
 
 int actAsWrapper(const Toolchain &Tools, const std::string &Program, const Flags &Arguments) {

@@ -1,5 +1,7 @@
 #include "libomptarget/image/Library.h"
 
+#include "base/ElfView.h"
+
 #include "abi/ImageBundle.h"
 
 #include <cstring>
@@ -58,6 +60,13 @@ Library::Library(const clang::Descriptor &Source) : Source(&Source) {
     for (const clang::Entry19 &Entry : entriesOf<clang::Entry19>(Source))
       addEntry(*this, Entry);
   }
+}
+
+bool Library::hasGpuCode() const {
+  return llvm::any_of(Images, [](llvm::StringRef Image) {
+    const std::optional<ElfView> File = ElfView::open(Image.data(), Image.size());
+    return !File || File->header().e_machine != EM_X86_64;
+  });
 }
 
 } // namespace ferry

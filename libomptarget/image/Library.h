@@ -28,6 +28,7 @@ struct Library {
   explicit Library(const clang::Descriptor &Source);
 
   bool needsUnifiedMemory() const { return Requirements & clang::UnifiedSharedMemory; }
+  bool hasGpuCode() const;
 
   const clang::Descriptor *Source;
   std::vector<llvm::StringRef> Images;                ///< Each form, for each architecture.

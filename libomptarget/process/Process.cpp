@@ -71,6 +71,9 @@ OffloadDevice *deviceForConstruct(const clang::Location *Where, int64_t Number) 
   const DeviceList &List = runtime().devices();
   if (List.size() == 0 && List.Policy == OffloadPolicy::Mandatory) [[unlikely]]
     fail(Where, "offload is mandatory, but there is no device", makeError(List.WhyEmpty));
+  if (List.OwesNotice && List.OwesNotice.exchange(false)) [[unlikely]]
+    warnOnce("the program has GPU code, but runs on the host: " + List.WhyEmpty +
+             ". If that is what you want, set OMP_TARGET_OFFLOAD=disabled");
   bool IsDefault = Number == DefaultDevice;
   llvm::Expected<OffloadDevice *> Chosen =
       select(List, IsDefault ? omp_get_default_device() : Number);

@@ -131,6 +131,7 @@ const DeviceList &Runtime::discover() {
   if (DeviceList *Before = Lists.size() > 1 ? &*std::prev(Lists.end(), 2) : nullptr;
       Before && Fresh.size() == 0 && Fresh.WhyEmpty == Before->WhyEmpty) {
     Before->Generation = Generation;
+    Before->OwesNotice = Fresh.OwesNotice.load();
     Lists.pop_back();
   }
   Current.store(&Lists.back(), std::memory_order_release);
@@ -157,6 +158,8 @@ void Runtime::populate(DeviceList &Into) {
   }
 
   Into.WhyEmpty = Found.WhyEmpty;
+  Into.OwesNotice = Into.size() == 0 && Found.Problems.empty() &&
+                    llvm::any_of(Libraries.all(), std::mem_fn(&Library::hasGpuCode));
   // Otherwise the first construct stops the program, with the same words.
   if (Into.size() > 0 || Into.Policy != OffloadPolicy::Mandatory)
     for (const std::string &Problem : Found.Problems)

@@ -15,6 +15,8 @@ struct DeviceList {
   OffloadPolicy Policy = OffloadPolicy::Default;
   std::vector<std::unique_ptr<OffloadDevice>> Devices;
   std::string WhyEmpty;
+  /// Whether GPU code has no device, and nothing has said so yet.
+  mutable std::atomic<bool> OwesNotice = false;
   std::atomic<uint64_t> Generation = 0; ///< The registry's, at the last search with this result.
   pid_t Process = 0;                    ///< The one that made it.
   int32_t FirstDefault = 0;             ///< The default device, as settings give it.

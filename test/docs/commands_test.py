@@ -24,6 +24,7 @@ NOT_RUN = {
     r"^ctest |/lit |^build/test/|^(python3 )?test/": "runs other tests",
     r"^(build/)?benchmarks/|launches|soak": "a benchmark",
     r"cmake -S ": "tools.clang-N.BuildSystems and Packages run it on a whole project",
+    r"meson setup": "tools.clang-N.Builds runs it on a whole project",
     r"^cpack ": "tools.clang-N.DebianPackage runs it",
     r"^gdb ": "is interactive; offload/check/debugger.c runs its like",
     r"^sudo ": "changes the machine",

@@ -14,9 +14,6 @@ PROGRAMS = [
 
 
 class Wrappers(ShellTest):
-    def test_the_linker_tells_its_version_as_meson_expects(self):
-        self.assertRegex(self.shell("ferry-cc -Wl,--version").stdout, "GNU ld|LLD")
-
     def test_programs_run_on_the_cpu_device(self):
         for compiler, source, output in PROGRAMS:
             with self.subTest(source):
