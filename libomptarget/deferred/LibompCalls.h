@@ -15,6 +15,7 @@ enum TaskFlags : int32_t { UntiedTask = 0, TiedTask = 1, UndeferredTask = 4, Det
 inline constexpr clang::Location Nowhere{{}, ";unknown;unknown;0;0;;"};
 
 extern "C" {
+void __kmpc_end_taskgroup(const clang::Location *Where, int32_t Thread);
 int32_t __kmpc_global_thread_num(const clang::Location *Where);
 void **__kmpc_omp_get_target_async_handle_ptr(int32_t Thread);
 TaskRecord *__kmpc_omp_task_alloc(const clang::Location *Where, int32_t Thread, int32_t Flags,

@@ -20,13 +20,14 @@ constexpr int MaxNestedWaits = 16;
 
 struct Placeholder {
   TaskRecord Header;
-  std::shared_ptr<Job> Work;
+  /// Atomic, since a race detector cannot see how libomp passes records between threads.
+  std::atomic<std::shared_ptr<Job> *> Work;
 };
 
 std::shared_ptr<Job> startJobOf(TaskRecord *Record) {
-  std::shared_ptr<Job> Work = std::move(reinterpret_cast<Placeholder *>(Record)->Work);
-  Work->start();
-  return Work;
+  const std::unique_ptr<std::shared_ptr<Job>> Work(reinterpret_cast<Placeholder *>(Record)->Work);
+  (*Work)->start();
+  return std::move(*Work);
 }
 
 /// Leaves the thread free: the worker completes the task.
@@ -45,8 +46,7 @@ int32_t detach(int32_t Thread, TaskRecord *Record) {
   return 0;
 }
 
-/// For the child of an explicit task, which a barrier would not wait for once it is detached. The
-/// thread runs other tasks meanwhile.
+/// Keeps the thread until the job is done, and runs other tasks on it meanwhile.
 int32_t block(int32_t Thread, TaskRecord *Record) {
   static constinit thread_local int Depth = 0;
   const llvm::SaveAndRestore Nested(Depth, Depth + 1);
@@ -67,7 +67,7 @@ void submitTask(const clang::Location *Where, int32_t Thread, int32_t Flags,
                 llvm::SmallVector<Dependence, 8> Needs) {
   static const auto SubmitAfter = FERRY_IN_LIBOMP(__kmpc_omp_task_with_deps);
   TaskRecord *Record = __kmpc_omp_task_alloc(Where, Thread, Flags, sizeof(Placeholder), 0, Entry);
-  std::construct_at(&reinterpret_cast<Placeholder *>(Record)->Work, std::move(Work));
+  reinterpret_cast<Placeholder *>(Record)->Work = new std::shared_ptr(std::move(Work));
   SubmitAfter(Where, Thread, Record, static_cast<int32_t>(Needs.size()), Needs.data(), 0, nullptr);
 }
 
@@ -80,32 +80,39 @@ intptr_t token(bool Batch, size_t Member) {
 
 void Placeholders::submit(const clang::Location *Where, int32_t Thread, std::shared_ptr<Job> Work,
                           llvm::SmallVector<Dependence, 8> Needs) {
+  // A barrier would not wait for a detached child of such a task.
   if (omp_in_explicit_task())
     return submitTask(Where, Thread, UntiedTask, block, std::move(Work), std::move(Needs));
 
   Batches[Current].push_back(Work);
   const intptr_t Batch = token(Current, 0), Own = token(Current, Batches[Current].size());
-  // Untied, since libomp leaves their completion to any thread of the team.
-  constexpr int32_t Flags = UntiedTask | UndeferredTask | DetachableTask;
+  // Untied, since libomp leaves its completion to any thread of the team.
   Needs.push_back({Own, 0, Dependence::InOut});
-  submitTask(Where, Thread, Flags, detach, std::move(Work), std::move(Needs));
+  submitTask(Where, Thread, UntiedTask | UndeferredTask | DetachableTask, detach, Work, Needs);
   // A detached task counts as complete before its successors are released, and a barrier that ends
-  // in between would lose them. An empty successor keeps it waiting.
-  submitTask(Where, Thread, Flags, [](int32_t, TaskRecord *) { return 0; }, nullptr,
-             {{Own, 0, Dependence::In}, {Batch, 0, Dependence::In}});
+  // in between would lose them. So a second task follows it, and is what the others wait for.
+  Needs.push_back({Batch, 0, Dependence::In});
+  submitTask(Where, Thread, UntiedTask | DetachableTask, block, std::move(Work), std::move(Needs));
   if (Batches[Current].size() >= BatchSize)
     completeOldOnes(Thread);
 }
 
 void Placeholders::completeOldOnes(int32_t Thread) {
   std::vector<std::shared_ptr<Job>> &Old = Batches[!Current];
-  while (!Old.empty() && Old.back()->isDone())
-    Old.pop_back();
+  std::shared_ptr<Job> Last;
+  for (; !Old.empty() && Old.back()->isDone(); Old.pop_back())
+    Last = std::move(Old.back());
   if (!Old.empty())
     return;
   Current = !Current;
-  Dependence All{token(Current, 0), 0, Dependence::InOut};
-  __kmpc_omp_wait_deps(&Nowhere, Thread, 1, &All, 0, nullptr);
+  if (!Last)
+    return;
+  // Not `taskwait depend`, at which libomp may abort on a team's thread if a tool is active.
+  static const auto BeginGroup = FERRY_IN_LIBOMP(__kmpc_taskgroup);
+  BeginGroup(&Nowhere, Thread);
+  submitTask(&Nowhere, Thread, UntiedTask | DetachableTask, block, std::move(Last),
+             {{token(Current, 0), 0, Dependence::InOut}});
+  __kmpc_end_taskgroup(&Nowhere, Thread);
 }
 
 } // namespace ferry

@@ -1,6 +1,6 @@
 /// \file
-/// The task that stands for a job in libomp. It has the job's dependences and completes after it,
-/// so `taskwait`, task groups, barriers and dependent tasks need nothing from Ferry.
+/// The tasks that stand for a job in libomp. They have its dependences and complete after it, so
+/// `taskwait`, task groups, barriers and dependent tasks need nothing from Ferry.
 #ifndef FERRY_LIBOMPTARGET_DEFERRED_PLACEHOLDERS_H
 #define FERRY_LIBOMPTARGET_DEFERRED_PLACEHOLDERS_H
 

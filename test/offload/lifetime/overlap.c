@@ -108,8 +108,10 @@ static void waitForTheOlderOnly(void) {
 
 CASE(WaitForOneTaskLeavesTheOthers) {
   waitForTheOlderOnly();
+#if !__has_feature(thread_sanitizer) // Under a tool, libomp aborts at a team's `taskwait depend`.
 #pragma omp parallel num_threads(2)
   waitForTheOlderOnly();
+#endif
 }
 
 CASE(BarrierWaitsForTheChildrenOfTasks) {

@@ -1,4 +1,6 @@
 // Random graphs of host and target tasks give the result of running them in order.
+// (Archer reports races in such graphs of host tasks alone.)
+// REQUIRES: !thread-sanitizer
 // RUN: %t
 // RUN: OMP_WAIT_POLICY=passive %t
 // RUN: FERRY_DISABLE=chaining %t InATeam
