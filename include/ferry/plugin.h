@@ -109,6 +109,11 @@ typedef struct ferry_native_handles {
   void *Queue;
   const char *ContextType; ///< As C spells it, like QueueType.
   const char *QueueType;
+  /// For a runtime that names these by handles. A null DeviceHandle leaves Device to stand for it.
+  void *Platform;
+  void *DeviceHandle;
+  const char *PlatformType;
+  const char *DeviceType;
 } ferry_native_handles;
 
 typedef struct ferry_plugin {

@@ -42,15 +42,18 @@ std::optional<Property> findProperty(const ForeignQueue *Object, int Id) {
   if (!Object)
     return std::nullopt;
   const ferry_native_handles &Native = Object->native();
-  const std::array All = {Property{"fr_id", "omp_interop_fr_t", Native.RuntimeId},
-                          Property{"fr_name", "const char *", Native.RuntimeName},
-                          Property{"vendor", "int", Native.VendorId},
-                          Property{"vendor_name", "const char *", Native.VendorName},
-                          Property{"device_num", "int", Object->device().number()},
-                          Property{"platform", nullptr, {}},
-                          Property{"device", "int", Native.Device},
-                          Property{"device_context", Native.ContextType, Native.Context},
-                          Property{"targetsync", Native.QueueType, Native.Queue}};
+  const std::array All = {
+      Property{"fr_id", "omp_interop_fr_t", Native.RuntimeId},
+      Property{"fr_name", "const char *", Native.RuntimeName},
+      Property{"vendor", "int", Native.VendorId},
+      Property{"vendor_name", "const char *", Native.VendorName},
+      Property{"device_num", "int", Object->device().number()},
+      Native.Platform ? Property{"platform", Native.PlatformType, Native.Platform}
+                      : Property{"platform", nullptr, {}},
+      Native.DeviceHandle ? Property{"device", Native.DeviceType, Native.DeviceHandle}
+                          : Property{"device", "int", Native.Device},
+      Property{"device_context", Native.ContextType, Native.Context},
+      Property{"targetsync", Native.QueueType, Native.Queue}};
   if (Id >= 0 || Id < -std::ssize(All))
     return std::nullopt;
   return All[-Id - 1];

@@ -71,7 +71,10 @@ ferry_status identify(int32_t Index, char *Name, size_t Size) {
 }
 
 int sharesHostMemory(int32_t Index) {
-  return (Gpus[Index].Access.sharedSystemAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW) != 0;
+  // A program may update its memory atomically in a kernel, and use it on the host meanwhile.
+  constexpr uint32_t Needed = ZE_MEMORY_ACCESS_CAP_FLAG_RW | ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC |
+                              ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT;
+  return (Gpus[Index].Access.sharedSystemAllocCapabilities & Needed) == Needed;
 }
 
 ferry_status openDevice(int32_t Index, ferry_device **Out) {
@@ -123,6 +126,7 @@ ferry_status describeKernel(ferry_kernel *Kernel, ferry_kernel_info *Info) {
 // Memory
 
 ferry_status release(ferry_device *Device, ferry_memory_kind, void *Address) {
+  ferry_queue::awaitKernels();
   return Device->release(Address);
 }
 

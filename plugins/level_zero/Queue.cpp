@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <shared_mutex>
 #include <span>
 #include <thread>
 
@@ -26,6 +27,10 @@ constexpr int SleepDivisor = 128;
 constexpr std::chrono::nanoseconds LongestSleep = 10ms;
 /// How long a kernel that has trapped gets to end, so that what it printed comes out.
 constexpr std::chrono::nanoseconds FaultPatience = 1s;
+
+std::shared_mutex EndsLock;
+std::mutex QueuesLock;
+auto &Queues = *new std::vector<ferry_queue *>;
 
 /// Intel's driver may flush caches for the host only in a wait, so one follows a successful query.
 ze_result_t query(const Mark &Done) {
@@ -88,8 +93,33 @@ ferry_status ferry_timer::read(uint64_t &Begin, uint64_t &End) {
   return check(Result, "read a timer");
 }
 
+ferry_queue::ferry_queue(ferry_device &Device) : Device(Device) {
+  const std::lock_guard Guard(QueuesLock);
+  Queues.push_back(this);
+}
+
+void ferry_queue::awaitKernels() {
+  // Marks must not outlive their devices, so no queue ends meanwhile.
+  const std::shared_lock NoEnds(EndsLock);
+  std::vector<std::pair<const ferry_device *, Mark>> Running;
+  {
+    const std::lock_guard Guard(QueuesLock);
+    for (ferry_queue *Each : Queues)
+      if (Mark Done = Each->LastKernel.get())
+        Running.emplace_back(&Each->Device, std::move(Done));
+  }
+  for (const auto &[Device, Done] : Running)
+    await(*Device, Done);
+}
+
 ferry_queue::~ferry_queue() {
-  if (drain())
+  const bool IsIdle = drain();
+  {
+    const std::lock_guard NoWaits(EndsLock);
+    const std::lock_guard Guard(QueuesLock);
+    std::erase(Queues, this);
+  }
+  if (IsIdle)
     return;
   std::ignore = Compute.release();
   std::ignore = Copies.release();
@@ -189,9 +219,12 @@ ferry_status ferry_queue::fill(void *Destination, uint8_t Byte, size_t Size) {
 }
 
 ferry_status ferry_queue::launch(ze_kernel_handle_t Kernel, ze_group_count_t Teams, bool Prints) {
-  return operate("launch the kernel", Prints, [&](auto... Events) {
+  const ferry_status Status = operate("launch the kernel", Prints, [&](auto... Events) {
     return Api.zeCommandListAppendLaunchKernel(Compute.get(), Kernel, &Teams, Events...);
   });
+  if (Status == FERRY_OK)
+    LastKernel.set(Steps.back().Done);
+  return Status;
 }
 
 /// Only a barrier that names no event follows all the earlier commands of its list.
@@ -247,7 +280,11 @@ ferry_status ferry_queue::expose(ferry_native_handles *Handles) {
                              .Context = Device.Context.get(),
                              .Queue = Compute.get(),
                              .ContextType = "ze_context_handle_t",
-                             .QueueType = "ze_command_list_handle_t"});
+                             .QueueType = "ze_command_list_handle_t",
+                             .Platform = Device.Target.Driver,
+                             .DeviceHandle = Device.Target.Handle,
+                             .PlatformType = "ze_driver_handle_t",
+                             .DeviceType = "ze_device_handle_t"});
   return FERRY_OK;
 }
 
@@ -263,6 +300,8 @@ void ferry_queue::retire(size_t Count) {
   if (HasPrinted)
     std::fflush(stdout);
   Steps.erase(Steps.begin(), Steps.begin() + Count);
+  if (Steps.empty())
+    LastKernel.set({});
 }
 
 /// The device reads a step's event until the next step, which waits for it, has ended too.

@@ -46,7 +46,7 @@ private:
 
 /// Its functions keep the contracts of their namesakes in ferry/plugin.h.
 struct ferry_queue {
-  explicit ferry_queue(ferry_device &Device) : Device(Device) {}
+  explicit ferry_queue(ferry_device &Device);
   /// Drains. The device must have finished with a list and its events before they go, so if that
   /// fails they stay for good.
   ~ferry_queue();
@@ -68,6 +68,10 @@ struct ferry_queue {
   /// For an operation that fails before it is appended.
   void forgetTimer() { NextTimer = nullptr; }
   ferry_status expose(ferry_native_handles *Handles);
+
+  /// Waits for the kernels that any queue has launched so far. Each may reach any block, and the
+  /// driver frees one at once. A failure is left for the kernel's own queue to report.
+  static void awaitKernels();
 
 private:
   using Mark = ferry::plugins::ze::Mark;
@@ -97,8 +101,9 @@ private:
   List Copies; ///< Opened on first use.
   std::vector<Step> Steps;
   ferry_timer *NextTimer = nullptr;
-  bool IsExposed = false;    ///< The program may have added work to Compute at any time.
-  uint32_t PendingPolls = 0; ///< Since the queue was last found empty.
+  GuardedMark LastKernel{Device}; ///< Until all steps have ended.
+  bool IsExposed = false;         ///< The program may have added work to Compute at any time.
+  uint32_t PendingPolls = 0;      ///< Since the queue was last found empty.
 };
 
 #endif // FERRY_PLUGINS_LEVEL_ZERO_QUEUE_H

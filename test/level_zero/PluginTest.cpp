@@ -129,6 +129,23 @@ TEST(Devices, BlockMayExceedTheDriversUsualLimit) {
   });
 }
 
+TEST(Devices, UnifiedMemoryNeedsAtomicAndConcurrentAccess) {
+  for (const char *Access : {"1", "3", "5", "7"})
+    with({{"ZE_TEST_SYSTEM", Access}},
+         [&] { EXPECT_EQ(Plugin->sharesHostMemory(0), *Access == '7'); });
+}
+
+TEST(Devices, MemoryIsFreedOnlyAfterTheKernelsThatRun) {
+  with({{"ZE_TEST_KERNEL_MS", "200"}}, [] {
+    Session On(Plugin, 0, image());
+    void *Block = nullptr;
+    ASSERT_OK(Plugin->allocate(On.Device, FERRY_MEMORY_DEVICE, 8, &Block));
+    ASSERT_OK(On.launch("appendDigit", {word(Block), 1}));
+    ASSERT_OK(Plugin->release(On.Device, FERRY_MEMORY_DEVICE, Block));
+    EXPECT_EQ(Plugin->poll(On.Queue), FERRY_OK);
+  });
+}
+
 TEST(Images, DoubleNeedsADeviceThatHasIt) {
   with({{"ZE_TEST_MODEL", "dg2"}}, [] {
     int32_t Rank = 0;
@@ -205,6 +222,13 @@ TEST(Queues, ExposedOneCoversTheProgramsOwnCommands) {
     ferry_native_handles Native{sizeof Native};
     ASSERT_OK(Plugin->exposeQueue(On.Queue, &Native));
     EXPECT_STREQ(Native.RuntimeName, "level_zero");
+    ze_device_properties_t Facts{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+    auto *Describe = reinterpret_cast<decltype(&zeDeviceGetProperties)>(
+        dlsym(dlopen("libze_loader.so.1", RTLD_NOW), "zeDeviceGetProperties"));
+    ASSERT_TRUE(Native.Platform && Native.DeviceHandle);
+    ASSERT_EQ(Describe(static_cast<ze_device_handle_t>(Native.DeviceHandle), &Facts),
+              ZE_RESULT_SUCCESS);
+    EXPECT_EQ(Facts.type, ZE_DEVICE_TYPE_GPU);
     auto *Fill = reinterpret_cast<decltype(&zeCommandListAppendMemoryFill)>(
         dlsym(dlopen("libze_loader.so.1", RTLD_NOW), "zeCommandListAppendMemoryFill"));
     constexpr size_t Words = 1 << 22;

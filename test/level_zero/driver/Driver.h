@@ -11,6 +11,7 @@
 ///   ZE_TEST_BUILD_MS  How long each build of a module sleeps.
 ///   ZE_TEST_KERNEL_MS How long each kernel sleeps.
 ///   ZE_TEST_TOGETHER  No build of a module ends until this many have begun.
+///   ZE_TEST_SYSTEM    What the GPUs claim that they can do with ordinary memory, as a number.
 ///   ZE_TEST_FAIL      The calls that fail, as test/faults/FaultPlan.h describes.
 ///
 /// Its state is never destroyed, because a program may offload while it exits.

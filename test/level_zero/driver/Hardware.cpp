@@ -145,7 +145,13 @@ ze_result_t describeModules(ze_device_handle_t, ze_device_module_properties_t *F
 
 ze_result_t describeAccess(ze_device_handle_t, ze_device_memory_access_properties_t *Facts) {
   constexpr uint32_t Access = ZE_MEMORY_ACCESS_CAP_FLAG_RW;
-  *Facts = {Facts->stype, Facts->pNext, Access, Access, Access, 0, 0};
+  *Facts = {Facts->stype,
+            Facts->pNext,
+            Access,
+            Access,
+            Access,
+            0,
+            static_cast<uint32_t>(std::stoi(variable("ZE_TEST_SYSTEM", "0")))};
   return ZE_RESULT_SUCCESS;
 }
 
