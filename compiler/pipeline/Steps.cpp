@@ -166,6 +166,7 @@ constexpr Step Steps[] = {
     {"ferry-cpu-schedules", Stage::Host, onModule<repairCpuSchedules>},
     {"ferry-virtual-tables", Stage::Host, onModule<publishVirtualTables>},
     {"ferry-bind-tasks", Stage::Host, onModule<bindTaskCalls>},
+    {"ferry-bind-scopes", Stage::Host, onModule<bindDataScopes>},
 
     {"ferry-stack-atomics", Stage::Late, onModule<lowerAllStackAtomics>},
     {"ferry-divisions", Stage::Late, onModule<speedUpKernelDivisions>},

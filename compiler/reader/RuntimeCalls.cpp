@@ -1,5 +1,7 @@
 #include "compiler/reader/RuntimeCalls.h"
 
+#include "llvm/ADT/MapVector.h"
+
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
@@ -98,6 +100,26 @@ Error acceptRuntimeCalls(Module &M) {
                                  "of Clang that Ferry was built for");
   }
   return Error::success();
+}
+
+void bindDataScopes(Module &M) {
+  Function *Begin = M.getFunction("__tgt_target_data_begin_mapper");
+  Function *End = M.getFunction("__tgt_target_data_end_mapper");
+  if (!Begin || !End)
+    return;
+  // Only those share their array of base addresses.
+  MapVector<const Value *, SmallVector<CallBase *, 2>> ByBases;
+  for (Function *Callee : {Begin, End})
+    for (User *Each : Callee->users())
+      if (auto *Call = dyn_cast<CallBase>(Each); Call && Call->arg_size() > 3)
+        ByBases[Call->getArgOperand(3)->stripPointerCasts()].push_back(Call);
+  for (const auto &[Bases, Calls] : ByBases)
+    if (isa<AllocaInst>(Bases) &&
+        Calls.front()->getCalledOperand() != Calls.back()->getCalledOperand())
+      for (CallBase *Call : Calls)
+        Call->setCalledFunction(M.getOrInsertFunction(
+            Call->getCalledOperand() == Begin ? "__tgt_ferry_begin_scope" : "__tgt_ferry_end_scope",
+            Begin->getFunctionType(), Begin->getAttributes()));
 }
 
 void bindTaskCalls(Module &M) {

@@ -53,6 +53,9 @@ llvm::Error acceptRuntimeCalls(llvm::Module &M);
 /// where libomp comes first in the process.
 void bindTaskCalls(llvm::Module &M);
 
+/// In host code: gives the two ends of each `target data` entry points of their own.
+void bindDataScopes(llvm::Module &M);
+
 } // namespace ferry
 
 #endif // FERRY_COMPILER_READER_RUNTIMECALLS_H

@@ -101,18 +101,17 @@ public:
     return find(Host, Bytes);
   }
 
-  /// Where OpenACC has references, it drops no others, which may be those of a `target data`.
+  /// Never drops the references of a `target data`, nor any others while OpenACC has its own.
   void exit(void *Host, size_t Bytes, uint64_t Flags) const {
     if (!Host || Bytes == 0)
       return;
     uint32_t Times = 1;
-    count(Host, Bytes, [&](uint32_t Own, uint32_t) {
-      if (Own > 0 && (Flags & MapDelete))
-        Times = Own, Flags &= ~MapDelete;
+    count(Host, Bytes, [&](uint32_t Own, uint32_t All) {
+      Times = Flags & MapDelete ? (Own ? Own : All) : std::min(All, 1U);
       return Own - std::min(Own, Times);
     });
     while (Times-- > 0)
-      run(Phase::Exit, Host, Host, Bytes, Flags);
+      run(Phase::Exit, Host, Host, Bytes, Flags & ~MapDelete);
   }
 
   void update(void *Host, size_t Bytes, uint64_t Direction) const {
@@ -136,8 +135,8 @@ public:
   int device() const { return Number; }
 
 private:
-  /// Change gets OpenACC's count of the range's mapping and the whole count, and gives the first
-  /// anew.
+  /// Change gets OpenACC's count of the range's mapping and the whole dynamic count, and gives the
+  /// first anew.
   void count(void *Host, size_t Bytes,
              llvm::function_ref<uint32_t(uint32_t, uint32_t)> Change) const {
     DynamicCounts &Dynamic = DynamicCounts::all();
@@ -148,7 +147,8 @@ private:
     if (!Found)
       return;
     uint32_t &Own = Dynamic.Counts[{Number, Found->Begin}];
-    Own = Change(std::min(Own, Found->References), Found->References);
+    const uint32_t All = Found->References - Found->Scopes;
+    Own = Change(std::min(Own, All), All);
     if (Own == 0)
       Dynamic.Counts.erase({Number, Found->Begin});
   }

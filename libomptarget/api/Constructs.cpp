@@ -161,6 +161,7 @@ void offloadData(Phase When, const Caller &From, OffloadDevice &Target, int32_t 
                  const clang::MapArrays &Maps) {
   Workspace::Lease Space = Workspace::take();
   Space->Work.At = {From.Where, From.CodeAddress};
+  Space->Work.IsScope = From.IsScope;
   Tracer Watcher(kindOf(When), From, Target, Space->Work);
   auto Move = [&] {
     Watcher.didReadItems();
@@ -230,11 +231,11 @@ int __tgt_target_kernel(const clang::Location *Where, int64_t Device, int32_t, i
 
 // A `nowait` construct is already inside a task of libomp's, which has honoured its dependences.
 // Its entry point differs only by trailing arguments that are always empty.
-#define FERRY_DATA_CALL(Name, When, IsNowait)                                                      \
+#define FERRY_DATA_CALL(Name, When, ...)                                                           \
   FERRY_EXPORT void Name(const clang::Location *Where, int64_t Device, int32_t Count,              \
                          void **Bases, void **Begins, const int64_t *Sizes, const uint64_t *Types, \
                          const char *const *Names, void *const *Mappers) {                         \
-    runDataConstruct(When, {Where, __builtin_return_address(0), IsNowait}, Device, Count,          \
+    runDataConstruct(When, {Where, __builtin_return_address(0), __VA_ARGS__}, Device, Count,       \
                      {Bases, Begins, Sizes, Types, Names, Mappers});                               \
   }
 #define FERRY_DATA_CONSTRUCT(Verb, When)                                                           \
@@ -244,6 +245,10 @@ int __tgt_target_kernel(const clang::Location *Where, int64_t Device, int32_t, i
 FERRY_DATA_CONSTRUCT(begin, Phase::Entry)
 FERRY_DATA_CONSTRUCT(end, Phase::Exit)
 FERRY_DATA_CONSTRUCT(update, Phase::Update)
+// Clang makes the same calls for `target data` as for the other constructs. Ferry's plugin does
+// not.
+FERRY_DATA_CALL(__tgt_ferry_begin_scope, Phase::Entry, false, true)
+FERRY_DATA_CALL(__tgt_ferry_end_scope, Phase::Exit, false, true)
 
 int64_t __tgt_mapper_num_components(void *Handle) {
   return static_cast<ItemReader *>(Handle)->componentCount();

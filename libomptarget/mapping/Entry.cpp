@@ -131,6 +131,7 @@ private:
       Used.CountsHold = true;
     } else {
       Entry.References += !Used.CountsReference;
+      Entry.Scopes += Work.IsScope && !Used.CountsReference && Entry.Scopes < UINT8_MAX;
       Used.CountsReference = true;
     }
   }

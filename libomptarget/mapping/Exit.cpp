@@ -10,11 +10,13 @@ void dropHold(Use &Used) {
   Used.CountsHold = true;
 }
 
-void dropReference(Use &Used, const MapItem &Item) {
+void dropReference(Use &Used, const MapItem &Item, bool EndsScope) {
   Mapping &Entry = *Used.Entry;
   if (Item.has(MapDelete))
     Entry.References = 0;
   Entry.References -= !Used.CountsReference && Entry.References > 0;
+  Entry.Scopes -= EndsScope && !Used.CountsReference && Entry.Scopes > 0;
+  Entry.Scopes = std::min<uint32_t>(Entry.Scopes, Entry.References);
   Used.CountsReference = true;
 }
 
@@ -31,7 +33,7 @@ llvm::Error release(MappingTable &Table, Construct &Work, MapItem &Item) {
   if (Item.has(MapHold))
     dropHold(Work.Steps.useOf(*Found));
   else
-    dropReference(Work.Steps.useOf(*Found), Item);
+    dropReference(Work.Steps.useOf(*Found), Item, Work.IsScope);
   return llvm::Error::success();
 }
 

@@ -45,7 +45,8 @@ struct Mapping {
   Block *Storage = nullptr; ///< Null for a declared variable; of size 0 for an association.
   const char *Name = nullptr;
   uint32_t References = 0; ///< What `delete` resets.
-  uint32_t Holds = 0;      ///< From `ompx_hold` and running regions.
+  uint32_t Holds : 24 = 0; ///< From `ompx_hold` and running regions.
+  uint32_t Scopes : 8 = 0; ///< Those references that `target data` has made, as far as they fit.
   uint32_t UseIndex = 0;   ///< A hint for Plan::useOf.
   Origin From = Origin::Clause;
   /// Some construct is still moving the data in or out. Others must wait before they touch it.

@@ -74,6 +74,7 @@ private:
 /// One construct in progress. Reusing the object keeps the heap out of the steady state.
 struct Construct {
   Site At;
+  bool IsScope = false; ///< For a data construct: it begins or ends a `target data`.
   std::vector<MapItem> Items;
   Plan Steps;
   ReaderSlot::Lease Slot = ReaderSlot::take();

@@ -17,6 +17,7 @@ struct Caller {
   const clang::Location *Where;
   const void *CodeAddress = nullptr;
   bool IsNowait = false;
+  bool IsScope = false; ///< It begins or ends a `target data`.
 };
 
 /// A new event of the construct. RegionId may be null; its kernel's name stands in for a location

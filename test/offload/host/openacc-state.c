@@ -18,6 +18,24 @@ CASE(FinalizeLeavesAStructuredMapping) {
   CHECK(!isPresent(Data));
 }
 
+CASE(ExitsDropOnlyDynamicReferences) {
+  int Data[4] = {1};
+#pragma omp target data map(to : Data) if (atRunTime(1))
+  {
+    Data[0] = 2;
+    acc_copyout(Data, sizeof Data);
+    acc_delete_finalize(Data, sizeof Data);
+    CHECK(isPresent(Data) && Data[0] == 2);
+#pragma omp target enter data map(to : Data)
+#pragma omp target enter data map(to : Data)
+    acc_copyout_finalize(Data, sizeof Data);
+    CHECK(isPresent(Data) && Data[0] == 2);
+#pragma omp target enter data map(to : Data)
+  }
+  acc_copyout(Data, sizeof Data);
+  CHECK(!isPresent(Data) && Data[0] == 1);
+}
+
 CASE(ShutdownDropsOnlyOpenAccsData) {
   int Own[4], Others[4];
   acc_create(Own, sizeof Own);
