@@ -52,12 +52,13 @@ void Job::run() {
   omp_set_default_device(Origin.DefaultDevice);
   omp_set_num_threads(Origin.MaxThreads);
   const int ThreadLimit = omp_get_thread_limit();
+  const bool UsesChains = settings().uses(Trick::Chaining);
   Flight Launched;
   std::vector<TargetTask> Batch;
   do {
     while (take(Batch))
       for (const TargetTask &Task : Batch) {
-        Launched.run(Task, Thread);
+        UsesChains ? Launched.run(Task, Thread) : Task.run(Thread);
         // A body's thread_limit clause has changed the task that the next body shares.
         if (omp_get_thread_limit() != ThreadLimit)
           __kmpc_set_thread_limit(&Nowhere, Thread, ThreadLimit);

@@ -28,6 +28,7 @@ int main(void) {
 // HOST: devices=1 device=99
 
 // RUN: export CUDA_VISIBLE_DEVICES= ONEAPI_DEVICE_SELECTOR='!*:*' FERRY_CPU_DEVICES=0; \
-// RUN:   OMP_TARGET_OFFLOAD=default %t 2>&1 | FileCheck %s --check-prefix=DISABLED; \
+// RUN:   OMP_TARGET_OFFLOAD=default %t 2>&1 | FileCheck %s --check-prefix=NONE; \
 // RUN:   %stops %t | FileCheck %s --check-prefix=MANDATORY
+// NONE: devices=0 device=99
 // MANDATORY: ferry: {{.*(mandatory|MANDATORY)}}
