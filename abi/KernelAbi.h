@@ -40,6 +40,8 @@ enum KernelFlags : uint32_t {
   /// Every thread has a large cost, in time or on the heap: one team for each multiprocessor will
   /// do.
   PrefersFewTeams = 256,
+  /// No `num_threads` clause has a part in DefaultThreads, so smaller teams will do.
+  AllowsSmallerTeams = 512,
 };
 
 /// The value of the global `<kernel><TraitsSuffix>`, which the pass plugin emits.
@@ -53,6 +55,21 @@ struct KernelTraits {
   uint32_t Parameters;     ///< Counting the LaunchBlock.
   /// A bit for each of the first 32 parameters that only the end of the league's reduction uses.
   uint32_t LateParameters;
+
+  // Kernels of earlier releases lack what follows, which then counts as 0.
+
+  /// Unless it is 0, the regions ask for as many threads as this parameter's low 32 bits say, or
+  /// for LeastThreads.
+  uint32_t ThreadsParameter;
+  uint32_t LeastThreads;
+  /// What the kernel's fast form assumes, each with a bit for each of the first 32 parameters. Any
+  /// two of Apart, of which one is Written, lead to different data.
+  uint32_t Apart;
+  uint32_t Written;
+  uint32_t Aligned; ///< To FastAlignment.
+  uint32_t Carried; ///< Their data, which is only read, lies in LaunchBlock::Inline.
+
+  bool hasFastForm() const { return Apart | Aligned | Carried; }
 };
 inline constexpr char TraitsSuffix[] = "_ferry_traits";
 
@@ -65,7 +82,22 @@ inline constexpr uint32_t MaxReducingTeams = 65536;
 /// Parcel addresses, offsets and sizes are multiples of this.
 inline constexpr uint32_t ParcelAlignment = 16;
 inline constexpr uint32_t InlineParcelBytes = 192;
-/// Beyond either limit the copy engines are faster.
+/// Beside carried parameters, a parcel has only the first so many of those bytes.
+inline constexpr uint32_t SharedInlineBytes = 32;
+inline constexpr uint32_t FastAlignment = 16;
+
+/// The place in LaunchBlock::Inline for the data of one of the parameters Carried.
+struct CarriedSlot {
+  constexpr CarriedSlot(uint32_t Carried, uint32_t Parameter)
+      : Bytes((InlineParcelBytes - SharedInlineBytes) / FastAlignment /
+              __builtin_popcount(Carried) * FastAlignment),
+        Offset(SharedInlineBytes + Bytes * __builtin_popcount(Carried & ((1U << Parameter) - 1))) {}
+
+  uint32_t Bytes;
+  uint32_t Offset;
+};
+
+/// Beyond either limit for a parcel, the copy engines are faster.
 inline constexpr uint32_t MaxParcelBytes = 4096;
 inline constexpr uint32_t MaxParcelTeams = 4096;
 
@@ -99,8 +131,9 @@ struct alignas(16) LaunchBlock {
   uint16_t OutOffset;
   uint16_t OutBytes;
   /// Not 0 if the parcel is reached only through KernelTraits::LateParameters.
-  uint16_t NeededLate;
-  Timing Timed; ///< Needs Signal and TimesItself.
+  uint8_t NeededLate;
+  bool TakesFastForm; ///< All holds that KernelTraits says that form assumes.
+  Timing Timed;       ///< Needs Signal and TimesItself.
   /// Unless it is 0, the kernel's first act is to write this byte to Outbox, which shows the host
   /// whose a fault is. Needs MarksItsStart, and OutBytes to be 0.
   uint8_t StartMark;

@@ -93,11 +93,12 @@ void __ferry_init_context(abi::Execution Mode) {
 
 /// The whole block calls this and __ferry_end_kernel.
 void __ferry_begin_kernel(const abi::LaunchBlock *Launch) {
-  if ((static_cast<uint8_t>(Launch->Timed) | Launch->StartMark) && arch::blockInGrid() == 0 &&
-      arch::threadInBlock() == 0) [[unlikely]]
+  if (!Launch->InBytes && arch::blockInGrid() != 0) [[likely]]
+    return;
+  if (arch::blockInGrid() == 0 && arch::threadInBlock() == 0)
     reportStart(*Launch);
   // The reduction's own count tells its last block that the first has unpacked a late parcel.
-  if (Launch->InBytes && !(Launch->NeededLate && arch::blockInGrid() != 0)) [[unlikely]]
+  if (Launch->InBytes && !(Launch->NeededLate && arch::blockInGrid() != 0))
     receiveParcel(*Launch);
 }
 

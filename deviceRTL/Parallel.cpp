@@ -85,6 +85,8 @@ void __ferry_parallel_lockstep(int32_t Condition, int32_t Requested, RegionBody 
     arch::syncBlock();
 }
 
+void __ferry_sync_block() { arch::syncBlock(); }
+
 /// Says whether the last iteration of a flattened loop falls to this team, in the region to come.
 void __ferry_find_last_team(int32_t *IsLast, uint64_t Iteration, int32_t Condition,
                             int32_t Requested) {

@@ -10,13 +10,15 @@
 namespace ferry {
 
 /// One party's part of a loop: Chunks pieces, Stride apart, the first from First to Last. A later
-/// piece may need cutting at Span. With no piece, First is Span + 1 and Last is Span.
+/// piece may need cutting at Span. With no piece, First is Span + 1 and Last is Span. Reach is what
+/// takes Chunks strides to use up, and needs no division.
 template <class U> struct Share {
   U First;
   U Last;
   U Stride;
   U Chunks;
   bool OwnsEnd;
+  U Reach = Chunks;
 };
 
 template <class U> constexpr Share<U> emptyShare(U Span) { return {Span + 1, Span, 1, 0, false}; }
@@ -32,11 +34,12 @@ template <class U> constexpr Share<U> chunkedShare(U Span, uint64_t Id, uint64_t
   if (__builtin_mul_overflow(Id, uint64_t{Chunk}, &First) || First > Span)
     return emptyShare(Span);
   U Rest = Span - U(First);
-  bool Once = __builtin_mul_overflow(Parties, uint64_t{Chunk}, &Stride) || Stride > Rest;
+  bool IsVast = __builtin_mul_overflow(Parties, uint64_t{Chunk}, &Stride) || Stride > U(~U{0});
+  bool Once = IsVast || Stride > Rest;
   // The commonest grids give a party one piece or two, and need no division.
   U Later = Once ? 0 : Rest - U(Stride) < Stride ? 1 : Rest / U(Stride);
-  return {U(First), endOfChunk(U(First), Chunk, Span), U(Stride), Later + 1,
-          Rest - Later * U(Stride) < Chunk};
+  return {U(First),  endOfChunk(U(First), Chunk, Span), IsVast ? U(~U{0}) : U(Stride),
+          Later + 1, Rest - Later * U(Stride) < Chunk,  Rest + 1};
 }
 
 /// Gives each party one piece; their lengths differ by at most one.

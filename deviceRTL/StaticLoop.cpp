@@ -30,29 +30,31 @@ template <class U> Share<U> shareOf(U Span, abi::Sharing Among, bool Chunked, U 
 
 /// Clang numbers iterations from 0 and skips empty loops, so signed bounds are never negative.
 template <class U>
-U beginLoop(abi::Sharing Among, bool Chunked, int32_t *IsLast, U *Lower, U *Upper, U *Stride,
-            U Chunk) {
+U beginLoop(abi::Sharing Among, bool Chunked, bool GivesReach, int32_t *IsLast, U *Lower, U *Upper,
+            U *Stride, U Chunk) {
   U Base = *Lower;
   Share<U> Mine = shareOf<U>(*Upper - Base, Among, Chunked, Chunk ? Chunk : 1);
   *IsLast = Mine.OwnsEnd;
   *Lower = Base + Mine.First;
   *Upper = Base + Mine.Last;
   *Stride = Mine.Stride;
-  return Mine.Chunks;
+  return GivesReach ? Mine.Reach : Mine.Chunks;
 }
 
 } // namespace
 
 extern "C" {
 
-uint32_t __ferry_static_loop_32(abi::Sharing Among, bool Chunked, int32_t *IsLast, uint32_t *Lower,
-                                uint32_t *Upper, uint32_t *Stride, uint32_t Chunk) {
-  return beginLoop(Among, Chunked, IsLast, Lower, Upper, Stride, Chunk);
+uint32_t __ferry_static_loop_32(abi::Sharing Among, bool Chunked, bool GivesReach, int32_t *IsLast,
+                                uint32_t *Lower, uint32_t *Upper, uint32_t *Stride,
+                                uint32_t Chunk) {
+  return beginLoop(Among, Chunked, GivesReach, IsLast, Lower, Upper, Stride, Chunk);
 }
 
-uint64_t __ferry_static_loop_64(abi::Sharing Among, bool Chunked, int32_t *IsLast, uint64_t *Lower,
-                                uint64_t *Upper, uint64_t *Stride, uint64_t Chunk) {
-  return beginLoop(Among, Chunked, IsLast, Lower, Upper, Stride, Chunk);
+uint64_t __ferry_static_loop_64(abi::Sharing Among, bool Chunked, bool GivesReach, int32_t *IsLast,
+                                uint64_t *Lower, uint64_t *Upper, uint64_t *Stride,
+                                uint64_t Chunk) {
+  return beginLoop(Among, Chunked, GivesReach, IsLast, Lower, Upper, Stride, Chunk);
 }
 
 void __kmpc_for_static_fini(void *, int32_t) {}

@@ -1,17 +1,17 @@
 #include "compiler/lower/Kernels.h"
 
 #include "compiler/ir/LaunchBounds.h"
+#include "compiler/ir/Traits.h"
 #include "compiler/ir/Variables.h"
 #include "compiler/lower/ForkedKernel.h"
+#include "compiler/lower/Guards.h"
 #include "compiler/lower/Locals.h"
 #include "compiler/lower/Loops.h"
 #include "compiler/lower/Reductions.h"
 #include "compiler/lower/Regions.h"
 #include "compiler/lower/ThreadContext.h"
+#include "compiler/lower/Unforked.h"
 #include "compiler/reader/Kernels.h"
-
-#include <array>
-#include <bit>
 
 using namespace llvm;
 
@@ -51,10 +51,7 @@ void publish(Function &Kernel, const abi::KernelTraits &Traits) {
   clearLaunchBounds(Kernel);
   if (Traits.MaxThreads != UnboundedThreads)
     limitThreads(Kernel, Traits.MaxThreads);
-  auto Words = std::bit_cast<std::array<uint32_t, sizeof Traits / sizeof(uint32_t)>>(Traits);
-  publishConstant(*Kernel.getParent(),
-                  ConstantDataArray::get(Kernel.getContext(), ArrayRef<uint32_t>(Words)),
-                  Kernel.getName() + abi::TraitsSuffix);
+  publishTraits(Kernel, Traits);
 }
 
 } // namespace
@@ -69,10 +66,12 @@ void prepareKernel(Function &Kernel, Promoter Promote) {
 
 void lowerKernel(const KernelPlan &Plan, const Runtime &Library, Promoter Promote) {
   Function &Kernel = *Plan.Kernel;
-  for (const ReductionPlan &Each : Plan.Reductions)
-    lowerReduction(Each, Library);
   for (const LoopPlan &Each : Plan.Loops)
     lowerLoop(Each, Library);
+  if (Plan.Runs.Repetition)
+    addGuards(*Plan.Runs.Repetition, Library);
+  for (const ReductionPlan &Each : Plan.Reductions)
+    lowerReduction(Each, Library);
   if (Plan.Runs.Mode == abi::Execution::Forked) {
     placeTeamVariables(Kernel, Plan.Variables, Library);
     Promote(Kernel);
@@ -81,8 +80,10 @@ void lowerKernel(const KernelPlan &Plan, const Runtime &Library, Promoter Promot
     assert((Plan.Runs.Mode == abi::Execution::Lockstep || Region::in(Kernel).empty()) &&
            "a solo thread cannot fork");
     for (const Region &Inner : Region::in(Kernel))
-      lowerLockstepRegion(Inner, !Plan.isFlat(), Library);
+      lowerLockstepRegion(Inner, !Plan.isFlat() && !Plan.Runs.Repetition, Library);
   }
+  if (Plan.Runs.Mode != abi::Execution::Forked)
+    markAsUnforked(Kernel);
   if (Plan.Traits.Flags & abi::CarriesParcel)
     addEntryAndExit(Kernel, Library);
   beginContext(Kernel, Plan.Runs.Mode, Library);

@@ -3,6 +3,7 @@
 #include "compiler/ir/Variables.h"
 #include "compiler/lower/VariableArrays.h"
 #include "compiler/plan/PointerUses.h"
+#include "compiler/plan/SharedMemory.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -84,6 +85,12 @@ void shareFunctionLocals(Function &F, const Runtime &Library) {
   }
 }
 
+void moveToSharedMemory(AllocaInst &Local, uint64_t Bytes) {
+  moveLocal(Local, createShared(*Local.getModule(),
+                                ArrayType::get(Type::getInt8Ty(Local.getContext()), Bytes),
+                                sharedAlignmentOf(Local), "ferry_team_local"));
+}
+
 void placeTeamVariables(Function &Kernel, const VariablePlan &Plan, const Runtime &Library) {
   const SmallVector<Region, 2> Regions = Region::in(Kernel);
   for (const Region &Inner : Regions)
@@ -94,10 +101,10 @@ void placeTeamVariables(Function &Kernel, const VariablePlan &Plan, const Runtim
   const ArrayRooms Rooms = placeVariableArrays(Kernel, Library);
   for (const TeamLocal &Each : Plan.Locals) {
     AllocaInst *Local = Rooms.contains(Each.Local) ? Rooms.at(Each.Local) : Each.Local;
-    Type *Bytes = ArrayType::get(Type::getInt8Ty(Kernel.getContext()), Each.Bytes);
-    moveLocal(*Local, Each.IsOnHeap ? allocateOnHeap(Kernel, *Local, Library)
-                                    : createShared(*Kernel.getParent(), Bytes, Local->getAlign(),
-                                                   "ferry_team_local"));
+    if (Each.IsOnHeap)
+      moveLocal(*Local, allocateOnHeap(Kernel, *Local, Library));
+    else
+      moveToSharedMemory(*Local, Each.Bytes);
   }
 }
 

@@ -11,6 +11,8 @@ namespace ferry {
 /// For a function of the program's, which cannot know until it runs whether its thread may fork.
 void shareFunctionLocals(llvm::Function &F, const Runtime &Library);
 
+void moveToSharedMemory(llvm::AllocaInst &Local, uint64_t Bytes);
+
 /// Replaces the kernel's regions, which ends their views.
 void placeTeamVariables(llvm::Function &Kernel, const VariablePlan &Plan, const Runtime &Library);
 

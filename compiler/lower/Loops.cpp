@@ -9,13 +9,14 @@ using namespace llvm;
 namespace ferry {
 namespace {
 
-/// Makes L run Count times, in place of its own Test.
-void count(Loop &L, BranchInst &Test, Value *Count) {
+/// Makes L run until Count is used up, in place of its own Test. A round takes 1, or else Step.
+void count(Loop &L, BranchInst &Test, Value *Count, Value *Step = nullptr) {
   BasicBlock *Header = L.getHeader();
   IRBuilder<> Builder(Header, Header->begin());
   PHINode *Left = Builder.CreatePHI(Count->getType(), 2, "pieces");
   Builder.SetInsertPoint(Header, Header->getFirstInsertionPt());
-  Value *Next = Builder.CreateSub(Left, ConstantInt::get(Count->getType(), 1));
+  Value *Next = Step ? Builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, Left, Step)
+                     : Builder.CreateSub(Left, ConstantInt::get(Count->getType(), 1));
   for (BasicBlock *From : predecessors(Header))
     Left->addIncoming(L.contains(From) ? Next : Count, From);
   Test.setCondition(Builder.CreateIsNotNull(Left));
@@ -51,13 +52,13 @@ void defuseOverflows(const StaticLoop &Loop) {
   }
 }
 
-void forbidUnrolling(Loop &L) {
+void addHint(Loop &L, StringRef Name) {
   LLVMContext &Context = L.getHeader()->getContext();
-  MDNode *Hint = MDNode::get(Context, MDString::get(Context, "llvm.loop.unroll.disable"));
+  MDNode *Hint = MDNode::get(Context, MDString::get(Context, Name));
   L.setLoopID(makePostTransformationMetadata(Context, L.getLoopID(), {}, Hint));
 }
 
-void endByCount(const LoopPlan &Plan, Value *Count) {
+void endByCount(const LoopPlan &Plan, Value *Count, Value *Step) {
   const LoopNest Nest(Plan.Loop);
   assert(Nest.hasExitTests());
   for (Loop *L : Nest.overPieces()) {
@@ -68,9 +69,11 @@ void endByCount(const LoopPlan &Plan, Value *Count) {
     if (Plan.HasPiecesOfOne)
       for (Loop *Inner : Nest.withinPiece(*L))
         count(*Inner, *Nest.exitTest(*Inner), ConstantInt::get(Count->getType(), 1));
-    count(*L, *Nest.exitTest(*L), Count);
+    count(*L, *Nest.exitTest(*L), Count, Step);
     if (!Plan.MayUnroll)
-      forbidUnrolling(*L);
+      addHint(*L, "llvm.loop.unroll.disable");
+    if (!Plan.MayHoist)
+      addHint(*L, "llvm.licm.disable");
   }
 }
 
@@ -90,10 +93,11 @@ void lowerLoop(const LoopPlan &Plan, const Runtime &Library) {
   Value *Count = Library.call(
       Builder, "__ferry_static_loop_" + std::to_string(Counter->getIntegerBitWidth()),
       {Builder.getInt32(static_cast<uint32_t>(Plan.Among)), Builder.getInt1(Loop.isChunked()),
-       Loop.isLast(), Loop.lower(), Loop.upper(), Loop.stride(),
+       Builder.getInt1(!Plan.MayUnroll), Loop.isLast(), Loop.lower(), Loop.upper(), Loop.stride(),
        Plan.HasPiecesOfOne ? ConstantInt::get(Counter, 1) : Loop.chunk()});
+  // Only unrolling needs the number of pieces, which takes a division.
   if (Plan.IsCounted)
-    endByCount(Plan, Count);
+    endByCount(Plan, Count, Plan.MayUnroll ? nullptr : Builder.CreateLoad(Counter, Loop.stride()));
   defuseOverflows(Loop);
   Loop.call().eraseFromParent();
 }

@@ -1,7 +1,7 @@
 #include "compiler/lower/Regions.h"
 
 #include "compiler/ir/Variables.h"
-#include "compiler/reader/Clang.h"
+#include "compiler/lower/Unforked.h"
 
 using namespace llvm;
 
@@ -43,7 +43,7 @@ void lowerOtherRegions(Module &M, const Runtime &Library) {
     for (const Region &Inner : Region::in(F)) {
       IRBuilder<> Builder(&Inner.call());
       auto [Body, Arguments] = pack(Builder, Inner);
-      if (isOutlined(F))
+      if (isUnforked(F))
         Library.call(Builder, "__ferry_parallel_nested", {Body, Arguments});
       else
         Library.call(Builder, "__ferry_parallel_orphaned",

@@ -29,12 +29,25 @@ void replaceRequests(const CallList &Requests, Value *Context) {
   }
 }
 
+bool asksForContext(const CallBase &Call) { return calleeName(Call) == RequestName; }
+
+/// A context that only the root uses dissolves into constants, and with it the tests in each
+/// barrier.
+void inlineUsersOfContext(Function &Root) {
+  int64_t Budget = 20000; // Instructions. This also ends recursion.
+  inlineCalls(Root, [&](const CallBase &Call) {
+    const Function *Callee = Call.getCalledFunction();
+    return Callee && !Callee->isInterposable() && !Call.isNoInline() &&
+           reaches(*Callee, asksForContext) && (Budget -= Callee->getInstructionCount()) > 0;
+  });
+}
+
 void resolveInRoot(Function &Root) {
+  if (!Root.hasOptNone())
+    inlineUsersOfContext(Root);
   AllocaInst *Context = createLocalBytes(Root, abi::ContextBytes);
   replaceRequests(callsIn(Root, RequestName), Context);
-  if (reaches(Root, [&](const CallBase &Call) {
-        return calleeName(Call) == RequestName || isOpaque(Call);
-      }))
+  if (reaches(Root, [&](const CallBase &Call) { return asksForContext(Call) || isOpaque(Call); }))
     IRBuilder<>(startOfCode(Root)).CreateStore(Context, sharedPointer(*Root.getParent()));
 }
 

@@ -139,8 +139,10 @@ void registerPasses(PassBuilder &Builder) {
       [](FunctionPassManager &Passes, OptimizationLevel) { Passes.addPass(LookupPass()); });
   Builder.registerVectorizerStartEPCallback(
       [](FunctionPassManager &Passes, OptimizationLevel) { Passes.addPass(PrivateArrayPass()); });
-  Builder.registerOptimizerLastEPCallback(
-      [](ModulePassManager &Passes, auto...) { Passes.addPass(StagePass(Stage::Late)); });
+  Builder.registerOptimizerLastEPCallback([](ModulePassManager &Passes, auto...) {
+    Passes.addPass(StagePass(Stage::Late));
+    Passes.addPass(StagePass(Stage::HostLate));
+  });
 }
 
 } // namespace

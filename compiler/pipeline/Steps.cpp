@@ -4,6 +4,7 @@
 #include "compiler/host/Entries.h"
 #include "compiler/host/Items.h"
 #include "compiler/host/RegionFacts.h"
+#include "compiler/host/RunAhead.h"
 #include "compiler/host/Sections.h"
 #include "compiler/host/VirtualCalls.h"
 #include "compiler/lower/Atomics.h"
@@ -19,9 +20,11 @@
 #include "compiler/lower/StaticLocals.h"
 #include "compiler/lower/Tasks.h"
 #include "compiler/lower/ThreadContext.h"
+#include "compiler/lower/Unforked.h"
 #include "compiler/lower/ValueMovers.h"
 #include "compiler/lower/VariableArrays.h"
 #include "compiler/nvptx/Divisions.h"
+#include "compiler/nvptx/FastForm.h"
 #include "compiler/nvptx/StackAtomics.h"
 #include "compiler/plan/Description.h"
 #include "compiler/reader/Clang.h"
@@ -106,7 +109,7 @@ Error lowerFunctions(const Work &On) {
     for (const Reduction &Reduce : Reduction::in(F))
       lowerReduction(planReduction(Reduce), Library);
     placeVariableArrays(F, Library);
-    if (!isKernel(F) && !isHelper(F))
+    if (!isKernel(F) && !isHelper(F) && !isUnforked(F))
       shareFunctionLocals(F, Library);
     for (const LoopPlan &Plan : planLoops(F))
       lowerLoop(Plan, Library);
@@ -133,10 +136,10 @@ Error linkRuntime(const Work &On) {
 
 void lowerAllStackAtomics(Module &M) { for_each(M, lowerStackAtomics); }
 
-void speedUpKernelDivisions(Module &M) {
+template <auto Rewrite> void inOptimisedKernels(Module &M) {
   for (Function &F : M)
     if (isKernel(F) && !F.hasOptNone())
-      speedUpDivisions(F);
+      Rewrite(F);
 }
 
 constexpr Step Steps[] = {
@@ -154,6 +157,7 @@ constexpr Step Steps[] = {
     {"ferry-copyprivate", Stage::Device, onFunctions<lowerCopyPrivate>},
     {"ferry-recursion", Stage::Device, onModule<noteRecursion>},
     {"ferry-kernels", Stage::Device, lowerKernels},
+    {"ferry-unforked", Stage::Device, onModule<copyForUnforkedCallers>},
     {"ferry-functions", Stage::Device, lowerFunctions},
     {"ferry-link-runtime", Stage::Device, linkRuntime},
 
@@ -169,7 +173,10 @@ constexpr Step Steps[] = {
     {"ferry-bind-scopes", Stage::Host, onModule<bindDataScopes>},
 
     {"ferry-stack-atomics", Stage::Late, onModule<lowerAllStackAtomics>},
-    {"ferry-divisions", Stage::Late, onModule<speedUpKernelDivisions>},
+    {"ferry-divisions", Stage::Late, onModule<inOptimisedKernels<speedUpDivisions>>},
+    {"ferry-fast-forms", Stage::Late, onModule<inOptimisedKernels<addFastForm>>},
+
+    {"ferry-run-ahead", Stage::HostLate, onModule<letHostRunAhead>},
 };
 
 } // namespace

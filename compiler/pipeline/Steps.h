@@ -16,9 +16,10 @@ struct Work {
 };
 
 enum class Stage : uint8_t {
-  Device, ///< On code for a GPU, before any other pass.
-  Host,   ///< On code for the host and for the CPU device, likewise.
-  Late    ///< On optimised code for NVIDIA GPUs.
+  Device,  ///< On code for a GPU, before any other pass.
+  Host,    ///< On code for the host and for the CPU device, likewise.
+  Late,    ///< On optimised code for NVIDIA GPUs.
+  HostLate ///< On optimised code for the host.
 };
 
 struct Step {

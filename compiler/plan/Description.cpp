@@ -22,6 +22,8 @@ std::string inWords(const Verdict &Found) {
 
 std::string describeShape(const abi::KernelTraits &Traits) {
   std::string Threads = std::to_string(std::min(Traits.DefaultThreads, Traits.MaxThreads));
+  if (Traits.ThreadsParameter && Traits.Shape == KernelShape::TeamLoop)
+    return "in teams of as many threads as its regions ask for";
   switch (Traits.Shape) {
   case KernelShape::ThreadLoop:
     return "its loop is shared among all threads, in teams of " + Threads + " by default";
@@ -44,6 +46,8 @@ public:
     for (const ReductionPlan &Each : Plan.Reductions)
       describe(Each);
     describe(Plan.Variables);
+    if (Plan.Runs.Repetition)
+      describe(*Plan.Runs.Repetition);
     add("even teams: " + inWords(Plan.EvenTeams));
     add("shared memory for variables: " + Twine(SharedBytes) + " bytes");
   }
@@ -83,7 +87,8 @@ private:
         nameOf(Plan.Among, {"among threads", "among teams", "whole, to each team",
                             "among the threads of all teams"}) +
         (Plan.IsCounted ? "; counted" : "; ends by its own test") +
-        (Plan.MayUnroll ? "; may be unrolled" : "; not unrolled"));
+        (Plan.MayUnroll ? "; may be unrolled" : "; not unrolled") +
+        (Plan.MayHoist ? "" : "; nothing hoisted"));
     if (Plan.Among == abi::Sharing::Teams || Plan.Among == abi::Sharing::FlatOuter)
       add("  flattened: " + inWords(Plan.Flattens));
   }
@@ -111,6 +116,15 @@ private:
       add("team variable: " + Twine(Each.Bytes) + " bytes " +
           (Each.IsOnHeap ? "on the heap" : "in shared memory"));
       SharedBytes += Each.IsOnHeap ? 0 : Each.Bytes;
+    }
+  }
+
+  void describe(const RepetitionPlan &Plan) {
+    add("guarded runs: " + Twine(Plan.Runs.size()) +
+        "; barriers: " + Twine(Plan.AfterBarrier.size()));
+    for (const AllocaInst *Each : Plan.Shared) {
+      add("team variable: " + Twine(sizeOf(*Each)) + " bytes in shared memory");
+      SharedBytes += sizeOf(*Each);
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include "compiler/plan/Reductions.h"
 #include "compiler/plan/Replication.h"
+#include "compiler/plan/SharedMemory.h"
 #include "compiler/reader/Kernels.h"
 #include "compiler/reader/Loops.h"
 
@@ -12,12 +13,19 @@ namespace {
 
 using abi::Execution;
 
+ExecutionPlan repeatOrFork(Function &Kernel) {
+  RepetitionPlan Plan = planRepetition(Kernel, sharedBudget(Kernel));
+  if (!Plan.Repeats)
+    return {Execution::Forked, Plan.Repeats.obstacle()};
+  return {Execution::Lockstep, "the team's own code is repeated or guarded", std::move(Plan)};
+}
+
+} // namespace
+
 bool asksAboutThreads(const CallBase &Call) {
   return is_contained({"omp_get_max_threads", "omp_get_thread_limit", "omp_get_num_procs"},
                       calleeName(Call));
 }
-
-} // namespace
 
 ExecutionPlan planExecution(Function &Kernel) {
   const KernelFacts::Style Written = KernelFacts::of(Kernel).Written;
@@ -28,17 +36,17 @@ ExecutionPlan planExecution(Function &Kernel) {
       any_of(StaticLoop::distributedIn(Kernel),
              [](const StaticLoop &Loop) { return Loop.skipsIterations(); });
   if (!Region::in(Kernel).empty()) {
-    if (!ForAllThreads)
-      return {Execution::Forked, "the team has code of its own"};
     if (SkipsIterations)
       return {Execution::Forked, "the body of its 'teams loop' holds a region"};
+    if (!ForAllThreads)
+      return repeatOrFork(Kernel);
     for (Function *Body : kernelAndRegions(Kernel))
       if (!all_of(Reduction::in(*Body),
                   [](const Reduction &Each) { return static_cast<bool>(canMoveValues(Each)); }))
         return {Execution::Forked,
                 "a reduction needs one copy of its variables for the whole team"};
-    if (const Verdict Replicable = canReplicateTeamLocals(Kernel); !Replicable)
-      return {Execution::Forked, Replicable.obstacle()};
+    if (!canReplicateTeamLocals(Kernel))
+      return repeatOrFork(Kernel);
     return {Execution::Lockstep, "the team only starts regions"};
   }
   if (SkipsIterations)

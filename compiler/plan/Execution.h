@@ -4,6 +4,7 @@
 #define FERRY_COMPILER_PLAN_EXECUTION_H
 
 #include "abi/DeviceInterface.h"
+#include "compiler/plan/Repetition.h"
 
 #include "llvm/IR/Function.h"
 
@@ -11,8 +12,14 @@ namespace ferry {
 
 struct ExecutionPlan {
   abi::Execution Mode;
-  llvm::StringRef Reason; ///< Worded to follow "as".
+  llvm::StringRef Reason;                   ///< Worded to follow "as".
+  std::optional<RepetitionPlan> Repetition; ///< For a Lockstep team that has code of its own.
+
+  /// Whether the team's variables have one copy, which its first thread reduces over the league.
+  bool hasMainThread() const { return Mode == abi::Execution::Forked || Repetition; }
 };
+
+bool asksAboutThreads(const llvm::CallBase &Call);
 
 /// Forked is the general form.
 ExecutionPlan planExecution(llvm::Function &Kernel);

@@ -2,6 +2,7 @@
 
 #include "compiler/ir/Operations.h"
 #include "compiler/plan/Cost.h"
+#include "compiler/plan/PointerUses.h"
 #include "compiler/plan/SharedMemory.h"
 #include "compiler/reader/Kernels.h"
 #include "compiler/reader/RuntimeCalls.h"
@@ -35,17 +36,49 @@ KernelShape chooseShape(Function &Kernel, Execution Mode) {
                                                         : KernelShape::TeamLoop;
 }
 
-/// The team that the kernel's num_threads clauses need; the most if one is not constant.
-uint32_t threadsAskedFor(Function &Kernel) {
-  uint32_t Most = 0;
-  reaches(Kernel, [&](const CallBase &Call) {
-    if (isRegion(Call)) {
-      auto *Threads = dyn_cast<ConstantInt>(Region(Call).threads());
-      Most = std::max<int64_t>(Most, Threads ? Threads->getSExtValue() : HardwareMaxThreads);
+/// What the kernel's num_threads clauses ask for.
+struct Demand {
+  uint32_t Constant = 0;               ///< The most of any that is one.
+  const Argument *Parameter = nullptr; ///< What the others are, unless IsUnknown.
+  bool IsUnknown = false;
+  bool HasDefault = false; ///< Some region may have no clause.
+
+  explicit Demand(Function &Kernel) {
+    reaches(Kernel, [&](const CallBase &Call) {
+      HasDefault |= isOpaque(Call);
+      if (isRegion(Call))
+        add(Region(Call).threads(), Kernel);
+      return false;
+    });
+  }
+
+  void add(const Value *Threads, const Function &Kernel) {
+    if (const auto *Number = dyn_cast<ConstantInt>(Threads)) {
+      Constant = std::clamp<int64_t>(Number->getSExtValue(), Constant, HardwareMaxThreads);
+      HasDefault |= Number->getSExtValue() <= 0;
+      return;
     }
-    return false;
-  });
-  return std::min(Most, HardwareMaxThreads);
+    const Argument *Found = parameterBehind(*Threads);
+    IsUnknown |= !Found || Found->getParent() != &Kernel || (Parameter && Parameter != Found);
+    Parameter = Found;
+  }
+};
+
+void honourClauses(abi::KernelTraits &Traits, Function &Kernel) {
+  const Demand Asked(Kernel);
+  if (!Asked.Constant && !Asked.Parameter && !Asked.IsUnknown) {
+    Traits.Flags |= abi::AllowsSmallerTeams;
+    return;
+  }
+  Traits.LeastThreads = std::max(Asked.Constant, Asked.HasDefault ? Traits.DefaultThreads : 1);
+  Traits.DefaultThreads =
+      Asked.Parameter || Asked.IsUnknown ? HardwareMaxThreads : Traits.LeastThreads;
+  if (Asked.IsUnknown)
+    return;
+  if (Asked.Parameter)
+    Traits.ThreadsParameter = Asked.Parameter->getArgNo();
+  else if (!Asked.HasDefault && !reaches(Kernel, asksAboutThreads))
+    Traits.MaxThreads = std::min(Traits.MaxThreads, Asked.Constant); // Any more would be idle.
 }
 
 void chooseTeamSize(KernelPlan &Plan) {
@@ -57,7 +90,7 @@ void chooseTeamSize(KernelPlan &Plan) {
       Limit && Mode != Execution::SoloTeams)
     Traits.MaxThreads = std::min(Limit, HardwareMaxThreads);
   if (Mode == Execution::Forked || Mode == Execution::Lockstep)
-    Traits.DefaultThreads = std::max(Traits.DefaultThreads, threadsAskedFor(Kernel));
+    honourClauses(Traits, Kernel);
   else if (usesTeamMemory(Kernel)) // Each solo thread would need a copy of its own.
     Traits.MaxThreads = 1;
 }
@@ -67,7 +100,7 @@ uint32_t chooseGridFlags(const KernelPlan &Plan) {
   uint32_t Flags = 0;
   if (!Reduction::in(Kernel).empty() ||
       (Plan.Traits.Shape == KernelShape::ThreadLoop &&
-       (Plan.Runs.Mode == Execution::Forked || reaches(Kernel, isReduction))))
+       (Plan.Runs.hasMainThread() || reaches(Kernel, isReduction))))
     Flags |= abi::PrefersResidentGrid;
   for (const Region &Inner : Region::in(Kernel))
     if (any_of(instructions(Inner.body()), isLongDivision))
@@ -76,7 +109,7 @@ uint32_t chooseGridFlags(const KernelPlan &Plan) {
 }
 
 Verdict hasEvenTeams(const KernelPlan &Plan) {
-  if (Plan.Runs.Mode != Execution::Lockstep || !Plan.isFlat())
+  if (Plan.Runs.hasMainThread() || Plan.Runs.Mode != Execution::Lockstep || !Plan.isFlat())
     return Verdict::no("it is not one flat loop");
   return Plan.Traits.SlotBytes ? Verdict::no("it reduces over the league")
                                : hasBriefIterations(*Plan.Kernel);
@@ -101,12 +134,18 @@ KernelPlan planKernel(Function &Kernel) {
   abi::KernelTraits &Traits = Plan.Traits;
   Traits.Shape = chooseShape(Kernel, Plan.Runs.Mode);
   chooseTeamSize(Plan);
-  Traits.Flags = chooseGridFlags(Plan);
+  Traits.Flags |= chooseGridFlags(Plan);
   Plan.Loops =
       planKernelLoops(Kernel, Traits.Flags & abi::PrefersResidentGrid ? Pieces::Many : Pieces::Few);
 
+  // Hoisting pays only where a thread has several iterations, and they are brief.
+  for (LoopPlan &Each : Plan.Loops)
+    if (Each.Among == abi::Sharing::FlatInner)
+      Each.MayHoist = (Traits.Flags & (abi::PrefersResidentGrid | abi::PrefersLongThreads)) &&
+                      hasBriefIterations(Kernel);
+
   const uint64_t Budget = sharedBudget(Kernel);
-  Plan.Reductions = planReductions(Kernel, Plan.Runs.Mode, Budget);
+  Plan.Reductions = planReductions(Kernel, Plan.Runs.hasMainThread(), Budget);
   for (const ReductionPlan &Each : Plan.Reductions) {
     if (Each.usesSlots()) {
       Traits.SlotBytes = std::max<uint64_t>(Traits.SlotBytes, slotLayout(Each.Reduce).back());

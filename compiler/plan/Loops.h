@@ -19,6 +19,8 @@ struct LoopPlan {
   /// With no region to share a piece out, it is one party's work, whatever the front end chose.
   bool HasPiecesOfOne = false;
   bool MayUnroll = true;
+  /// What is computed ahead of a loop holds registers throughout it.
+  bool MayHoist = true;
 };
 
 /// Few means that a thread will seldom run more than one piece, so unrolling is a loss.

@@ -3,6 +3,7 @@
 #include "compiler/reader/Regions.h"
 
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -11,14 +12,17 @@ namespace {
 
 class Walk {
 public:
-  explicit Walk(function_ref<bool(const Instruction &)> Skip) : Skip(Skip) {}
+  explicit Walk(function_ref<bool(const Instruction &)> Skip, bool ThroughVariables = false)
+      : Skip(Skip), ThroughVariables(ThroughVariables) {}
 
   PointerUses from(const Value &Pointer) {
     follow(Pointer);
     while (!Pending.empty())
       for (const Use &U : Pending.pop_back_val()->uses())
         visit(U);
-    return Found;
+    PointerUses All = Found;
+    All.Reads |= !Loads.empty();
+    return All;
   }
 
 private:
@@ -36,9 +40,11 @@ private:
     else if (isa<GetElementPtrInst, AddrSpaceCastInst, BitCastInst, PHINode, SelectInst>(I))
       follow(I);
     else if (isa<LoadInst>(I))
-      Found.Reads = true;
+      Loads.push_back(&I);
     else if (isa<StoreInst>(I) && U.getOperandNo() == StoreInst::getPointerOperandIndex())
       Found.Writes = true;
+    else if (isa<StoreInst>(I) && ThroughVariables && isa<AllocaInst>(I.getOperand(1)))
+      visitVariable(*I.getOperand(1));
     else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I) && U.getOperandNo() == 0)
       Found.Reads = Found.Writes = true;
     else if (isa<PtrToIntInst>(I)) // Clang subtracts addresses to find a section's offset.
@@ -49,6 +55,14 @@ private:
       visitArgument(*Call, Call->getArgOperandNo(&U));
     else
       Found.Escapes = true;
+  }
+
+  void visitVariable(const Value &Variable) {
+    Walk Holder(nullptr);
+    Holder.from(Variable);
+    Found.Escapes |= Holder.Found.Escapes || Holder.Found.Reads;
+    for (const Instruction *Load : Holder.Loads)
+      follow(*Load);
   }
 
   static bool isDifference(const User *U) {
@@ -90,7 +104,9 @@ private:
   }
 
   function_ref<bool(const Instruction &)> Skip;
-  PointerUses Found;
+  bool ThroughVariables;
+  PointerUses Found; ///< But for Loads.
+  SmallVector<const Instruction *> Loads;
   SmallVector<const Value *> Pending;
   SmallPtrSet<const Value *, 16> Seen;
   SmallVector<const CallBase *> Entered;
@@ -101,6 +117,31 @@ private:
 
 PointerUses findUses(const Value &Pointer, function_ref<bool(const Instruction &)> Skip) {
   return Walk(Skip).from(Pointer);
+}
+
+bool isOnlyRead(const Argument &Pointer) { return Walk(nullptr, true).from(Pointer).onlyReads(); }
+
+const Argument *parameterBehind(const Value &Value, unsigned Depth) {
+  constexpr unsigned MostDepth = 16;
+  if (Depth > MostDepth ||
+      (Value.getType()->isIntegerTy() && Value.getType()->getIntegerBitWidth() < 32))
+    return nullptr;
+  using namespace PatternMatch;
+  // Clang passes a small number in a word of 64 bits, once more for each construct.
+  llvm::Value *Outer = const_cast<llvm::Value *>(&Value), *Inner = nullptr;
+  if (match(Outer, m_ZExt(m_Value(Inner))) || match(Outer, m_Trunc(m_Value(Inner))) ||
+      match(Outer, m_Or(m_And(m_Value(), m_SpecificInt(~uint64_t{UINT32_MAX})), m_Value(Inner))))
+    return parameterBehind(*Inner, Depth + 1);
+  const auto *Load = dyn_cast<LoadInst>(&Value);
+  const auto *Variable = Load ? dyn_cast<AllocaInst>(Load->getPointerOperand()) : nullptr;
+  if (!Variable)
+    return dyn_cast<Argument>(&Value);
+  for (const User *U : Variable->users())
+    if (const auto *Store = dyn_cast<StoreInst>(U); Store && Store->getPointerOperand() == Variable)
+      return findUses(*Variable, [&](const Instruction &I) { return &I == Store; }).onlyReads()
+                 ? parameterBehind(*Store->getValueOperand(), Depth + 1)
+                 : nullptr;
+  return nullptr;
 }
 
 } // namespace ferry

@@ -3,6 +3,7 @@
 #ifndef FERRY_COMPILER_PLAN_POINTERUSES_H
 #define FERRY_COMPILER_PLAN_POINTERUSES_H
 
+#include "llvm/IR/Argument.h"
 #include "llvm/IR/Instruction.h"
 
 namespace ferry {
@@ -22,6 +23,13 @@ struct PointerUses {
 /// Skip names the instructions whose uses do not count.
 PointerUses findUses(const llvm::Value &Pointer,
                      llvm::function_ref<bool(const llvm::Instruction &)> Skip = nullptr);
+
+/// As onlyReads, but this also follows the address through the local variables that hold it.
+bool isOnlyRead(const llvm::Argument &Pointer);
+
+/// The parameter that Value is, or whose low 32 bits it has, also by way of variables that never
+/// hold anything else. Or null.
+const llvm::Argument *parameterBehind(const llvm::Value &Value, unsigned Depth = 0);
 
 } // namespace ferry
 

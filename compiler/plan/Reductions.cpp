@@ -53,17 +53,16 @@ SmallVector<Addition, 1> additionsToOriginals(const Reduction &Reduce) {
   return Found;
 }
 
-ReductionPlan planInKernel(const Reduction &Reduce, abi::Execution Mode, uint64_t &SharedBudget) {
-  const bool IsForked = Mode == abi::Execution::Forked;
+ReductionPlan planInKernel(const Reduction &Reduce, bool HasMainThread, uint64_t &SharedBudget) {
   ReductionPlan Plan = planReduction(Reduce);
   if (!Plan.Moves)
     return Plan;
-  Plan.Accumulates = IsForked ? Verdict::no("the kernel is Forked")
-                              : findAccumulators(Reduce, SharedBudget, Plan.Accumulators);
+  Plan.Accumulates = HasMainThread ? Verdict::no("the team has code of its own")
+                                   : findAccumulators(Reduce, SharedBudget, Plan.Accumulators);
   if (Plan.Accumulates)
     Plan.How = Method::Accumulators;
   else if (Reduce.isOverLeague())
-    Plan.How = IsForked ? Method::MainThreads : Method::Blocks;
+    Plan.How = HasMainThread ? Method::MainThreads : Method::Blocks;
   if (Plan.How == Method::Blocks) {
     Function &Kernel = *Reduce.call().getFunction();
     const BlockSet Combining = blocksThatCombine(Kernel);
@@ -108,12 +107,12 @@ ReductionPlan planReduction(const Reduction &Reduce) {
   return Plan;
 }
 
-SmallVector<ReductionPlan, 2> planReductions(Function &Kernel, abi::Execution Mode,
+SmallVector<ReductionPlan, 2> planReductions(Function &Kernel, bool HasMainThread,
                                              uint64_t SharedBudget) {
   SmallVector<ReductionPlan, 2> Plans;
   for (Function *Body : kernelAndRegions(Kernel))
     for (const Reduction &Reduce : Reduction::in(*Body))
-      Plans.push_back(planInKernel(Reduce, Mode, SharedBudget));
+      Plans.push_back(planInKernel(Reduce, HasMainThread, SharedBudget));
   return Plans;
 }
 

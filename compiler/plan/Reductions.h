@@ -3,7 +3,6 @@
 #ifndef FERRY_COMPILER_PLAN_REDUCTIONS_H
 #define FERRY_COMPILER_PLAN_REDUCTIONS_H
 
-#include "abi/DeviceInterface.h"
 #include "compiler/plan/Accumulators.h"
 
 namespace ferry {
@@ -42,7 +41,7 @@ llvm::SmallVector<uint64_t> slotLayout(const Reduction &Reduce);
 /// The general form, for a reduction over a region in any function.
 ReductionPlan planReduction(const Reduction &Reduce);
 /// Those of the kernel's regions, then those over the league.
-llvm::SmallVector<ReductionPlan, 2> planReductions(llvm::Function &Kernel, abi::Execution Mode,
+llvm::SmallVector<ReductionPlan, 2> planReductions(llvm::Function &Kernel, bool HasMainThread,
                                                    uint64_t SharedBudget);
 
 } // namespace ferry

@@ -38,6 +38,11 @@ bool asksForDynamicSharedMemory(const CallBase &Call) {
 
 } // namespace
 
+Align sharedAlignmentOf(const AllocaInst &Local) {
+  return std::max(Local.getAlign(),
+                  Align(sizeOf(Local) >= TeamArrayAlignment ? TeamArrayAlignment : 1));
+}
+
 bool usesTeamMemory(Function &Kernel) {
   return reaches(Kernel, asksForDynamicSharedMemory) ||
          any_of(sharedVariablesOf(Kernel),

@@ -3,6 +3,7 @@
 #include "abi/DeviceInterface.h"
 #include "compiler/ir/Variables.h"
 #include "compiler/plan/PointerUses.h"
+#include "compiler/plan/SharedMemory.h"
 
 using namespace llvm;
 
@@ -62,12 +63,11 @@ VariablePlan planTeamVariables(Function &Kernel, uint64_t SharedBudget) {
       if (auto *Local = dyn_cast<AllocaInst>(Outside))
         Plan.Captures.push_back({Inner, Inside->getArgNo(), canCaptureByValue(*Local, Inner.call()),
                                  scalarTypeOf(*Local)});
-  constexpr uint64_t Strictest = 128; // The alignment that every driver gives in shared memory.
   uint64_t Used = 0;
   for (AllocaInst *Local : findReachable(Kernel, Plan.Captures)) {
-    Used = alignTo(Used, Local->getAlign()) + roomFor(Local);
-    Plan.Locals.push_back(
-        {Local, roomFor(Local), Used > SharedBudget || Local->getAlign() > Strictest});
+    Used = alignTo(Used, sharedAlignmentOf(*Local)) + roomFor(Local);
+    Plan.Locals.push_back({Local, roomFor(Local),
+                           Used > SharedBudget || Local->getAlign() > StrictestSharedAlignment});
   }
   return Plan;
 }

@@ -6,6 +6,7 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
@@ -95,6 +96,23 @@ void addIndirectEntries(Module &Host, ArrayRef<std::pair<Constant *, std::string
   List->setSection(LLVM_VERSION_MAJOR < 22 ? "omp_offloading_entries" : "llvm_offload_entries");
   List->setAlignment(Align(alignof(void *))); // Any more would leave gaps between entries.
   appendToCompilerUsed(Host, {List});
+}
+
+SmallVector<const Value *> argumentArraysOf(const CallBase &Launch) {
+  const Value *Record = Launch.getArgOperand(ArraysArgument);
+  SmallVector<const Value *> Arrays{Record};
+  for (const Instruction &I : instructions(Launch.getFunction()))
+    if (const auto *Store = dyn_cast<StoreInst>(&I);
+        Store && isa<AllocaInst>(Store->getValueOperand()) &&
+        Store->getPointerOperand()->stripInBoundsConstantOffsets() == Record)
+      Arrays.push_back(Store->getValueOperand());
+  return Arrays;
+}
+
+StringRef nameOf(AheadCall Which) {
+  constexpr StringRef Names[] = {"__tgt_ferry_launch_ahead", "__tgt_ferry_touch",
+                                 "__tgt_ferry_catch_up"};
+  return Names[static_cast<size_t>(Which)];
 }
 
 } // namespace ferry

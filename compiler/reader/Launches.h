@@ -25,6 +25,13 @@ struct Launch {
 /// The names of the kernels that Host launches.
 llvm::SmallVector<llvm::StringRef> kernelsOf(const llvm::Module &Host);
 
+/// The locals in which the host's code lays out this launch's arguments.
+llvm::SmallVector<const llvm::Value *> argumentArraysOf(const llvm::CallBase &Launch);
+
+/// The library's functions that let the host run ahead (libomptarget/deferred/RunAhead.h).
+enum class AheadCall : uint8_t { Launch, Touch, CatchUp };
+llvm::StringRef nameOf(AheadCall Which);
+
 /// Adds entries of the kind that `declare target indirect` makes: a host address, and the name of
 /// the device's global that holds its counterpart.
 void addIndirectEntries(llvm::Module &Host,

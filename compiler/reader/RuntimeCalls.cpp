@@ -1,7 +1,6 @@
 #include "compiler/reader/RuntimeCalls.h"
 
 #include "llvm/ADT/MapVector.h"
-
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
@@ -24,6 +23,9 @@ constexpr Signature Signatures[] = {
     {"__kmpc_parallel_51", Role::Fork, ".....f..."},
     {"__kmpc_parallel_60", Role::Fork, ".....f..."},
     {"__kmpc_get_hardware_num_threads_in_block", Role::BlockSize, ""},
+    {"__kmpc_global_thread_num", Role::Plumbing, ""},
+    {"__kmpc_distribute_static_fini", Role::Plumbing, ""},
+    {"__kmpc_reduction_get_fixed_buffer", Role::Plumbing, ""},
     {"__kmpc_alloc", Role::Allocate, ""},
     {"__kmpc_aligned_alloc", Role::Allocate, ""},
     {"__kmpc_distribute_static_init_", Role::DistributeLoop, "..n......"},
@@ -100,6 +102,14 @@ Error acceptRuntimeCalls(Module &M) {
                                  "of Clang that Ferry was built for");
   }
   return Error::success();
+}
+
+bool isConstructCall(const CallBase &Call) {
+  const StringRef Name = calleeName(Call);
+  if (Name.starts_with("__ferry_"))
+    return !Name.ends_with("alloc") && Name != "__ferry_free";
+  return Name.starts_with("omp_set_") ||
+         (Name.starts_with("__kmpc_") && roleOf(Call) != Role::Plumbing);
 }
 
 void bindDataScopes(Module &M) {

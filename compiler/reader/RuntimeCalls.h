@@ -16,6 +16,7 @@ enum class Role : uint8_t {
   KernelExit,
   Fork,
   BlockSize,
+  Plumbing, ///< Does nothing on a GPU, and gives only what goes back to the runtime.
   Allocate, ///< For an `allocate` clause.
   DistributeLoop,
   StaticLoop,
@@ -44,6 +45,9 @@ enum class Role : uint8_t {
 Role roleOf(const llvm::CallBase &Call);
 bool hasRole(const llvm::CallBase &Call, llvm::ArrayRef<Role> Roles);
 CallList callsIn(llvm::Function &F, llvm::ArrayRef<Role> Roles);
+
+/// Whether the call may use or change the state of an OpenMP construct.
+bool isConstructCall(const llvm::CallBase &Call);
 
 /// Fails if device code has a call with a known name and unknown operands. Afterwards no call into
 /// the runtime is opaque.

@@ -4,7 +4,7 @@
 
 #include "libomptarget/api/ConstructTracer.h"
 #include "libomptarget/api/Exports.h"
-#include "libomptarget/deferred/Flight.h"
+#include "libomptarget/deferred/RunAhead.h"
 #include "libomptarget/image/SourceText.h"
 #include "libomptarget/mapping/SiteText.h"
 #include "libomptarget/process/Process.h"
@@ -55,7 +55,7 @@ llvm::Expected<std::string> fallBack(OffloadDevice &Target, const Construct &Wor
   return Reason;
 }
 
-/// Ahead is null unless the region is a step of a chain.
+/// Ahead is null unless the region may be left in flight.
 template <typename Tracer>
 llvm::Expected<Outcome> runRegion(OffloadDevice &Target, const void *RegionId,
                                   const clang::KernelArguments &Arguments, Workspace &Space,
@@ -69,7 +69,6 @@ llvm::Expected<Outcome> runRegion(OffloadDevice &Target, const void *RegionId,
   Watcher.didReadItems();
   if (Target.isUnified()) [[unlikely]]
     shareHostStorage(Target.data().table(), Space.Work);
-  bool MayStayInFlight = Ahead && Ahead->admit(Target, Space.Work);
   llvm::Expected<const Kernel *> Code = runtime().findKernel(Target, RegionId, Space);
   if (!Code) [[unlikely]] {
     llvm::Expected<std::string> Reason = fallBack(Target, Space.Work, Code.takeError());
@@ -81,11 +80,13 @@ llvm::Expected<Outcome> runRegion(OffloadDevice &Target, const void *RegionId,
   llvm::Expected<Queue &> Through = Target.hardware().queue();
   if (!Through)
     return Through.takeError();
+  Region Running(Target.data(), *Through, **Code, Space.Work);
+  Running.prepare();
+  const bool MayStayInFlight = Ahead && Ahead->admit(Target, **Code, Space.Work);
   LaunchRequest Request = requestFrom(Arguments, Target.hardware().options());
   Request.Deferred = MayStayInFlight;
   Request.IsUnified = Target.isUnified();
   Watcher.willRun(*Through, **Code, Request);
-  Region Running(Target.data(), *Through, **Code, Space.Work);
   if (llvm::Error Err = Running.start(Request, Space.Arguments))
     return Err;
   if (MayStayInFlight && Ahead->adopt(Target, *Through, RegionId, Space.Work))
@@ -118,6 +119,20 @@ Outcome offloadRegion(const Caller &From, OffloadDevice &Target, const void *Reg
   if (std::optional<std::string> Reason = whyNoDevice(Number))
     traceFallback(From, nullptr, RegionId, std::move(*Reason));
   return Outcome::RunOnHost;
+}
+
+/// Returns whether the host must run the region.
+[[gnu::always_inline]] inline bool launch(const Caller &From, OffloadDevice *Target, int64_t Number,
+                                          const void *RegionId,
+                                          const clang::KernelArguments &Arguments, Flight *Ahead) {
+  Outcome Result = Outcome::RunOnHost;
+  if (trace::isOn())
+    Result = offloadTraced(From, Target, Number, RegionId, Arguments, Ahead);
+  else if (Target)
+    Result = offloadRegion<NoTracer>(From, *Target, RegionId, Arguments, Ahead);
+  if (Ahead && Result != Outcome::LeftInFlight)
+    Ahead->land();
+  return Result == Outcome::RunOnHost;
 }
 
 /// For `use_device_ptr` and `use_device_addr`.
@@ -216,18 +231,29 @@ int __tgt_target_kernel(const clang::Location *Where, int64_t Device, int32_t, i
                         const void *RegionId, const clang::KernelArguments *Arguments) {
   const AtWork Busy;
   Flight *Ahead = Arguments->hasNowait() ? Flight::claim(Where) : nullptr;
-  Outcome Result = Outcome::RunOnHost;
-  OffloadDevice *Target = deviceForConstruct(Where, Device);
-  if (trace::isOn())
-    Result = offloadTraced({Where, __builtin_return_address(0), Arguments->hasNowait()}, Target,
-                           Device, RegionId, *Arguments, Ahead);
-  else if (Target)
-    Result = offloadRegion<NoTracer>({Where, __builtin_return_address(0)}, *Target, RegionId,
-                                     *Arguments, Ahead);
-  if (Ahead && Result != Outcome::LeftInFlight)
-    Ahead->land();
-  return Result == Outcome::RunOnHost;
+  return launch({Where, __builtin_return_address(0), Arguments->hasNowait()},
+                deviceForConstruct(Where, Device), Device, RegionId, *Arguments, Ahead);
 }
+
+FERRY_EXPORT int __tgt_ferry_launch_ahead(const clang::Location *Where, int64_t Device, int32_t,
+                                          int32_t, const void *RegionId,
+                                          const clang::KernelArguments *Arguments) {
+  const AtWork Busy;
+  OffloadDevice *Target = deviceForConstruct(Where, Device);
+  // A tool that is told of a region's end could tell.
+  const bool MayGoOn = Target && !trace::isOn() && !Arguments->hasNowait();
+  if (!MayGoOn)
+    ahead::catchUp();
+  const int RunsOnHost =
+      launch({Where, __builtin_return_address(0), Arguments->hasNowait()}, Target, Device, RegionId,
+             *Arguments, MayGoOn ? ahead::flightFor(*Target, RegionId, Where) : nullptr);
+  ahead::settle(RegionId);
+  return RunsOnHost;
+}
+
+FERRY_EXPORT void __tgt_ferry_touch(const void *Address) { ahead::touch(Address); }
+
+FERRY_EXPORT void __tgt_ferry_catch_up() { ahead::catchUp(); }
 
 // A `nowait` construct is already inside a task of libomp's, which has honoured its dependences.
 // Its entry point differs only by trailing arguments that are always empty.

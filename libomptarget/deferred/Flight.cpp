@@ -62,7 +62,7 @@ void Flight::run(const TargetTask &Task, int32_t Thread) {
   }
   TaskRecord::Routine Body = Task.record()->Entry;
   bool IsKnown = Body == LastOffloading || OffloadingBodies::get().contains(Body);
-  if (!IsKnown || Launches >= MaxLaunches || Loan->Work.Items.size() > MaxLentItems)
+  if (!IsKnown || isFull())
     land();
 
   llvm::SaveAndRestore Offer(Unclaimed, this);
@@ -77,11 +77,25 @@ void Flight::run(const TargetTask &Task, int32_t Thread) {
   land();
 }
 
-bool Flight::admit(OffloadDevice &Next, Construct &Work) {
-  bool MovesNothing = canBorrow(Next.data().table(), Work);
-  if (!MovesNothing || Target != &Next)
+bool Flight::isFull() const {
+  return Launches >= MaxLaunches || Loan->Work.Items.size() > MaxLentItems;
+}
+
+void Flight::expect(const clang::Location *Where) {
+  IsUnasked = true;
+  Claimant = Where;
+  if (isFull())
     land();
-  return MovesNothing;
+}
+
+bool Flight::admit(OffloadDevice &Next, const Kernel &Code, Construct &Work) {
+  // Such a kernel prints nothing, and its fault can be told from its neighbours'.
+  constexpr uint32_t Quiet = abi::SignalsCompletion | abi::MarksItsStart;
+  const bool IsFit =
+      (!IsUnasked || (Code.Traits.Flags & Quiet) == Quiet) && canBorrow(Next.data().table(), Work);
+  if (!IsFit || Target != &Next)
+    land();
+  return IsFit;
 }
 
 bool Flight::adopt(OffloadDevice &Next, Queue &On, const void *RegionId, Construct &Work) {

@@ -1,5 +1,5 @@
 /// \file
-/// The regions that a chain has launched and not yet waited for.
+/// The regions that a chain, or a thread that runs ahead, has launched and not yet waited for.
 #ifndef FERRY_DEFERRED_FLIGHT_H
 #define FERRY_DEFERRED_FLIGHT_H
 
@@ -17,6 +17,8 @@ class Flight {
 public:
   /// Runs the next task of the chain, whose region may still be in flight on return.
   void run(const TargetTask &Task, int32_t Thread);
+  /// For a region without `nowait`, which is about to be launched through this flight.
+  void expect(const clang::Location *Where);
   /// Waits for all regions, and lets go of their data.
   void land();
 
@@ -27,11 +29,17 @@ public:
 
   /// Lands unless a region with these items may be queued behind those in flight. Returns whether
   /// the region is fit to stay in flight itself.
-  bool admit(OffloadDevice &Next, Construct &Work);
+  bool admit(OffloadDevice &Next, const Kernel &Code, Construct &Work);
   /// Takes over a region that has just been started. If false, the caller must finish it and land.
   bool adopt(OffloadDevice &Next, Queue &On, const void *RegionId, Construct &Work);
 
+  /// Null if nothing is in flight.
+  OffloadDevice *device() const { return Target; }
+  /// Null unless just one launch is in flight.
+  const void *loneRegion() const { return Launches == 1 ? LatestRegion : nullptr; }
+
 private:
+  bool isFull() const;
   llvm::Error finish();
   llvm::Error finishTraced();
   /// Names the regions in flight, for a failure that is no kernel's fault.
@@ -46,6 +54,7 @@ private:
   const clang::Location *Latest = nullptr;   ///< Where the last region in flight does.
   const void *LatestRegion = nullptr;
   uint32_t Launches = 0;
+  bool IsUnasked = false; ///< The regions have no `nowait`.
   TaskRecord::Routine LastOffloading = nullptr;
 };
 

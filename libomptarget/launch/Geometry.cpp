@@ -23,6 +23,8 @@ uint32_t chooseThreads(const abi::KernelTraits &Traits, const GridLimits &Limits
   }
   if (Request.Threads)
     return std::min(Request.Threads, Most);
+  if (Request.RegionThreads)
+    return std::min(std::max(Request.RegionThreads, Traits.LeastThreads), Most);
   uint32_t Threads = std::min(Traits.DefaultThreads, Most);
   if (Traits.Shape != abi::KernelShape::ThreadLoop || !Request.TripCount || Request.Teams)
     return Threads;
@@ -64,7 +66,8 @@ Grid chooseGrid(const abi::KernelTraits &Traits, const GridLimits &Limits,
   if (Traits.Shape == abi::KernelShape::Serial) // omp_get_num_teams returns an int.
     Most = std::min<uint64_t>(Most, INT32_MAX / Threads);
   if ((Traits.Flags & abi::PrefersResidentGrid) || mayHaveWrapped(Request.TripCount)) {
-    uint32_t TeamSize = std::max(Threads, Traits.DefaultThreads);
+    uint32_t TeamSize = Request.RegionThreads ? std::max(Threads, WarpSize)
+                                              : std::max(Threads, Traits.DefaultThreads);
     // It is measured only for kernels that prefer such a grid.
     constexpr uint32_t ThreadsPerMultiprocessor = 2048;
     uint32_t Resident = Limits.ResidentThreads ? Limits.ResidentThreads

@@ -13,7 +13,8 @@ namespace ferry {
 struct GridRequest {
   uint32_t Teams = 0; ///< 1 for a region with no teams construct.
   uint32_t Threads = 0;
-  uint64_t TripCount = 0; ///< 0 if unknown.
+  uint64_t TripCount = 0;     ///< 0 if unknown.
+  uint32_t RegionThreads = 0; ///< The value of KernelTraits::ThreadsParameter, if it is positive.
 };
 
 /// What the device allows one kernel.

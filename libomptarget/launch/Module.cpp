@@ -270,10 +270,10 @@ llvm::Error Module::readTraits(Kernel &Into) {
     Llvm->describe(Symbols, Into);
     return llvm::Error::success();
   }
-  if (Stored.size() < sizeof Into.Traits)
+  if (Stored.size() < offsetof(abi::KernelTraits, ThreadsParameter))
     return makeError("its kernel was not built for Ferry; compile with ferry-cc or ferry-c++, or "
                      "with Clang after 'eval \"$(ferry env)\"'");
-  std::memcpy(&Into.Traits, Stored.data(), sizeof Into.Traits);
+  std::memcpy(&Into.Traits, Stored.data(), std::min(Stored.size(), sizeof Into.Traits));
   if (Into.Traits.AbiVersion > abi::Version)
     return makeError("its kernel was built by a newer Ferry; run the program with that version's "
                      "library, or compile it again");
@@ -287,13 +287,23 @@ llvm::Error Module::measureLimits(Kernel &Into) const {
   Limits.Multiprocessors = Target.info().Multiprocessors;
   if (llvm::Error Err = Target.check(Driver->maxThreads(Into.Handle, &Limits.MaxThreads)))
     return Err;
-  if (!(Into.Traits.Flags & abi::PrefersResidentGrid))
+  abi::KernelTraits &Traits = Into.Traits;
+  const bool MayShrink =
+      (Traits.Flags & abi::AllowsSmallerTeams) && Traits.Shape == abi::KernelShape::ThreadLoop;
+  if (!MayShrink && !(Traits.Flags & abi::PrefersResidentGrid))
     return llvm::Error::success();
-  uint32_t Threads = std::min(Into.Traits.DefaultThreads, Limits.MaxThreads);
-  uint32_t Teams = 0;
-  if (llvm::Error Err = Target.check(Driver->residentTeams(Into.Handle, Threads, 0, &Teams)))
-    return Err;
-  Limits.ResidentThreads = Teams * Threads;
+  // With many registers, large teams leave much of a multiprocessor unused.
+  constexpr uint32_t LeastThreads = 64;
+  uint32_t Threads = std::min(Traits.DefaultThreads, Limits.MaxThreads);
+  do {
+    uint32_t Teams = 0;
+    if (llvm::Error Err = Target.check(Driver->residentTeams(Into.Handle, Threads, 0, &Teams)))
+      return Err;
+    if (Teams * Threads > Limits.ResidentThreads + Limits.ResidentThreads / 8) {
+      Traits.DefaultThreads = Limits.ResidentThreads ? Threads : Traits.DefaultThreads;
+      Limits.ResidentThreads = Teams * Threads;
+    }
+  } while (MayShrink && (Threads /= 2) >= LeastThreads && Threads % LeastThreads == 0);
   return llvm::Error::success();
 }
 

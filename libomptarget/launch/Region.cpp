@@ -1,6 +1,8 @@
 #include "libomptarget/launch/Region.h"
 
+#include "libomptarget/launch/FastForm.h"
 #include "libomptarget/mapping/check/RegionCheck.h"
+#include "libomptarget/trace/Stream.h"
 
 #include <algorithm>
 
@@ -32,6 +34,13 @@ uint32_t collectArguments(std::span<const MapItem> Items, ArgumentBuffer &Argume
   return Count;
 }
 
+int32_t numberPassedAs(uint32_t Parameter, std::span<const MapItem> Items) {
+  for (const MapItem &Item : Items)
+    if (Item.has(MapParameter) && --Parameter == 0)
+      return Item.has(MapLiteral) ? static_cast<int32_t>(Item.Begin) : 0;
+  return 0;
+}
+
 /// Whether the construct's new data, which is its parcel, is reached through these parameters only.
 bool isNeededLate(const Construct &Work, uint32_t LateParameters) {
   if (!LateParameters)
@@ -59,6 +68,12 @@ void ArgumentBuffer::reserve(size_t Count) {
     Addresses.push_back(&Value);
 }
 
+void Region::prepare() {
+  // The views of a program show every item, so they keep their mappings.
+  if (Code.Traits.hasFastForm() && Through.device().options().uses(Trick::Assumptions))
+    chooseForm(Code.Traits, Data.table(), Work, Block, /*DropsCarried=*/!trace::isOn());
+}
+
 llvm::Error Region::start(const LaunchRequest &Request, ArgumentBuffer &Arguments) {
   const Device &Target = Through.device();
   ferry_launch Launch{.Size = sizeof(ferry_launch),
@@ -75,14 +90,13 @@ llvm::Error Region::start(const LaunchRequest &Request, ArgumentBuffer &Argument
     if (llvm::Error Err = beginCheck(Request))
       return Err;
 
-  // A CPU kernel, or one of LLVM's, takes only the pointer that the block starts with.
-  abi::LaunchBlock Block{};
-  if (llvm::Error Err = fillBlock(Block, Teams, !Request.Deferred))
+  if (llvm::Error Err = fillBlock(Teams, !Request.Deferred))
     return Err;
   Launch.ArgumentCount = collectArguments(Work.Items, Arguments);
   if (Code.Traits.Parameters > Launch.ArgumentCount) [[unlikely]]
     return makeError("its device code uses variables that its host code does not, so they were not "
                      "passed; use the same variables on both sides of each #if in the region");
+  // A CPU kernel, or one of LLVM's, takes only the pointer that the block starts with.
   Arguments.Addresses[0] = &Block;
   Arguments.Sizes[0] = Target.isCpu() || Code.Llvm.Runtime ? sizeof(void *) : sizeof Block;
   Launch.Arguments = Arguments.Addresses.data();
@@ -100,6 +114,8 @@ void Region::chooseShape(const LaunchRequest &Request, ferry_launch &Launch) con
     return;
   }
   GridRequest Wanted = gridRequestFor(Request, Through.device().options());
+  if (Code.Traits.ThreadsParameter)
+    Wanted.RegionThreads = std::max(numberPassedAs(Code.Traits.ThreadsParameter, Work.Items), 0);
   Grid Chosen = Code.Llvm.Runtime ? chooseLlvmGrid(Code, Wanted)
                                   : chooseGrid(Code.Traits, Code.Limits, Wanted);
   Launch.Teams[0] = Chosen.Teams;
@@ -131,7 +147,7 @@ llvm::Error Region::endCheck(llvm::Error Outcome) {
   return Outcome;
 }
 
-llvm::Error Region::fillBlock(abi::LaunchBlock &Block, uint64_t Teams, bool IsAwaited) {
+llvm::Error Region::fillBlock(uint64_t Teams, bool IsAwaited) {
   if (LlvmRuntime *Llvm = Code.Llvm.Runtime) [[unlikely]]
     return Llvm->launchEnvironment(Through, Code.Llvm.ReductionBytes).moveInto(Block.Counters);
   Block.Ticket = Through.nextTicket();
@@ -147,17 +163,19 @@ llvm::Error Region::fillBlock(abi::LaunchBlock &Block, uint64_t Teams, bool IsAw
   if (Code.Traits.SlotBytes)
     if (llvm::Error Err = Through.slots(Teams * Code.Traits.SlotBytes).moveInto(Block.Slots))
       return withContext(std::move(Err), "cannot allocate the scratch memory of its reduction");
-  return Carried ? packParcel(Block, *Carried) : llvm::Error::success();
+  return Carried ? packParcel(*Carried) : llvm::Error::success();
 }
 
-llvm::Error Region::packParcel(abi::LaunchBlock &Block, const Parcel &Carried) {
+llvm::Error Region::packParcel(const Parcel &Carried) {
   Block.Parcel = reinterpret_cast<void *>(Carried.Device);
   Block.InBytes = Carried.InBytes;
   Block.OutOffset = Carried.OutOffset;
   Block.OutBytes = Carried.OutBytes;
   Block.NeededLate = isNeededLate(Work, Code.Traits.LateParameters);
 
-  bool NeedsInbox = Carried.InBytes > abi::InlineParcelBytes;
+  const bool SharesInline = Block.TakesFastForm && Code.Traits.Carried;
+  bool NeedsInbox =
+      Carried.InBytes > (SharesInline ? abi::SharedInlineBytes : abi::InlineParcelBytes);
   if (size_t Pinned = Carried.OutBytes + (NeedsInbox ? Carried.InBytes : 0))
     if (llvm::Error Err = Through.stage(Pinned).moveInto(Boxes))
       return Err;

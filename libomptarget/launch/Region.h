@@ -43,6 +43,8 @@ public:
   Region(DataEnvironment &Data, Queue &Through, const Kernel &Code, Construct &Work)
       : Data(Data), Through(Through), Code(Code), Work(Work) {}
 
+  /// Chooses between the kernel's forms, which may leave fewer items to map. Comes first.
+  void prepare();
   /// Maps the items and queues the kernel. Waits for copies to the device, but not for the kernel.
   llvm::Error start(const LaunchRequest &Request, ArgumentBuffer &Arguments);
   /// Waits for the kernel, and unmaps the items.
@@ -57,13 +59,14 @@ private:
   llvm::Error mapItems(uint64_t Teams);
   llvm::Error beginCheck(const LaunchRequest &Request);
   llvm::Error endCheck(llvm::Error Outcome);
-  llvm::Error fillBlock(abi::LaunchBlock &Block, uint64_t Teams, bool IsAwaited);
-  llvm::Error packParcel(abi::LaunchBlock &Block, const Parcel &Carried);
+  llvm::Error fillBlock(uint64_t Teams, bool IsAwaited);
+  llvm::Error packParcel(const Parcel &Carried);
 
   DataEnvironment &Data;
   Queue &Through;
   const Kernel &Code;
   Construct &Work;
+  abi::LaunchBlock Block{};
   bool IsBorrowing = false;
   uint32_t AwaitedSignal = 0; ///< 0 if the kernel sends none.
   StagingBlock Boxes;         ///< A parcel's outbox, then its inbox.

@@ -12,9 +12,9 @@ namespace ferry {
 namespace {
 
 /// In the order of enum Trick.
-constexpr std::array<llvm::StringLiteral, 9> TrickNames = {"pool",     "staging", "pinning",
-                                                           "packing",  "parcels", "borrowing",
-                                                           "chaining", "signals", "peers"};
+constexpr std::array<llvm::StringLiteral, 11> TrickNames = {
+    "pool",     "staging", "pinning", "packing",  "parcels",    "borrowing",
+    "chaining", "signals", "peers",   "queueing", "assumptions"};
 
 std::optional<uint64_t> parseCount(llvm::StringRef Text) {
   Text.consume_front("+");

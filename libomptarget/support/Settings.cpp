@@ -121,6 +121,8 @@ void Settings::enableChecks() {
   Checks = 1;
   disable(Trick::Parcels);
   disable(Trick::Chaining);
+  disable(Trick::Queueing);
+  disable(Trick::Assumptions);
 }
 
 Settings parseSettings(SettingLookup Lookup) {

@@ -25,7 +25,9 @@ enum class Trick : uint8_t {
   Borrowing,
   Chaining,
   Signals,
-  Peers
+  Peers,
+  Queueing,
+  Assumptions
 };
 
 /// The settings that devices carry. A field is empty when its variable is unset, empty or invalid.

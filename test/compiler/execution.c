@@ -17,21 +17,22 @@ void combined(int *A) {
 }
 
 // CHECK-LABEL: plan of {{.*}}_teamCode_
-// CHECK-NEXT: execution: Forked, as the team has code of its own
+// CHECK-NEXT: execution: Forked, as a function that the team calls may start a region
 // CHECK: slow: one thread of each team runs the code between parallel regions
 // IR-LABEL: define {{.*}}_teamCode_
 // IR: call i32 @__ferry_await_region
 void teamCode(int *A) {
 #pragma omp target
   {
-    A[0] = 1;
+    elsewhere(A);
 #pragma omp parallel
     A[1 + omp_get_thread_num()] = 2;
   }
 }
 
 // CHECK-LABEL: plan of {{.*}}_writtenVariable_
-// CHECK-NEXT: execution: Forked, as a region may write to a variable of the team{{$}}
+// CHECK-NEXT: execution: Lockstep, as the team's own code is repeated or guarded
+// CHECK: team variable: 4 bytes in shared memory
 void writtenVariable(int *A) {
   int Flag;
 #pragma omp target teams private(Flag)
@@ -44,7 +45,7 @@ void writtenVariable(int *A) {
 }
 
 // CHECK-LABEL: plan of {{.*}}_writtenSection_
-// CHECK-NEXT: execution: Forked, as a region may write to a variable of the team through a pointer
+// CHECK-NEXT: execution: Forked, as a loop of the team's code is for one thread
 void writtenSection(int *A) {
 #pragma omp target teams reduction(+ : A[0 : 4])
 #pragma omp parallel

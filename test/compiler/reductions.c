@@ -101,7 +101,7 @@ void repeated(int *A, int N) {
 }
 
 // CHECK-LABEL: plan of {{.*}}_forked_
-// CHECK: accumulators: no, as the kernel is Forked
+// CHECK: accumulators: no, as the team has code of its own
 // CHECK: reduction over the league: by main threads
 void forked(int *A, int N) {
   int Bins[64];

@@ -11,7 +11,7 @@ struct Small {
 };
 
 // CHECK-LABEL: plan of {{.*}}plain
-// CHECK-NEXT: execution: Lockstep
+// CHECK-NEXT: execution: Lockstep, as the team only starts regions
 void plain(int *A) {
   Plain Object;
 #pragma omp target teams private(Object)
@@ -21,7 +21,8 @@ void plain(int *A) {
 }
 
 // CHECK-LABEL: plan of {{.*}}owning
-// CHECK-NEXT: execution: Forked, as the team's code allocates memory
+// CHECK-NEXT: execution: Lockstep, as the team's own code is repeated or guarded
+// CHECK: team variable: 8 bytes in shared memory
 void owning(int *A) {
   Owning Object;
 #pragma omp target teams private(Object)
@@ -31,7 +32,8 @@ void owning(int *A) {
 }
 
 // CHECK-LABEL: plan of {{.*}}small
-// CHECK-NEXT: execution: Forked, as a variable of the team may point to itself
+// CHECK-NEXT: execution: Lockstep, as the team's own code is repeated or guarded
+// CHECK: team variable: 16 bytes in shared memory
 void small(int *A) {
   Small Object;
 #pragma omp target teams private(Object)

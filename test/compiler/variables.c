@@ -1,6 +1,6 @@
 // Where the variables of a Forked team live.
 // RUN: %gpu-ir %s | %plan | FileCheck %s
-// RUN: %gpu-ir %s | %opt -passes=ferry-read,ferry-kernels,ferry-functions \
+// RUN: %gpu-ir %s | %opt -passes=ferry-read,ferry-kernels,ferry-unforked,ferry-functions \
 // RUN:   | FileCheck %s --check-prefix=IR --implicit-check-not='call {{.*}}@__kmpc_alloc_shared'
 #include <omp.h>
 #pragma omp begin declare target
@@ -89,3 +89,12 @@ int neverForks(int **Out) {
   return **Out;
 }
 #pragma omp end declare target
+
+// A thread of a region cannot fork, so it calls a copy that does not ask.
+// IR-LABEL: define internal {{.*}}@mayFork.unforked
+// IR-NOT: __ferry_place_local
+// IR: call void @__ferry_parallel_nested
+void callsInRegion(int *A) {
+#pragma omp target parallel
+  A[omp_get_thread_num()] = mayFork();
+}

@@ -30,6 +30,14 @@ __attribute__((noinline, unused)) static void fill(uint64_t *Row, int Count, uin
     Row[I] = mix(Value + I);
 }
 
+struct Pair {
+  uint64_t First, Second;
+};
+
+static inline void addTo(uint64_t *Sum, uint64_t Amount) { *Sum += Amount; }
+
+static inline uint64_t *larger(uint64_t *A, uint64_t *B) { return *A > *B ? A : B; }
+
 static inline uint64_t misalignment(const void *Address, uint64_t Alignment) {
   return hidden((uintptr_t)Address) % Alignment;
 }

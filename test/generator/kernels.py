@@ -7,8 +7,10 @@ from clauses import tuning
 from loops import Nest, nest
 from reductions import Reduction, reductions
 from regions import region
+from sequences import sequence
 from source import SLOTS, Source, block, indented, pragma
 from statements import statements
+from teams import team_code
 
 # A construct's leaves. It is split into two directives at each `|`, and may be at each `/`.
 OUTERMOST = [
@@ -190,6 +192,10 @@ def make_kernel(seed: int, plain: frozenset[str] = frozenset()) -> Kernel:
     if choose.one_in("region", 10):
         lines = region(choose.within("region"), source, SLOTS, "0", by_team=False)
         lines.insert(0, pragma("target", target_map(source)))
+    elif choose.one_in("team", 7):
+        lines = team_code(choose.within("team"), source, target_map(source))
+    elif choose.one_in("sequence", 12):
+        lines = sequence(choose.within("sequence"), source)
     else:
         lines = Construct(choose, source, OUTERMOST, Around()).lines()
     return Kernel(seed, plain, list(choose.drawn), source, lines)

@@ -1,6 +1,7 @@
 #include "compiler/nvptx/link/KernelReport.h"
 
 #include "compiler/nvptx/link/DeviceCode.h"
+#include "compiler/nvptx/link/Registers.h"
 #include "compiler/plan/Description.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -51,14 +52,6 @@ void reportCosts(Function &Kernel) {
     }
 }
 
-/// The number that stands before the first Unit in Text, or 0.
-unsigned figureBefore(StringRef Text, StringRef Unit) {
-  unsigned Figure = 0;
-  if (size_t At = Text.find(Unit); At != StringRef::npos)
-    Text.take_front(At).rsplit(' ').second.getAsInteger(10, Figure);
-  return Figure;
-}
-
 } // namespace
 
 void reportKernels(Module &M) {
@@ -71,16 +64,11 @@ void reportKernels(Module &M) {
 }
 
 void reportResources(StringRef Log, StringRef Architecture) {
-  constexpr unsigned ManyRegisters = 128;
-  for (StringRef Entry : drop_begin(split(Log, "Compiling entry function '"))) {
-    StringRef Kernel = Entry.split('\'').first;
-    unsigned Registers = figureBefore(Entry, " registers");
-    unsigned Spilled = figureBefore(Entry, " bytes spill stores");
-    unsigned Stack = figureBefore(Entry, " bytes stack frame");
+  for (const auto &[Kernel, Registers, Spilled, Stack, Shared] : readResources(Log)) {
     report(Kernel, RegionTopic::Resources,
            Architecture + ": " + Twine(Registers) + " registers, " + Twine(Spilled) +
-               " bytes of spills, " + Twine(figureBefore(Entry, " bytes smem")) +
-               " bytes of shared memory, " + Twine(Stack) + " bytes of stack");
+               " bytes of spills, " + Twine(Shared) + " bytes of shared memory, " + Twine(Stack) +
+               " bytes of stack");
     if (Spilled)
       report(Kernel, RegionTopic::Slowness,
              "registers spill to memory; split the region, or raise a maxregcount or lower a "
@@ -90,8 +78,7 @@ void reportResources(StringRef Log, StringRef Architecture) {
              "some private variables live in memory, such as arrays with a varying index");
     if (Registers > ManyRegisters)
       report(Kernel, RegionTopic::Slowness,
-             "its registers leave room for under a quarter of the GPU's threads; try "
-             "-gpu=maxregcount:128");
+             "its registers leave room for under a quarter of the GPU's threads; split the region");
   }
 }
 

@@ -11,6 +11,7 @@
 #include "compiler/nvptx/link/DeviceCode.h"
 #include "compiler/nvptx/link/KernelReport.h"
 #include "compiler/nvptx/link/Programs.h"
+#include "compiler/nvptx/link/Registers.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
@@ -47,7 +48,7 @@ public:
     if (Link.Code == "bitcode")
       return writeWholeFile(Link.Output, (*Code)->bitcode());
 
-    Expected<std::string> Ptx = (*Code)->compile();
+    Expected<std::string> Ptx = compile(**Code);
     if (!Ptx)
       return Ptx.takeError();
     if (Error Err = keep(".ptx", *Ptx))
@@ -82,13 +83,23 @@ private:
     return readWholeFile(Optimised);
   }
 
+  Expected<std::string> compile(DeviceCode &Code) const {
+    const llvm::StringSet<> LargeTeams = kernelsWithLargeTeams(Code.module());
+    Expected<std::string> Ptx = Code.compile();
+    const bool HasOwnLimit =
+        llvm::any_of(Link.PtxasOptions, [](StringRef Each) { return Each.contains("maxrreg"); });
+    if (!Ptx || !isWholeProgram() || !wantsCubin() || Link.Level == "0" || HasOwnLimit)
+      return Ptx;
+    return budgetRegisters(std::move(*Ptx), LargeTeams, Ptxas);
+  }
+
   /// Compiles a copy of its own, so that the figures are there for every kind of image.
   Error report(StringRef Bitcode) const {
     auto Code = DeviceCode::read(Bitcode, Link);
     if (!Code)
       return Code.takeError();
     reportKernels((*Code)->module());
-    Expected<std::string> Ptx = (*Code)->compile();
+    Expected<std::string> Ptx = compile(**Code);
     Expected<std::string> Log = Ptx ? Ptxas.measure(*Ptx, isWholeProgram()) : Ptx.takeError();
     if (!Log)
       return Log.takeError();

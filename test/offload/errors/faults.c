@@ -17,7 +17,7 @@ static void goOn(void) { puts("went on"), fflush(stdout); }
 
 // RUN: for Case in BadAddress BadAddressInOneWorker BadAddressInDeferredKernel \
 // RUN:     BadAddressBeforeDeferredCopy BadAddressInNewChain BadAddressLateInChain \
-// RUN:     BadAddressWhileOthersCopy; do \
+// RUN:     BadAddressWhileOthersCopy BadAddressLateInLoop; do \
 // RUN:   %stops %t $Case | FileCheck %s --implicit-check-not='went on' -DCASE=$Case; done
 // RUN: OMP_TARGET_OFFLOAD=default %stops %t BadAddress | FileCheck %s -DCASE=BadAddress
 // CHECK: culprit: line [[#LINE:]]
@@ -51,6 +51,19 @@ CASE(BadAddressInDeferredKernel) {
 }
 
 static int Data[100000];
+
+CASE(BadAddressLateInLoop) {
+  const long Address = atRunTime(8);
+#pragma omp target enter data map(to : Data)
+  printf("culprit: line %d\n", __LINE__ + 4), fflush(stdout);
+  for (int Step = 0; Step < 100; ++Step) {
+#pragma omp target
+    ++Data[1];
+#pragma omp target
+    Data[0] = Step == 70 ? *(volatile int *)Address : Step;
+  }
+  goOn();
+}
 
 CASE(BadAddressBeforeDeferredCopy) {
   const long Address = atRunTime(8);

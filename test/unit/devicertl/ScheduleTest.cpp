@@ -21,6 +21,7 @@ std::vector<int> owners(uint32_t Span, uint32_t Parties, uint32_t Chunk, ShareOf
         Owner.at(I) = Owner.at(I) == -1 ? Id : -2;
     }
     EXPECT_EQ(Mine.OwnsEnd, Owner.back() == int(Id));
+    EXPECT_EQ((uint64_t{Mine.Reach} + Mine.Stride - 1) / Mine.Stride, Mine.Chunks);
     EXPECT_EQ(Mine.Chunks == 0, Mine.First > Mine.Last);
   }
   return Owner;

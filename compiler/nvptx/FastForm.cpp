@@ -1,0 +1,121 @@
+#include "compiler/nvptx/FastForm.h"
+
+#include "compiler/ir/Traits.h"
+#include "compiler/ir/Variables.h"
+#include "compiler/plan/Assumptions.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace ferry {
+namespace {
+
+constexpr char DoneAttribute[] = "ferry-forms-chosen";
+
+void separate(Instruction &I, ArrayRef<Metadata *> Own, ArrayRef<Metadata *> Others) {
+  for (auto [Kind, Scopes] :
+       {std::pair(LLVMContext::MD_alias_scope, Own), std::pair(LLVMContext::MD_noalias, Others)})
+    I.setMetadata(Kind,
+                  MDNode::concatenate(I.getMetadata(Kind), MDNode::get(I.getContext(), Scopes)));
+}
+
+// Scopes, unlike the attribute noalias, leave barriers and calls in the way of every access.
+void separateSharedMemory(Function &Kernel) {
+  MDBuilder Builder(Kernel.getContext());
+  MDNode *Domain = Builder.createAnonymousAliasScopeDomain();
+  Metadata *Shared = Builder.createAnonymousAliasScope(Domain),
+           *Given = Builder.createAnonymousAliasScope(Domain);
+  for (Instruction &I : instructions(Kernel))
+    if (const Value *Object = objectAccessedBy(I); isa_and_nonnull<Argument>(Object))
+      separate(I, Given, Shared);
+    else if (isa_and_nonnull<GlobalVariable>(Object) &&
+             Object->getType()->getPointerAddressSpace() == SharedAddressSpace)
+      separate(I, Shared, Given);
+}
+
+Value *inLaunchBlock(IRBuilderBase &Builder, size_t Offset) {
+  return Builder.CreateConstInBoundsGEP1_64(
+      Builder.getInt8Ty(), Builder.GetInsertBlock()->getParent()->getArg(0), Offset);
+}
+
+/// Copies maps each instruction to its twin in the fast form.
+void copyCode(Function &Kernel, uint32_t Carried, ValueToValueMapTy &Copies) {
+  BasicBlock &Entry = Kernel.getEntryBlock();
+  for (AllocaInst *Local : localsOf(Kernel))
+    if (Local->isStaticAlloca())
+      Local->moveBeforePreserving(Entry, Entry.begin());
+  BasicBlock *General = Entry.splitBasicBlock(startOfCode(Kernel), "general");
+  IRBuilder<> Builder(Entry.getTerminator());
+  for (Argument &Parameter : Kernel.args())
+    if (Carried & bitOf(Parameter))
+      Copies[&Parameter] =
+          inLaunchBlock(Builder, offsetof(abi::LaunchBlock, Inline) +
+                                     abi::CarriedSlot(Carried, Parameter.getArgNo()).Offset);
+
+  SmallVector<BasicBlock *> Blocks(drop_begin(make_pointer_range(Kernel)));
+  for (BasicBlock *&Block : Blocks) {
+    BasicBlock *Original = std::exchange(Block, CloneBasicBlock(Block, Copies, ".fast", &Kernel));
+    Copies[Original] = Block;
+  }
+  remapInstructionsInBlocks(Blocks, Copies);
+  Value *Flag = Builder.CreateLoad(
+      Builder.getInt8Ty(), inLaunchBlock(Builder, offsetof(abi::LaunchBlock, TakesFastForm)));
+  Builder.CreateCondBr(Builder.CreateIsNotNull(Flag), cast<BasicBlock>(Copies[General]), General);
+  Entry.back().eraseFromParent();
+}
+
+void separateParameters(const Assumptions &Plan, Function &Kernel, ValueToValueMapTy &Copies) {
+  MDBuilder Builder(Kernel.getContext());
+  MDNode *Domain = Builder.createAnonymousAliasScopeDomain();
+  SmallVector<std::pair<uint32_t, Metadata *>> Scopes;
+  for (const Argument &Parameter : Kernel.args())
+    if (Plan.Apart & bitOf(Parameter))
+      Scopes.emplace_back(bitOf(Parameter), Builder.createAnonymousAliasScope(Domain));
+  for (const ParameterAccess &Each : Plan.Accesses) {
+    const uint32_t Bit = bitOf(*Each.Parameter);
+    SmallVector<Metadata *> Own, Others;
+    for (auto [Other, Scope] : Scopes)
+      if (Other == Bit || ((Other | Bit) & Plan.Written))
+        (Other == Bit ? Own : Others).push_back(Scope);
+    if (!Own.empty())
+      separate(*cast<Instruction>(Copies[Each.Access]), Own, Others);
+  }
+}
+
+void raiseAlignments(const Assumptions &Plan, ValueToValueMapTy &Copies) {
+  for (const ParameterAccess &Each : Plan.Accesses) {
+    Value *Twin = Plan.Aligned & bitOf(*Each.Parameter) ? Copies[Each.Access] : nullptr;
+    if (auto *Load = dyn_cast_or_null<LoadInst>(Twin))
+      Load->setAlignment(std::max(Load->getAlign(), Each.OffsetAlignment));
+    else if (auto *Store = dyn_cast_or_null<StoreInst>(Twin))
+      Store->setAlignment(std::max(Store->getAlign(), Each.OffsetAlignment));
+  }
+}
+
+} // namespace
+
+void addFastForm(Function &Kernel) {
+  std::optional<abi::KernelTraits> Traits = publishedTraits(Kernel);
+  if (!Traits || Kernel.hasFnAttribute(DoneAttribute))
+    return;
+  Kernel.addFnAttr(DoneAttribute);
+  separateSharedMemory(Kernel);
+  const Assumptions Plan = planAssumptions(Kernel, Traits->Shape);
+  Traits->Apart = Plan.Apart;
+  Traits->Written = Plan.Written;
+  Traits->Aligned = Plan.Aligned;
+  Traits->Carried = Plan.Carried;
+  if (!Traits->hasFastForm())
+    return;
+  ValueToValueMapTy Copies;
+  copyCode(Kernel, Plan.Carried, Copies);
+  separateParameters(Plan, Kernel, Copies);
+  raiseAlignments(Plan, Copies);
+  publishTraits(Kernel, *Traits);
+}
+
+} // namespace ferry
