@@ -227,6 +227,77 @@ static double timeMoments() {
   return t;
 }
 
+// The cases below queue their kernels, and wait once for a batch.
+
+__global__ void relax(float *__restrict__ out, const float *__restrict__ in, int n) {
+  int i = 1 + blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n - 1)
+    out[i] = 0.5f * (in[i - 1] + in[i + 1]);
+}
+
+static double timeSteps() {
+  std::vector<float> rod = pattern<float>(rodLength, rodLength);
+  float *a = upload(rod), *b = upload(rod);
+  auto steps = [&] {
+    for (int step = 0; step < rodSteps; ++step)
+      relax<<<blocksFor(rodLength, 256), 256>>>(b, a, rodLength), std::swap(a, b);
+  };
+  double t = microseconds(10, steps, drain);
+  download(rod, a);
+  checkRod(rod);
+  return t / rodSteps;
+}
+
+__global__ void reverseTiles(float *__restrict__ out, const float *__restrict__ in) {
+  __shared__ float tile[tileLength];
+  unsigned i = blockIdx.x * tileLength + threadIdx.x;
+  tile[threadIdx.x] = in[i];
+  __syncthreads();
+  out[i] = tile[tileLength - 1 - threadIdx.x];
+}
+static void launchTiles(float *out, const float *in, int n) {
+  reverseTiles<<<n / tileLength, tileLength>>>(out, in);
+}
+
+constexpr int rowThreads = 128;
+
+__global__ void centreRows(float *__restrict__ out, const float *__restrict__ in) {
+  using Reduce = cub::BlockReduce<float, rowThreads>;
+  __shared__ Reduce::TempStorage room;
+  __shared__ float total;
+  out += blockIdx.x * rowLength, in += blockIdx.x * rowLength;
+  float sum = 0;
+  for (unsigned i = threadIdx.x; i < rowLength; i += rowThreads)
+    sum += in[i];
+  sum = Reduce(room).Sum(sum);
+  if (threadIdx.x == 0)
+    total = sum;
+  __syncthreads();
+  for (unsigned i = threadIdx.x; i < rowLength; i += rowThreads)
+    out[i] = in[i] * rowLength - total;
+}
+static void launchRows(float *out, const float *in, int n) {
+  centreRows<<<n / rowLength, rowThreads>>>(out, in);
+}
+
+__global__ void applyLine(float *__restrict__ out, const float *__restrict__ in, int n, Line line) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    out[i] = line.slope * in[i] + line.offset;
+}
+static void launchLine(float *out, const float *in, int n) {
+  applyLine<<<blocksFor(n, 256), 256>>>(out, in, n, {2, 3});
+}
+
+template <class Launch, class Check> static double timeMap(Launch launch, size_t n, Check check) {
+  std::vector<float> ins = pattern<float>(n, 7), outs(n);
+  float *in = upload(ins), *out = upload(outs);
+  double t = microseconds(100, [&] { launch(out, in, n); }, drain);
+  download(outs, out);
+  check(outs, ins);
+  return t;
+}
+
 int main(int argc, char **argv) {
   const Case cases[] = {
       {"stencil_collapse2", timePlane},
@@ -241,6 +312,11 @@ int main(int argc, char **argv) {
       {"dot_100003", [] { return timeDot<double>(shortLength, 500); }},
       {"min_max", timeRange},
       {"three_sums", timeMoments},
+      {"time_steps", timeSteps},
+      {"team_tile",
+       [] { return timeMap(launchTiles, size_t{tileLength} * 4 * rowCount, checkReversed); }},
+      {"team_rows", [] { return timeMap(launchRows, size_t{rowLength} * rowCount, checkCentred); }},
+      {"small_struct", [] { return timeMap(launchLine, 1000003, checkLine); }},
   };
   return runCases(argc, argv, cases);
 }

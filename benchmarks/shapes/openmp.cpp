@@ -136,6 +136,70 @@ static double timeSummary(Result (*kernel)(const double *, int), Check check) {
   return t;
 }
 
+static void relax(float *out, const float *in, int n) {
+#pragma omp target teams distribute parallel for
+  for (int i = 1; i < n - 1; ++i)
+    out[i] = 0.5f * (in[i - 1] + in[i + 1]);
+}
+
+static double timeSteps() {
+  std::vector<float> first = pattern<float>(rodLength, rodLength), second = first;
+  float *a = first.data(), *b = second.data();
+  double t;
+#pragma omp target data map(a[ : rodLength], b[ : rodLength])
+  t = timed(10, [=]() mutable {
+    for (int step = 0; step < rodSteps; ++step)
+      relax(b, a, rodLength), std::swap(a, b);
+  });
+  checkRod(first);
+  return t / rodSteps;
+}
+
+static void reverseTiles(float *out, const float *in, int n) {
+#pragma omp target teams num_teams(n / tileLength) thread_limit(tileLength)
+  {
+    float tile[tileLength];
+#pragma omp parallel
+    {
+      int thread = omp_get_thread_num(), i = omp_get_team_num() * tileLength + thread;
+      tile[thread] = in[i];
+#pragma omp barrier
+      out[i] = tile[tileLength - 1 - thread];
+    }
+  }
+}
+
+static void centreRows(float *out, const float *in, int n) {
+#pragma omp target teams distribute
+  for (int row = 0; row < n / rowLength; ++row) {
+    float sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+    for (int i = 0; i < rowLength; ++i)
+      sum += in[row * rowLength + i];
+#pragma omp parallel for
+    for (int i = 0; i < rowLength; ++i)
+      out[row * rowLength + i] = in[row * rowLength + i] * rowLength - sum;
+  }
+}
+
+static void applyLine(float *out, const float *in, int n) {
+  Line line{2, float(n > 0 ? 3 : 0)};
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < n; ++i)
+    out[i] = line.slope * in[i] + line.offset;
+}
+
+template <void (*run)(float *, const float *, int), class Check>
+static double timeMap(size_t n, Check check) {
+  std::vector<float> ins = pattern<float>(n, 7), outs(n);
+  float *in = ins.data(), *out = outs.data();
+  double t;
+#pragma omp target data map(to : in[ : n]) map(from : out[ : n])
+  t = timed(100, [=] { run(out, in, n); });
+  check(outs, ins);
+  return t;
+}
+
 int main(int argc, char **argv) {
   const Case cases[] = {
       {"stencil_collapse2", timePlane},
@@ -151,6 +215,11 @@ int main(int argc, char **argv) {
       {"min_max",
        [] { return timeSummary(range, [](Range got, const auto &) { checkRange(got); }); }},
       {"three_sums", [] { return timeSummary(moments, checkMoments); }},
+      {"time_steps", timeSteps},
+      {"team_tile",
+       [] { return timeMap<reverseTiles>(size_t{tileLength} * 4 * rowCount, checkReversed); }},
+      {"team_rows", [] { return timeMap<centreRows>(size_t{rowLength} * rowCount, checkCentred); }},
+      {"small_struct", [] { return timeMap<applyLine>(1000003, checkLine); }},
   };
   return runCases(argc, argv, cases);
 }

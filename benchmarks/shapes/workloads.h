@@ -1,5 +1,5 @@
-// The sizes, inputs and checks that the OpenMP cases share with their CUDA twins. No size is a
-// multiple of a warp. Inputs are small integers, so that a sum is exact in any order.
+// The sizes, inputs and checks that the OpenMP cases share with their CUDA twins. Few sizes are
+// multiples of a warp. Inputs are small integers, so that a sum is exact in any order.
 #pragma once
 #include "../yardstick/timing.h"
 
@@ -76,4 +76,39 @@ inline void checkCube(const std::vector<float> &out, const std::vector<float> &i
                         : in[i - n * n] + in[i + n * n] + in[i - n] + in[i + n] + in[i - 1] +
                               in[i + 1] - 6 * in[i]);
   }
+}
+
+// A time-step loop: each call is so many dependent kernels, and the figure is for one.
+constexpr int rodLength = 65536, rodSteps = 200;
+
+inline void checkRod(const std::vector<float> &rod) {
+  for (int i = 0; i < rodLength; ++i)
+    expect(rod[i], i);
+}
+
+// Rows of a matrix, each of which one team works on.
+constexpr int rowCount = 16381, rowLength = 1021, tileLength = 256;
+
+inline void checkReversed(const std::vector<float> &out, const std::vector<float> &in) {
+  for (size_t i = 0; i < in.size(); ++i)
+    expect(out[i], in[i ^ (tileLength - 1)]);
+}
+
+inline void checkCentred(const std::vector<float> &out, const std::vector<float> &in) {
+  for (size_t first = 0; first < in.size(); first += rowLength) {
+    float sum = 0;
+    for (int i = 0; i < rowLength; ++i)
+      sum += in[first + i];
+    for (int i = 0; i < rowLength; ++i)
+      expect(out[first + i], in[first + i] * rowLength - sum);
+  }
+}
+
+struct Line {
+  float slope, offset;
+};
+
+inline void checkLine(const std::vector<float> &out, const std::vector<float> &in) {
+  for (size_t i = 0; i < in.size(); ++i)
+    expect(out[i], 2 * in[i] + 3);
 }
