@@ -44,7 +44,10 @@ class Numbering(Case):
         names = [uids()[each] if isinstance(each, int) else each for each in expected]
         with self.subTest(**settings):
             result = which(**settings)
-            self.output(result)
+            if names:
+                self.output(result)
+            else:
+                self.assert_says(result, 0, "has GPU code, but runs on the host")
             self.assertEqual(devices_in(result), names)
             listing = json.loads(self.output(run(FERRY, "info", "--json", **MACHINE | settings)))
             self.assertEqual([device["uid"] for device in listing["devices"]], names)
@@ -154,8 +157,11 @@ class DefaultDevice(Case):
         self.assert_default(0, [0], FERRY_BIND="rank")
 
     def test_binding_without_a_device_uses_the_host(self) -> None:
-        for name, value in (("OMP_TARGET_OFFLOAD", "disabled"), ("LIBOMPTARGET_PLUGIN", "level0")):
-            self.assert_default(0, [], FERRY_BIND="rank", SLURM_LOCALID="3", **{name: value})
+        rank = {"FERRY_BIND": "rank", "SLURM_LOCALID": "3"}
+        self.assert_default(0, [], OMP_TARGET_OFFLOAD="disabled", **rank)
+        result = which(LIBOMPTARGET_PLUGIN="level0", **rank)
+        self.assert_says(result, 0, "has GPU code, but runs on the host")
+        self.assertIn("default=0 team=0 thread=0 ", result.stdout)
 
     def test_a_library_that_registers_first_does_not_decide(self) -> None:
         library = build(INPUTS / "which.c", CPU, "-shared", "-fPIC", "-Dmain=other",

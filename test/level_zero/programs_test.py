@@ -122,8 +122,9 @@ class BadInput(ProgramTest):
     def test_driver_without_a_device(self):
         self.stops("no Level Zero driver finds a GPU", ZE_TEST_CARDS="0")
 
-    def test_without_a_device_the_program_runs_on_the_host_in_silence(self):
-        self.assertEqual(self.passes(ZE_TEST_CARDS="0", OMP_TARGET_OFFLOAD=None), "")
+    def test_without_a_device_the_program_runs_on_the_host_and_says_so(self):
+        self.assertRegex(self.passes(ZE_TEST_CARDS="0", OMP_TARGET_OFFLOAD=None),
+                         r"\Aferry: warning: .*runs on the host: no GPU was found.*\n\Z")
 
     def test_double_on_a_device_without_it(self):
         result = run(source=PI, ZE_TEST_MODEL="dg2", OMP_TARGET_OFFLOAD=None)

@@ -144,7 +144,7 @@ class GpuOptions(ShellTest):
     def test_unroll(self):
         for options, roots in [("unroll", 7), ("nounroll", 1)]:
             ptx = self.ptx_with(f"fastmath,{options}", "short_loop.c")
-            self.assertEqual(ptx.count("sqrt."), roots, options)
+            self.assertIn(ptx.count("sqrt."), (roots, 2 * roots), options)  # With a fast form.
 
     def test_lineinfo(self):
         self.assertRegex(self.ptx_with("lineinfo"), r"\.target sm_90\n(?s:.*)\.loc\b")

@@ -29,6 +29,7 @@ int main(int Count, char **) {
 #pragma omp parallel
 #pragma omp atomic
     ++Arrived;
-    Shared.Value = Arrived;
+    while (Shared.Value < Arrived)
+      Shared.Value *= 2;
   }
 }
