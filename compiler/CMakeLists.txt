@@ -2,7 +2,7 @@ add_custom_target(ferry_tools)
 add_custom_target(ferry_jit)
 add_subdirectory(driver)
 
-add_executable(ferry_assemble nvptx/assemble/Main.cpp nvptx/NarrowTypes.cpp)
+add_executable(ferry_assemble nvptx/assemble/Main.cpp nvptx/PtxRepairs.cpp)
 target_link_libraries(ferry_assemble PRIVATE ferry_base Ferry::LLVMSupport)
 set_target_properties(ferry_assemble PROPERTIES OUTPUT_NAME ptxas)
 ferry_place(ferry_assemble lib/ferry/assemble)

@@ -1,6 +1,6 @@
 #include "compiler/nvptx/BackEnd.h"
 
-#include "compiler/nvptx/NarrowTypes.h"
+#include "compiler/nvptx/PtxRepairs.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -58,7 +58,7 @@ Expected<std::string> emit(Module &M, TargetMachine &Machine) {
   if (Machine.addPassesToEmitFile(Passes, Stream, nullptr, CodeGenFileType::AssemblyFile))
     return createStringError("this LLVM cannot emit PTX");
   Passes.run(M);
-  return repairNarrowTypes(Ptx);
+  return repair(Ptx);
 }
 
 } // namespace ferry::ptx

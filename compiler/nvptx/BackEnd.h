@@ -21,7 +21,7 @@ llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createMachine(const llvm::M
                                                                    llvm::StringRef Feature,
                                                                    char Level);
 
-/// The result has the repairs of NarrowTypes.h. Spoils M.
+/// The result has the repairs of PtxRepairs.h. Spoils M.
 llvm::Expected<std::string> emit(llvm::Module &M, llvm::TargetMachine &Machine);
 
 } // namespace ferry::ptx

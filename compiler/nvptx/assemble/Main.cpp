@@ -1,10 +1,10 @@
 /// \file
 /// What Clang runs in place of ptxas when it assembles a file by itself, as with -fno-offload-lto.
-/// It makes the repairs of compiler/nvptx/NarrowTypes.h, which such code would otherwise miss, and
+/// It makes the repairs of compiler/nvptx/PtxRepairs.h, which such code would otherwise miss, and
 /// then runs the ptxas that Clang would have.
 #include "base/Diagnostics.h"
 #include "base/Files.h"
-#include "compiler/nvptx/NarrowTypes.h"
+#include "compiler/nvptx/PtxRepairs.h"
 #include "compiler/nvptx/Ptxas.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -58,7 +58,7 @@ Error assemble(std::vector<StringRef> Command, const std::string &Scratch) {
   if (!Ptx)
     return Ptx.takeError();
   const std::string Repaired = (Scratch + "/" + llvm::sys::path::filename(Command[Input])).str();
-  if (Error Err = writeWholeFile(Repaired, ptx::repairNarrowTypes(*Ptx)))
+  if (Error Err = writeWholeFile(Repaired, ptx::repair(*Ptx)))
     return Err;
   Command[Input] = Repaired;
 

@@ -1,5 +1,5 @@
 // LLVM clamps a narrow loop bound with a 16-bit maximum, and then compares the result with zero:
-// see compiler/nvptx/NarrowTypes.h.
+// see compiler/nvptx/PtxRepairs.h.
 // RUN: %t
 #include "check.h"
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "compiler/nvptx/NarrowTypes.h"
+#include "compiler/nvptx/PtxRepairs.h"
 
 #include "base/PtxScanner.h"
 
@@ -56,10 +56,6 @@ std::string repairStore(const PtxLine &Line) {
       .str();
 }
 
-bool isShortExtreme(StringRef Opcode) {
-  return is_contained({"min.s16", "max.s16", "min.u16", "max.u16"}, Opcode);
-}
-
 std::string widenExtreme(const PtxLine &Line) {
   const auto [Result, Sources] = StringRef(Line.Operands).split(',');
   const auto [Left, Right] = Sources.split(',');
@@ -68,6 +64,21 @@ std::string widenExtreme(const PtxLine &Line) {
                  "cvt.u16.u32 {2}, %ferry_a; }{5}",
                  Line.Word.substr(0, 3), Line.Word[4], Result.trim(), Left.trim(), Right.trim(),
                  StringRef(Line.Text).split(';').second);
+}
+
+std::string widenProduct(const PtxLine &Line) {
+  const auto [Result, Sources] = StringRef(Line.Operands).split(',');
+  return formatv(
+      "\t{{ .reg .b64 %ferry_a; mul.wide.{0} %ferry_a, {1}; mov.b64 {{_, {2}}, %ferry_a; }{3}",
+      StringRef(Line.Word).take_back(3), Sources.trim(), Result.trim(),
+      StringRef(Line.Text).split(';').second);
+}
+
+std::string repairLine(const PtxLine &Line) {
+  if (is_contained({"min.s16", "max.s16", "min.u16", "max.u16"}, Line.Word))
+    return widenExtreme(Line);
+  return is_contained({"mul.hi.u32", "mul.hi.s32"}, Line.Word) ? widenProduct(Line)
+                                                               : repairStore(Line);
 }
 
 bool storesPartOfResultWord(const PtxLine &Line) {
@@ -84,14 +95,13 @@ bool endsPostponement(StringRef Text) {
 
 } // namespace
 
-std::string repairNarrowTypes(StringRef Ptx) {
+std::string repair(StringRef Ptx) {
   std::string Result, Postponed;
   PtxScanner Lines(Ptx);
   while (const std::optional<PtxLine> Line = Lines.next()) {
     if (!Postponed.empty() && endsPostponement(Line->Text))
       Result += std::exchange(Postponed, "");
-    (storesPartOfResultWord(*Line) ? Postponed : Result) +=
-        (isShortExtreme(Line->Word) ? widenExtreme(*Line) : repairStore(*Line)) + '\n';
+    (storesPartOfResultWord(*Line) ? Postponed : Result) += repairLine(*Line) + '\n';
   }
   return Result + Postponed;
 }

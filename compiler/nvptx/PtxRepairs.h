@@ -1,5 +1,5 @@
 /// \file
-/// Three repairs for all PTX that Ferry compiles, in an object, at link time or at run time.
+/// Four repairs for all PTX that Ferry compiles, in an object, at link time or at run time.
 ///
 /// PTX lets a store take the low bits of a wider register. But if a floating-point instruction
 /// wrote that register, NVIDIA's assembler (12.4 and 13.0) stores the number converted to an
@@ -12,8 +12,11 @@
 ///
 /// For sm_90 it merges a 16-bit `min` or `max` with a comparison of its result, into an instruction
 /// for pairs whose two halves set one predicate. The unused half then decides the comparison.
-#ifndef FERRY_COMPILER_NVPTX_NARROWTYPES_H
-#define FERRY_COMPILER_NVPTX_NARROWTYPES_H
+///
+/// It merges a 32-bit `mul.hi` with a 64-bit subtraction from its result, and loses the carry if
+/// the low word of what is subtracted is 0. A division by a constant becomes such a product.
+#ifndef FERRY_COMPILER_NVPTX_PTXREPAIRS_H
+#define FERRY_COMPILER_NVPTX_PTXREPAIRS_H
 
 #include "llvm/ADT/StringRef.h"
 
@@ -22,10 +25,10 @@
 namespace ferry::ptx {
 
 /// Cuts each register down to size before a narrower store, puts the narrow stores of a result
-/// together at the end of their block, and takes extremes in 32 bits. The assembler gets those
-/// right.
-std::string repairNarrowTypes(llvm::StringRef Ptx);
+/// together at the end of their block, takes extremes in 32 bits, and takes high words from whole
+/// products. The assembler gets those right.
+std::string repair(llvm::StringRef Ptx);
 
 } // namespace ferry::ptx
 
-#endif // FERRY_COMPILER_NVPTX_NARROWTYPES_H
+#endif // FERRY_COMPILER_NVPTX_PTXREPAIRS_H
