@@ -220,19 +220,17 @@ int32_t __ferry_reduce_main_threads(const abi::LaunchBlock *Launch, void *List, 
 }
 
 // Around the update of the originals, where every thread that has values makes it. Those of a
-// region go in the order of their numbers.
-void __ferry_begin_turn(bool OverLeague) {
-  if (OverLeague)
-    return lock(__ferry_turn_lock);
-  for (uint32_t Turn = 0; Turn < context().Thread; ++Turn)
-    barrier();
-}
+// region all go round one loop: lanes that reach a block's barrier by different ways may hang.
 
-void __ferry_end_turn(bool OverLeague) {
-  if (OverLeague)
-    return unlock(__ferry_turn_lock);
-  for (uint32_t Turn = context().Thread; Turn < context().Threads; ++Turn)
-    barrier();
+void __ferry_lock_originals() { lock(__ferry_turn_lock); }
+void __ferry_unlock_originals() { unlock(__ferry_turn_lock); }
+
+int32_t __ferry_has_turn(uint32_t Turn) { return Turn == context().Thread; }
+
+/// Says whether there is such a turn.
+bool __ferry_await_turn(uint32_t Turn) {
+  barrier();
+  return Turn < context().Threads;
 }
 
 // An accumulator is a reduction's one copy for the whole block or region

@@ -9,6 +9,12 @@
 // IR-LABEL: define {{.*}}_scalar_
 // IR: call i32 @__ferry_reduce_blocks({{.*}}, ptr @ferry_shuffle{{.*}}, ptr @ferry_gather_warps
 // IR: call i32 @__ferry_reduce_main_threads
+// All threads take their turns in one loop, with one barrier.
+// IR: {{^}}turn:
+// IR-NEXT: [[TURN:%.*]] = phi i32 [ 0, {{.*}} ], [ [[NEXT:%[^,]*]],
+// IR-NEXT: call i32 @__ferry_has_turn(i32 [[TURN]])
+// IR: [[MORE:%.*]] = call {{.*}}i1 @__ferry_await_turn(i32 [[NEXT]])
+// IR-NEXT: br i1 [[MORE]], label %turn,
 #include <omp.h>
 
 // CHECK-LABEL: plan of {{.*}}_histogram_
