@@ -158,6 +158,7 @@ llvm::Error moveData(OffloadDevice &Target, Phase When, const clang::MapArrays &
     return Target.data().update(Work, *Through);
   if (When == Phase::Exit)
     return Target.data().exit(Work, *Through);
+  Target.data().loosePointers().makeRoom(Work.Items);
   if (llvm::Error Err = Target.data().enter(Work, *Through))
     return Err;
   Target.data().loosePointers().note(Work.Items);

@@ -1,6 +1,39 @@
 #include "libomptarget/mapping/LoosePointers.h"
 
 namespace ferry {
+namespace {
+
+uintptr_t structOf(const MapItem &Item) {
+  return Item.Pointer - ((Item.Flags & MapMemberOffset) >> MemberOffsetShift);
+}
+
+bool isSibling(const MapItem &Item, const MapItem &Member) {
+  return Item.Size && !Item.Pointer && !Item.has(MapLiteral | MapPointerHolder) &&
+         (Item.Base == structOf(Member) ||
+          (structOf(Member) <= Item.Begin && Item.Begin < Member.Pointer));
+}
+
+} // namespace
+
+void LoosePointers::addSpans(std::vector<MapItem> &Items) {
+  const MappingTable::Writer Held(Table.Lock);
+  for (size_t Index = 0; Index < Items.size(); ++Index) {
+    const MapItem &Member = Items[Index];
+    auto IsSibling = [&](const MapItem &Item) { return isSibling(Item, Member); };
+    // Clang puts a struct's span before its members, and so does this.
+    const auto First =
+        isMemberPointer(Member) ? std::ranges::find_if(Items, IsSibling) : Items.end();
+    if (First == Items.end())
+      continue;
+    const uintptr_t Begin = std::min(First->Begin, Member.Pointer);
+    const size_t Size =
+        std::max(First->Begin + First->Size, Member.Pointer + sizeof(void *)) - Begin;
+    if (Size == First->Size || Table.find(Begin, Size))
+      continue;
+    Items.insert(First, {First->Base, Begin, Size, First->Flags & MapHold, 0, First->Name});
+    ++Index;
+  }
+}
 
 void LoosePointers::note(const MapItem &Item) {
   const MappingTable::Writer Held(Table.Lock);
@@ -8,8 +41,7 @@ void LoosePointers::note(const MapItem &Item) {
     return;
   if (ByAddress.size() >= NextCleaning)
     dropStale();
-  ByAddress[Item.Pointer] = {Item.Pointer - ((Item.Flags & MapMemberOffset) >> MemberOffsetShift),
-                             Item.Begin};
+  ByAddress[Item.Pointer] = {structOf(Item), Item.Begin};
   HasAny = true;
 }
 

@@ -188,3 +188,26 @@ CASE(MappedRowsShareTheirData) {
   CHECK_EQ(Data[1], 3);
   CHECK(!isPresent(Data) && !isPresent(Row));
 }
+
+CASE(SectionsBesideOtherMembersWithoutTheirStruct) {
+  int First[4] = {1, 2, 3, 4}, Last[4] = {0};
+  struct {
+    int *Before;
+    char Unmapped[40];
+    int Factor, Offset;
+    int *After;
+  } S = {First, "", 3, 5, Last}, *P = &S;
+#pragma omp target data map(to : S.Before[0 : 4], S.Factor, S.Offset) map(from : S.After[0 : 4])
+#pragma omp target teams distribute parallel for
+  for (int I = 0; I < 4; ++I)
+    S.After[I] = S.Before[I] * S.Factor + S.Offset;
+  CHECK_EACH(4, Last[I], First[I] * 3 + 5);
+
+#pragma omp target enter data map(to : P->After[0 : 4], P->Offset)
+#pragma omp target
+  P->After[1] = -P->Offset;
+  CHECK_EQ(Last[1], 11);
+#pragma omp target exit data map(from : P->After[0 : 4], P->Offset)
+  CHECK_EQ(Last[1], -5);
+  CHECK(S.After == Last && !isPresent(&S.Offset) && !isPresent(&S.After) && !isPresent(Last));
+}
