@@ -103,7 +103,8 @@ Expected<Flags> adaptArguments(const Flags &Arguments, const Request &Build) {
 Error writeHeaderStandIns(const Request &Build) {
   for (const std::string &Header : Build.Headers) {
     SmallString<128> Path(Header);
-    sys::fs::make_absolute(Path);
+    if (const std::error_code Code = sys::fs::make_absolute(Path))
+      return createFileError(Header, Code);
     if (Error Err = writeWholeFile(Build.Output.empty() ? Header + ".pch" : Build.Output,
                                    ("#include \"" + Path + "\"\n").str()))
       return Err;

@@ -15,8 +15,8 @@ namespace ferry {
 namespace {
 
 /// GCC's calls go to libomp, which passes them on by name.
-constexpr llvm::StringLiteral Names[] = {"__kmpc_omp_task", "__kmpc_omp_task_with_deps",
-                                         "__kmpc_taskgroup", "GOMP_task", "GOMP_taskgroup_start"};
+constexpr const char *Names[] = {"__kmpc_omp_task", "__kmpc_omp_task_with_deps", "__kmpc_taskgroup",
+                                 "GOMP_task", "GOMP_taskgroup_start"};
 
 bool isOurs(const void *Address) {
   return objectAt(Address).Record == objectAt(reinterpret_cast<void *>(&seesAllTasks)).Record;
@@ -43,12 +43,11 @@ bool bypassesFerry(const std::string &Path) {
   dlinfo(Handle, RTLD_DI_LINKMAP, &Object);
   const bool Bypasses =
       Object != openmpLibrary() && !isOurs(Object->l_ld) &&
-      llvm::any_of(Names, [&](llvm::StringRef Name) {
-        const std::string Text = Name.str();
-        if (!symbolNames(*Object).contains(Text + '\0'))
+      llvm::any_of(Names, [&](const char *Name) {
+        if (!symbolNames(*Object).contains(std::string(Name) + '\0'))
           return false;
-        const void *Global = dlsym(dlopen(nullptr, RTLD_LAZY), Text.c_str());
-        return libraryAt(Global ? Global : dlsym(Handle, Text.c_str())) == openmpLibrary();
+        const void *Global = dlsym(dlopen(nullptr, RTLD_LAZY), Name);
+        return libraryAt(Global ? Global : dlsym(Handle, Name)) == openmpLibrary();
       });
   dlclose(Handle);
   return Bypasses;
@@ -63,7 +62,7 @@ template <typename Visitor> void forEachObject(Visitor Visit) {
 } // namespace
 
 bool seesAllTasks() {
-  static const bool ComesFirst = isOurs(dlsym(dlopen(nullptr, RTLD_LAZY), Names[0].data()));
+  static const bool ComesFirst = isOurs(dlsym(dlopen(nullptr, RTLD_LAZY), Names[0]));
   static constinit std::atomic<bool> IsBypassed = false;
   static constinit std::atomic<uint64_t> ObjectsChecked = 0;
   if (ComesFirst || IsBypassed)
@@ -72,7 +71,8 @@ bool seesAllTasks() {
   uint64_t Objects = 0;
   std::vector<std::string> Paths;
   forEachObject([&](const dl_phdr_info &Each) {
-    if ((Objects = Each.dlpi_adds) != ObjectsChecked)
+    Objects = Each.dlpi_adds;
+    if (Objects != ObjectsChecked)
       Paths.emplace_back(Each.dlpi_name);
     return !Paths.empty();
   });

@@ -42,7 +42,8 @@ void JobOrder::add(const std::shared_ptr<Job> &Next, const void *Parent, Depende
   llvm::erase(Earlier, Next);
   if (KnowsSiblings && (HostTasks.lookup(Parent) & addressesOf(Needs)).none())
     Next->startAfter(Earlier);
-  if ((Entries += Needs.size()) > 2 * EntriesAtLastDrop + SpareEntries)
+  Entries += Needs.size();
+  if (Entries > 2 * EntriesAtLastDrop + SpareEntries)
     dropFinished();
 }
 

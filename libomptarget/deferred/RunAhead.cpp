@@ -23,11 +23,6 @@ struct Lead {
   }
 };
 
-Lead *currentLead() {
-  Lead *Mine = PerThread<Lead>::find();
-  return Mine && Mine->Launched ? Mine : nullptr;
-}
-
 } // namespace
 
 Flight *flightFor(OffloadDevice &Target, const void *RegionId, const clang::Location *Where) {
@@ -51,23 +46,23 @@ Flight *flightFor(OffloadDevice &Target, const void *RegionId, const clang::Loca
 }
 
 void settle(const void *RegionId) {
-  if (Lead *Mine = currentLead(); Mine && !Mine->Launched->device()) {
+  if (Lead *Mine = PerThread<Lead>::find(); Mine && Mine->Launched && !Mine->Launched->device()) {
     Mine->reluctanceOf(RegionId) = TurnsAlone;
     catchUp();
   }
 }
 
 void touch(const void *Address) {
-  Lead *Mine = currentLead();
-  if (Mine && Mine->OutOfReach.insert(Address).second &&
+  Lead *Mine = PerThread<Lead>::find();
+  if (Mine && Mine->Launched && Mine->OutOfReach.insert(Address).second &&
       (Mine->OutOfReach.size() > MostAddresses ||
        Mine->Launched->device()->hardware().canAddress(Address, 1)))
     catchUp();
 }
 
 void catchUp() {
-  Lead *Mine = currentLead();
-  if (!Mine)
+  Lead *Mine = PerThread<Lead>::find();
+  if (!Mine || !Mine->Launched)
     return;
   if (const void *Lone = Mine->Launched->loneRegion())
     Mine->reluctanceOf(Lone) = TurnsAlone;

@@ -56,7 +56,8 @@ void chooseForm(const abi::KernelTraits &Traits, const MappingTable &Table, Cons
   {
     const BigReaderLock::Reader Held(Table.Lock, *Work.Slot);
     for (uint32_t Index = 0; MapItem &Item : Work.Items) {
-      if (!Item.has(MapParameter) || ++Index >= 32 ||
+      Index += Item.has(MapParameter);
+      if (!Item.has(MapParameter) || Index >= 32 ||
           !((Traits.Apart | Traits.Aligned | Traits.Carried) >> Index & 1))
         continue;
       const Mapping *Present =

@@ -12,7 +12,7 @@ const link_map *openmpLibrary();
 /// Its own definition of a function that Ferry stands in for. Stops the program if it has none.
 void *findInLibomp(const char *Name);
 
-#define FERRY_IN_LIBOMP(Name) reinterpret_cast<decltype(Name) *>(::ferry::findInLibomp(#Name))
+#define FERRY_IN_LIBOMP(Name) (reinterpret_cast<decltype(&(Name))>(::ferry::findInLibomp(#Name)))
 
 } // namespace ferry
 

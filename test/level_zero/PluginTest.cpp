@@ -222,7 +222,7 @@ TEST(Queues, ExposedOneCoversTheProgramsOwnCommands) {
     ferry_native_handles Native{sizeof Native};
     ASSERT_OK(Plugin->exposeQueue(On.Queue, &Native));
     EXPECT_STREQ(Native.RuntimeName, "level_zero");
-    ze_device_properties_t Facts{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+    ze_device_properties_t Facts{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES, nullptr, ZE_DEVICE_TYPE_CPU};
     auto *Describe = reinterpret_cast<decltype(&zeDeviceGetProperties)>(
         dlsym(dlopen("libze_loader.so.1", RTLD_NOW), "zeDeviceGetProperties"));
     ASSERT_TRUE(Native.Platform && Native.DeviceHandle);

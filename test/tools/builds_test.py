@@ -1,4 +1,4 @@
-"""The ways in which other people's scripts build: archives, caches, precompiled headers and more."""
+"""How other people's scripts build: archives, caches, precompiled headers and more."""
 import unittest
 
 from shell import CPU, FAKE_DRIVER, GPU, ShellTest, needs_cuda
