@@ -134,6 +134,12 @@ Error linkRuntime(const Work &On) {
   return verify(M);
 }
 
+/// For a device, OpenMPOpt overlooks what a parallel region writes to its team's variables.
+void keepOpenMPOptOffCpuDevice(Module &M) {
+  if (M.getModuleFlag("openmp-device"))
+    dropModuleFlag(M, "openmp");
+}
+
 void lowerAllStackAtomics(Module &M) { for_each(M, lowerStackAtomics); }
 
 template <auto Rewrite> void inOptimisedKernels(Module &M) {
@@ -168,6 +174,7 @@ constexpr Step Steps[] = {
     {"ferry-version", Stage::Host, onModule<markVersion>},
     {"ferry-check-cpu-kernels", Stage::Host, onModule<checkKernels>},
     {"ferry-cpu-schedules", Stage::Host, onModule<repairCpuSchedules>},
+    {"ferry-cpu-no-openmp-opt", Stage::Host, onModule<keepOpenMPOptOffCpuDevice>},
     {"ferry-virtual-tables", Stage::Host, onModule<publishVirtualTables>},
     {"ferry-bind-tasks", Stage::Host, onModule<bindTaskCalls>},
     {"ferry-bind-scopes", Stage::Host, onModule<bindDataScopes>},
