@@ -1,5 +1,8 @@
 #include "compiler/frontend/Directives.h"
 
+#include "compiler/driver/PluginProtocol.h"
+
+#include "clang/Basic/SourceManager.h"
 #include "clang/Basic/Version.h"
 
 using namespace clang;
@@ -87,6 +90,14 @@ void nameInitialDevice(OMPExecutableDirective &Directive, const Editor &Edit) {
       BinaryConditionalOperator(Next, Once, Once, Once, Edit.compute(Host, BO_Add, One), Edit.Here,
                                 Edit.Here, Next->getType(), VK_PRValue, OK_Ordinary);
   Clause->setDevice(Edit.as(Context.LongTy, Edit.compute(Either, BO_Sub, One)));
+}
+
+void markImplicitMaps(OMPExecutableDirective &Directive, const Editor &Edit) {
+  for (OMPClause *Clause : Directive.clauses())
+    if (isa<OMPMapClause>(Clause) && Clause->getBeginLoc().isMacroID() &&
+        std::strncmp(Edit.Context.getSourceManager().getCharacterData(Clause->getBeginLoc()),
+                     abi::ImplicitMap, std::strlen(abi::ImplicitMap)) == 0)
+      Clause->setLocStart({}); // That is all that makes a clause implicit.
 }
 
 void refuseIgnoredClauses(const OMPExecutableDirective &Directive, const Editor &Edit) {

@@ -20,6 +20,9 @@ clang::Stmt *honourNowaitCondition(clang::OMPExecutableDirective &Directive, con
 /// To the runtime, -1 means that there is no `device` clause. In one, it stands for the host.
 void nameInitialDevice(clang::OMPExecutableDirective &Directive, const Editor &Edit);
 
+/// See abi::ImplicitMap.
+void markImplicitMaps(clang::OMPExecutableDirective &Directive, const Editor &Edit);
+
 void refuseIgnoredClauses(const clang::OMPExecutableDirective &Directive, const Editor &Edit);
 
 } // namespace ferry::frontend

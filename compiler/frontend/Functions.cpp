@@ -41,6 +41,24 @@ SmallVector<Decl *> markVirtualFunctions(CXXRecordDecl &Class, const Editor &Edi
   return Marked;
 }
 
+void showInstance(LambdaExpr &Generic, const Editor &Edit) {
+  if (!contains(Generic.getBody(), [](const Stmt &Each) {
+        const auto *Directive = dyn_cast<OMPExecutableDirective>(&Each);
+        return Directive && isOpenMPTargetExecutionDirective(Directive->getDirectiveKind());
+      }))
+    return;
+  SmallVector<Stmt *> Bodies;
+  for (const FunctionDecl *Each : Generic.getDependentCallOperator()->specializations())
+    Bodies.push_back(Each->getBody());
+  if (Bodies.size() > 1 || llvm::is_contained(Bodies, nullptr))
+    Edit.refuse(
+        Generic.getBeginLoc(),
+        "Clang can compile the kernels of a generic lambda only if it has one instance and no "
+        "declared return type; make it a function template");
+  else
+    Generic.getStoredStmts()[Generic.capture_size()] = Edit.block(Bodies);
+}
+
 void callNvidiasMaths(CallExpr &Call, const Editor &Edit) {
   const FunctionDecl *Callee = Call.getDirectCallee();
   if (!Callee || !Callee->getIdentifier() || Callee->isDefined() ||

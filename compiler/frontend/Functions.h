@@ -5,6 +5,8 @@
 
 #include "compiler/frontend/Editor.h"
 
+#include "clang/AST/ExprCXX.h"
+
 #include "clang/AST/DeclCXX.h"
 
 namespace ferry::frontend {
@@ -18,6 +20,10 @@ llvm::SmallVector<clang::Decl *> markVirtualFunctions(clang::CXXRecordDecl &Clas
 /// Clang's headers send `exp` and its kin to NVIDIA's library, but not `__builtin_exp`, nor a
 /// function that the program has declared for itself.
 void callNvidiasMaths(clang::CallExpr &Call, const Editor &Edit);
+
+/// Clang looks for a generic lambda's kernels in its template, and crashes. This shows it the
+/// instance. Several could not be told apart, and are refused.
+void showInstance(clang::LambdaExpr &Generic, const Editor &Edit);
 
 } // namespace ferry::frontend
 

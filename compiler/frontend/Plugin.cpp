@@ -80,7 +80,9 @@ private:
   };
 
   void visit(Decl &Declared) {
+    // Only the survey of compiler/acc/ skips bodies, and it needs the others as they were written.
     if (Declared.isTemplated() || Declared.isInvalidDecl() ||
+        Compiler.getFrontendOpts().SkipFunctionBodies ||
         Compiler.getDiagnostics().hasUncompilableErrorOccurred())
       return;
     if (auto *Function = dyn_cast<FunctionDecl>(&Declared)) {
@@ -113,6 +115,8 @@ private:
     Edit.Here = Node->getBeginLoc();
     if (auto *Lambda = dyn_cast<LambdaExpr>(Node)) {
       Sides.numberLambda(*Lambda->getLambdaClass());
+      if (Lambda->isGenericLambda() && Edit.isForDevice())
+        showInstance(*Lambda, Edit);
       if (Lambda->isGenericLambda() || !Seen.insert(Lambda->getCallOperator()).second)
         return;
     } else if (auto *Call = dyn_cast<CallExpr>(Node);
@@ -126,6 +130,7 @@ private:
       repair(*Directive, In);
       if (isOpenMPTargetExecutionDirective(Kind) || isOpenMPTargetDataManagementDirective(Kind)) {
         nameInitialDevice(*Directive, Edit);
+        markImplicitMaps(*Directive, Edit);
         Node = repeatForIterators(*Directive, honourNowaitCondition(*Directive, Edit), Edit);
       }
       return visitParts(*Directive, In);
