@@ -73,8 +73,20 @@ private:
       copy(Room, Load->getPointerOperand(), I.getType());
       return Builder.CreateLoad(Wide, Room);
     }
+    if (isa<BitCastInst>(I) && isa<FixedVectorType>(I.getOperand(0)->getType()))
+      return joinElements(*I.getOperand(0));
     auto *Phi = dyn_cast<PHINode>(&I);
     return Phi ? widenPhi(*Phi) : nullptr;
+  }
+
+  Value *joinElements(Value &Vector) {
+    const auto &Type = cast<FixedVectorType>(*Vector.getType());
+    Value *All = Builder.getInt64(0);
+    for (uint64_t Index = 0; Index < Type.getNumElements(); ++Index) {
+      Value *Element = Builder.CreateZExt(Builder.CreateExtractElement(&Vector, Index), Wide);
+      All = Builder.CreateOr(All, Builder.CreateShl(Element, Index * Type.getScalarSizeInBits()));
+    }
+    return All;
   }
 
   Value *widenPhi(PHINode &Odd) {
