@@ -1,6 +1,6 @@
 /// \file
 /// OpenACC's runtime routines, on the devices and the mapping table that OpenMP uses. The current
-/// device is OpenMP's default device. There are no OpenACC directives, so _OPENACC is not defined.
+/// device is OpenMP's default device. They work with -acc and without.
 #ifndef FERRY_OPENACC_H
 #define FERRY_OPENACC_H
 
@@ -125,11 +125,23 @@ void acc_async_wait_all(void);
 // CUDA. Each gives null unless the current device is an NVIDIA GPU.
 
 void *acc_get_cuda_stream(int Queue);
+/// The stream must last as long as the queue is used or waited for. Returns whether it was taken.
+int acc_set_cuda_stream(int Queue, void *Stream);
 void *acc_get_current_cuda_context(void);
 /// The CUdevice itself, cast to a pointer.
 void *acc_get_current_cuda_device(void);
 
 #pragma GCC visibility pop
+
+#ifndef __cplusplus // Programs pass the address of any pointer, which Clang would refuse.
+#define acc_attach(Pointer) acc_attach((void **)(Pointer))
+#define acc_attach_async(Pointer, Queue) acc_attach_async((void **)(Pointer), Queue)
+#define acc_detach(Pointer) acc_detach((void **)(Pointer))
+#define acc_detach_async(Pointer, Queue) acc_detach_async((void **)(Pointer), Queue)
+#define acc_detach_finalize(Pointer) acc_detach_finalize((void **)(Pointer))
+#define acc_detach_finalize_async(Pointer, Queue)                                                  \
+  acc_detach_finalize_async((void **)(Pointer), Queue)
+#endif
 
 /// The only routine that may be called inside a target region.
 static __inline__ int acc_on_device(acc_device_t Type) {

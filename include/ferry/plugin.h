@@ -201,7 +201,8 @@ typedef struct ferry_plugin {
   /// plugin, if the hardware allows. Returns whether they may. Cheap when repeated. Null means no.
   int (*reachPeer)(ferry_device *Device, ferry_device *Peer);
   /// Lets the program add work of its own to Queue, which `wait` and `poll` cover from then on.
-  /// Null if the device has no runtime but Ferry.
+  /// If Handles->Queue is set, that is one of the program's, which an unused Queue may take in
+  /// place of its own. Null if the device has no runtime but Ferry.
   ferry_status (*exposeQueue)(ferry_queue *Queue, ferry_native_handles *Handles);
 
   /// Null if the device has no such figures.

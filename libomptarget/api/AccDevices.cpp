@@ -2,6 +2,7 @@
 /// OpenACC's routines that count, choose and describe devices. OpenACC numbers devices within each
 /// type; everything named Device here is OpenMP's number.
 #include "libomptarget/api/Acc.h"
+#include "libomptarget/deferred/LibompCalls.h"
 #include "libomptarget/process/Export.h"
 #include "libomptarget/process/Libomp.h"
 #include "libomptarget/runtime/DeviceChoice.h"
@@ -99,6 +100,8 @@ void choose(const char *Routine, int Number, acc_device_t Type) {
   for (const int Each : {defaultDevice(), Device})
     ChosenNumbers[typeOfDevice(Each)] = numberWithin(typeOfDevice(Each), Each);
   setDefaultDevice(*(ChosenDevice = Device));
+  if (omp_get_level() > 0)
+    alwaysPrepare();
 }
 
 /// The number that choosing the type would give.

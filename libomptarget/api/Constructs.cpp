@@ -189,7 +189,9 @@ void offloadData(Phase When, const Caller &From, OffloadDevice &Target, int32_t 
   if (!Err)
     return;
   Watcher.didFail();
-  fail(nullptr, asPrefix(lineOf(Space->Work.At)) + nameOf(Target),
+  const std::string Construct = placeOf(From.Where).Construct;
+  fail(From.Where,
+       (From.Where ? asPrefix(Construct) : asPrefix(lineOf(Space->Work.At))) + nameOf(Target),
        Target.data().explain(std::move(Err)));
 }
 

@@ -5,6 +5,9 @@
 #include "libomptarget/process/DefaultDevice.h"
 #include "libomptarget/process/Workers.h"
 
+#include <chrono>
+#include <sched.h>
+
 namespace ferry {
 
 Job::Job(TargetTask First, const TaskOrigin &Origin) : Chain(std::move(First)), Origin(Origin) {
@@ -35,9 +38,12 @@ void Job::dropObstacle() {
     start();
 }
 
-bool Job::isDone() {
-  const std::lock_guard Held(EndMutex);
-  return IsDone;
+void Job::wait() {
+  // Waking takes longer than a short kernel.
+  const auto End = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+  while (!IsDone && std::chrono::steady_clock::now() < End)
+    sched_yield();
+  IsDone.wait(false);
 }
 
 bool Job::fulfilAtEnd(llvm::function_ref<void *()> MakeEvent) {
@@ -73,6 +79,7 @@ void Job::finish() {
     const std::lock_guard Held(EndMutex);
     IsDone = true;
   }
+  IsDone.notify_all();
   for (const std::shared_ptr<Job> &Each : std::exchange(Followers, {}))
     Each->dropObstacle();
   if (Event)

@@ -22,7 +22,8 @@ public:
   /// Starts it when these are done, unless something else does so first. Call at most once.
   void startAfter(llvm::ArrayRef<std::shared_ptr<Job>> Earlier);
 
-  bool isDone();
+  bool isDone() const { return IsDone; }
+  void wait();
   /// Has the worker fulfil an event of libomp's at the end. Returns false, and makes none, if the
   /// end is past.
   bool fulfilAtEnd(llvm::function_ref<void *()> MakeEvent);
@@ -37,7 +38,7 @@ private:
   std::atomic<size_t> Obstacles = 1;
 
   std::mutex EndMutex; ///< Guards all that follows.
-  bool IsDone = false;
+  std::atomic<bool> IsDone = false;
   std::vector<std::shared_ptr<Job>> Followers;
   void *Event = nullptr;
 };

@@ -64,9 +64,10 @@ void catchUp() {
   Lead *Mine = PerThread<Lead>::find();
   if (!Mine || !Mine->Launched)
     return;
-  if (const void *Lone = Mine->Launched->loneRegion())
+  auto &Launched = *Mine->Launched;
+  if (const void *Lone = Launched.loneRegion())
     Mine->reluctanceOf(Lone) = TurnsAlone;
-  Mine->Launched->land();
+  Launched.land();
   Mine->Launched.reset();
   Mine->OutOfReach.clear();
 }

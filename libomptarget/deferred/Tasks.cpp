@@ -2,6 +2,7 @@
 
 #include "libomptarget/deferred/Bypass.h"
 #include "libomptarget/deferred/JobOrder.h"
+#include "libomptarget/deferred/Lanes.h"
 #include "libomptarget/deferred/Placeholders.h"
 #include "libomptarget/process/DefaultDevice.h"
 #include "libomptarget/process/Libomp.h"
@@ -56,7 +57,16 @@ void awaitTasksAtEnd() {
 struct Draft {
   TargetTask Task;
   int64_t Device;
+  std::optional<lanes::Claim> Claimed;
 };
+
+void runAtOnce(const TargetTask &Task, std::optional<lanes::Lane> After, int32_t Thread) {
+  if (After) {
+    lanes::await(lanes::markEnd(After->Device, After->Number));
+    lanes::await(lanes::pendingChanges(After->Device));
+  }
+  Task.run(Thread);
+}
 
 /// What a thread that creates target tasks, or tasks with dependences, keeps.
 class Creator {
@@ -112,6 +122,13 @@ bool Creator::submit(const clang::Location *Where, int32_t Thread, TaskRecord *R
     return false;
   Draft Ready = std::move(*Found);
   Drafts.erase(Found);
+  if (Ready.Claimed) {
+    if (Ready.Claimed->For && !mayBlockLoader(Record->Entry))
+      lanes::post(*Ready.Claimed->For, std::move(Ready.Task));
+    else
+      runAtOnce(Ready.Task, Ready.Claimed->For, Thread);
+    return true;
+  }
   // libomp's locks for `mutexinoutset` serve only tasks that keep their thread.
   for (Dependence &Each : Needs)
     if (Each.Kind == Dependence::Exclusive)
@@ -147,8 +164,11 @@ void cutAllPaths() {
 TaskRecord *__kmpc_omp_target_task_alloc(const clang::Location *Where, int32_t Thread,
                                          int32_t Flags, size_t RecordBytes, size_t SharedBytes,
                                          TaskRecord::Routine Entry, int64_t Device) {
-  awaitTasksAtEnd();
   Creator &Mine = PerThread<Creator>::get();
+  if (lanes::NextTask)
+    return Mine.draft({TargetTask(RecordBytes, SharedBytes, Entry), Device,
+                       std::exchange(lanes::NextTask, std::nullopt)});
+  awaitTasksAtEnd();
   // Cancellation would discard a placeholder and leave its job.
   static const bool MayBeCancelled = omp_get_cancellation();
   if (MayBeCancelled || omp_in_final() || isExiting() || Mine.mayBlockLoader(Entry) ||

@@ -4,7 +4,7 @@
 
 namespace ferry {
 
-llvm::Expected<std::unique_ptr<ForeignQueue>> ForeignQueue::create(Device &Owner) {
+llvm::Expected<std::unique_ptr<ForeignQueue>> ForeignQueue::create(Device &Owner, void *Existing) {
   const AtWork Busy;
   const Plugin &Driver = Owner.plugin();
   if (!Driver->exposeQueue)
@@ -13,6 +13,7 @@ llvm::Expected<std::unique_ptr<ForeignQueue>> ForeignQueue::create(Device &Owner
   if (llvm::Error Err = Owner.check(Driver->createQueue(Owner.handle(), &Handle)))
     return Err;
   std::unique_ptr<ForeignQueue> Created(new ForeignQueue(Owner, Handle));
+  Created->Native.Queue = Existing;
   if (llvm::Error Err = Owner.check(Driver->exposeQueue(Handle, &Created->Native)))
     return Err;
   return Created;

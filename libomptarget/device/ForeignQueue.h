@@ -10,8 +10,10 @@ namespace ferry {
 /// Ferry puts no work of its own on it. Any thread may call any function.
 class ForeignQueue {
 public:
-  /// Null if the device, which must be started, has no runtime but Ferry.
-  static llvm::Expected<std::unique_ptr<ForeignQueue>> create(Device &Owner);
+  /// Null if the device, which must be started, has no runtime but Ferry. Existing is null, or a
+  /// native queue that stays the program's.
+  static llvm::Expected<std::unique_ptr<ForeignQueue>> create(Device &Owner,
+                                                              void *Existing = nullptr);
   ~ForeignQueue() { Owner.plugin()->destroyQueue(Handle); }
   ForeignQueue(const ForeignQueue &) = delete;
   ForeignQueue &operator=(const ForeignQueue &) = delete;

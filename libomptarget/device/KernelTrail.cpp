@@ -14,7 +14,7 @@ namespace {
 constexpr std::chrono::milliseconds TimeToWithdraw{100};
 
 std::string describe(const Suspect &Who) {
-  return asPrefix(describeLocation(Who.Where)) + describeRegion(Who.Kernel);
+  return asPrefix(describeLocation(Who.Where)) + inTermsAt(Who.Where, describeRegion(Who.Kernel));
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "libomptarget/image/SourceText.h"
 
 #include "abi/KernelName.h"
+#include "base/OpenAccWords.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/Twine.h"
@@ -25,14 +26,15 @@ std::string demangle(llvm::StringRef Symbol) {
 
 SourcePlace placeOf(const clang::Location *Where) {
   llvm::StringRef Text = Where ? Where->Text : nullptr;
-  if (!Text.consume_front(";") || !Text.consume_back(";;"))
+  if (!Text.consume_front(";") || !Text.consume_back(";"))
     return {};
   // From the end, as the path may hold semicolons itself.
-  const auto [Names, Line] = Text.rsplit(';').first.rsplit(';');
+  const auto [Position, Construct] = Text.rsplit(';');
+  const auto [Names, Line] = Position.rsplit(';').first.rsplit(';');
   const auto [File, Function] = Names.rsplit(';');
   if (File == Unknown)
     return {};
-  SourcePlace Place{File.str(), demangle(Function)};
+  SourcePlace Place{File.str(), demangle(Function), 0, Construct.str()};
   llvm::to_integer(Line, Place.Line, 10);
   return Place;
 }
@@ -52,6 +54,10 @@ std::string itemName(const char *Name) {
 std::string describeLocation(const clang::Location *Where) {
   SourcePlace Place = placeOf(Where);
   return Place.File.empty() ? "" : Place.File + ":" + std::to_string(Place.Line);
+}
+
+std::string inTermsAt(const clang::Location *Where, std::string Text) {
+  return inTermsOf(placeOf(Where).Construct, std::move(Text));
 }
 
 std::string describeItem(const char *Name, uintptr_t Begin, size_t Size) {

@@ -16,6 +16,7 @@ struct SourcePlace {
   std::string File;
   std::string Function;
   uint32_t Line = 0;
+  std::string Construct; ///< One of OpenACC's, such as "acc kernels".
 };
 
 /// Where may be null.
@@ -27,6 +28,9 @@ std::string itemName(const char *Name);
 
 /// "app.c:12", or nothing. Where may be null.
 std::string describeLocation(const clang::Location *Where);
+
+/// Text, in the terms of the construct at Where, which may be null.
+std::string inTermsAt(const clang::Location *Where, std::string Text);
 
 /// "app.c:12: ", to start a message with; nothing if Place is empty.
 inline std::string asPrefix(const std::string &Place) { return Place.empty() ? "" : Place + ": "; }

@@ -8,6 +8,12 @@
 namespace ferry {
 namespace {
 
+/// OpenACC's clauses, which hold their data, ask nothing of an empty section or a null pointer.
+bool mustBePresent(const MapItem &Item) {
+  const bool IsEmpty = Item.Size == 0 && (!Item.has(MapImplicit) || !Item.Begin);
+  return Item.has(MapPresent) && !(Item.has(MapHold) && IsEmpty);
+}
+
 /// The steps of planEntry, in order.
 class EntryPlanner {
 public:
@@ -94,7 +100,7 @@ private:
   /// On failure, Item.Entry is the mapping that is in the way, if any.
   bool resolve(MapItem &Item) {
     Item.Entry = Item.has(MapPrivate) ? nullptr : Table.find(Item.Begin, Item.Size);
-    if (Item.Entry ? !satisfies(*Item.Entry, Item) : Item.has(MapPresent))
+    if (Item.Entry ? !satisfies(*Item.Entry, Item) : mustBePresent(Item))
       return false;
     if (!Item.Entry && Item.Size > 0)
       create(Item);

@@ -103,7 +103,8 @@ void warnOnceAt(const Site &At, const llvm::Twine &Subject,
   sleepIfSilenced();
   if (!isFirstWarning(At, Subject))
     return;
-  warn(asPrefix(describe(At)) + Text());
+  warn(asPrefix(describe(At)) + asPrefix(placeOf(At.Where).Construct) +
+       inTermsAt(At.Where, Text()));
 }
 
 const char *lastingCopy(const char *Text) { return Text ? intern(Text).Text : nullptr; }

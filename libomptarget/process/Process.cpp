@@ -103,7 +103,8 @@ OffloadDevice *deviceForRoutine(const char *Routine, int64_t Number) {
 }
 
 void fail(const clang::Location *Where, const llvm::Twine &Doing, llvm::Error Cause) {
-  fatal(withContext(std::move(Cause), asPrefix(describeLocation(Where)) + Doing));
+  fatal(inTermsAt(Where, llvm::toString(withContext(std::move(Cause),
+                                                    asPrefix(describeLocation(Where)) + Doing))));
 }
 
 } // namespace ferry

@@ -19,8 +19,10 @@ const trace::Site *siteOf(const clang::Location *Where, const void *RegionId) {
     SourcePlace Place = placeOf(Where);
     if (Place.File.empty() && RegionId)
       Place = placeOfKernel(runtime().kernelName(RegionId));
-    return trace::intern(trace::Site{
-        .File = std::move(Place.File), .Function = std::move(Place.Function), .Line = Place.Line});
+    return trace::intern(trace::Site{.File = std::move(Place.File),
+                                     .Function = std::move(Place.Function),
+                                     .Line = Place.Line,
+                                     .Construct = std::move(Place.Construct)});
   });
 }
 

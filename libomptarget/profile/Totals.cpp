@@ -1,5 +1,7 @@
 #include "libomptarget/profile/Totals.h"
 
+#include "base/OpenAccWords.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -77,7 +79,9 @@ Totals::Row Totals::addRow(Activity What, const trace::Event &Event, const trace
     Total.Device = Event.Device->Number;
   if (Where) {
     Total.File = File.text(Where->File);
-    Total.Function = File.text(Where->Function);
+    Total.Function = File.text(Where->Construct.empty()
+                                   ? Where->Function
+                                   : Where->Function + BeforeConstruct.str() + Where->Construct);
     Total.Line = Where->Line;
   }
   Row Added{&File.add(Total)};

@@ -9,7 +9,9 @@
 namespace ferry::trace {
 namespace {
 
-auto identity(const Site &Value) { return std::tie(Value.File, Value.Function, Value.Line); }
+auto identity(const Site &Value) {
+  return std::tie(Value.File, Value.Function, Value.Line, Value.Construct);
+}
 auto identity(const Label &Value) { return std::tie(Value.Text); }
 auto identity(const KernelFacts &Value) {
   return std::tie(Value.Name, Value.Registers, Value.LocalBytes, Value.SharedBytes);

@@ -21,9 +21,10 @@ namespace ferry::trace {
 /// A construct's place in the source. For a routine such as omp_target_memcpy, only its name.
 struct Site {
   uint32_t Id = 0;
-  std::string File;     ///< Empty if unknown.
-  std::string Function; ///< Empty if unknown.
-  uint32_t Line = 0;    ///< 0 if unknown.
+  std::string File;      ///< Empty if unknown.
+  std::string Function;  ///< Empty if unknown.
+  uint32_t Line = 0;     ///< 0 if unknown.
+  std::string Construct; ///< Such as "acc kernels". Empty for OpenMP.
 };
 
 struct Label {

@@ -17,15 +17,27 @@ ferry_status createQueue(ferry_device *Device, ferry_queue **Out) {
       "create a stream", Queue, Out);
 }
 
+ferry_status releaseStream(ferry_queue &Queue) {
+  if (Queue.IsBorrowed)
+    return FERRY_OK;
+  return checkRelease(call(Queue.Primary, Driver.cuStreamDestroy_v2, Queue.Handle),
+                      "destroy a stream");
+}
+
 ferry_status destroyQueue(ferry_queue *Queue) {
   std::unique_ptr<ferry_queue> Owner(Queue);
   Queue->Timing.release(Queue->Primary);
-  return checkRelease(call(Queue->Primary, Driver.cuStreamDestroy_v2, Queue->Handle),
-                      "destroy a stream");
+  return releaseStream(*Queue);
 }
 
 ferry_status exposeQueue(ferry_queue *Queue, ferry_native_handles *Handles) {
   constexpr int32_t CudaRuntime = 1, Nvidia = 11;
+  if (Handles->Queue && !Queue->IsExposed) {
+    if (const ferry_status Status = releaseStream(*Queue))
+      return Status;
+    Queue->Handle = static_cast<CUstream>(Handles->Queue);
+    Queue->IsBorrowed = true;
+  }
   Queue->IsExposed = Queue->HasWork = true;
   fillSized(Handles, {.RuntimeId = CudaRuntime,
                       .VendorId = Nvidia,

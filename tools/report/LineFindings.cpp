@@ -1,5 +1,6 @@
 /// \file
 /// The findings that belong to one source line.
+#include "base/OpenAccWords.h"
 #include "libomptarget/support/Error.h"
 #include "tools/report/Findings.h"
 #include "tools/report/Words.h"
@@ -180,7 +181,7 @@ void findAtLines(const Profile &Whole, std::vector<Finding> &Found) {
     Found.push_back({.Kind = Broken->Kind,
                      .Title = Broken->Title,
                      .Detail = fillIn(Broken->Detail, Seen, Variables),
-                     .Advice = Broken->Advice,
+                     .Advice = inTermsOf(constructIn(Key.first.Function), Broken->Advice),
                      .Where = Key.first,
                      .Variables = Variables,
                      .Count = Seen.Count,

@@ -86,7 +86,8 @@ void Checker::reportLeftovers() const {
   for (const Census::Group &Each : Live.Groups)
     warn(asPrefix(describe(Each.MadeAt)) + Each.describe() + " is still mapped on device " +
          llvm::Twine(Target.number()) +
-         " at exit; unless it is needed to the end, unmap it with 'target exit data'");
+         inTermsAt(Each.MadeAt.Where,
+                   " at exit; unless it is needed to the end, unmap it with 'target exit data'"));
 }
 
 } // namespace ferry::check

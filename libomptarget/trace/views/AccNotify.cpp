@@ -61,27 +61,29 @@ public:
 
   void begin(const Event &Work) override {
     if (Bits & Launches && Work.What == Kind::Launch)
-      print(launchLine(Work));
+      print(Work, launchLine(Work));
     else if (Bits & Transfers && Work.What >= Kind::Upload && Work.What <= Kind::Fill)
-      print(transferLine(Work));
+      print(Work, transferLine(Work));
     else if (Bits & Regions && isConstruct(Work.What))
-      print("Enter " + constructOf(Work) +
-            (Work.What == Kind::Region ? " region " : " construct ") + siteOf(Work));
+      print(Work, "Enter " + constructOf(Work) +
+                      (Work.What == Kind::Region ? " region " : " construct ") + siteOf(Work));
     else if (Bits & Waits && Work.What == Kind::Wait)
-      print(printed("Implicit wait  %s queue=%u", siteOf(Work).c_str(), Work.Queue));
+      print(Work, printed("Implicit wait  %s queue=%u", siteOf(Work).c_str(), Work.Queue));
   }
 
   void end(const Event &Work) override {
     if (Bits & Allocations && (Work.What == Kind::Allocate || Work.What == Kind::Free))
-      print(allocationLine(Work));
+      print(Work, allocationLine(Work));
     else if (Bits & Regions && isConstruct(Work.What))
-      print(printed("Leave %s %s %s:%u device=%d threadid=%u", constructOf(Work).c_str(),
-                    fileOf(Work.Where), functionOf(Work.Where), lineOf(Work.Where),
-                    Work.Device->Number, Work.Thread + 1));
+      print(Work, printed("Leave %s %s %s:%u device=%d threadid=%u", constructOf(Work).c_str(),
+                          fileOf(Work.Where), functionOf(Work.Where), lineOf(Work.Where),
+                          Work.Device->Number, Work.Thread + 1));
   }
 
 private:
-  static void print(const std::string &Line) { printText(Line + "\n"); }
+  static void print(const Event &Work, const std::string &Line) {
+    printText(Line + constructAt(Work.Where) + "\n");
+  }
 
   const uint32_t Bits;
 };

@@ -61,14 +61,14 @@ std::string range(const Tally &Sizes) {
   return Sizes.Least == Sizes.Most ? Least : Least + "-" + std::to_string(Sizes.Most);
 }
 
-std::string describe(uint32_t Line, const Totals &At) {
-  const std::string Outer = printed("    %u: ", Line), Inner = "    " + Outer;
+std::string describe(const Site &Where, const Totals &At) {
+  const std::string Outer = printed("    %u: ", Where.Line), Inner = "    " + Outer;
   std::string Text;
   for (auto [Count, What] : {std::pair{At.Regions, "compute region"},
                              {At.DataRegions, "data region"},
                              {At.Updates, "update directive"}})
     if (Count)
-      Text += Outer + What + " reached " + times(Count) + "\n";
+      Text += Outer + What + " reached " + times(Count) + constructAt(&Where) + "\n";
   if (At.Kernels.Count)
     Text += Inner + "kernel launched " + times(At.Kernels.Count) + "\n            grid: [" +
             range(At.Teams) + "]  block: [" + range(At.Threads) + "]\n" +
@@ -87,7 +87,7 @@ std::string describe(SiteMap::const_iterator First, SiteMap::const_iterator Beyo
   for (auto Each = First; Each != Beyond; ++Each) {
     const Totals &At = Each->second;
     OnDevice += At.Kernels.Total + At.Uploads.Total + At.Downloads.Total;
-    Lines += describe(Each->first.Where->Line, At);
+    Lines += describe(*Each->first.Where, At);
   }
   const auto &[Where, Device] = First->first;
   const std::string Maker = Device->Info.Kind == FERRY_DEVICE_GPU && Device->Info.Vendor[0]

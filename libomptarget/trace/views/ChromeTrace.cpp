@@ -28,7 +28,7 @@ std::string titleOf(const Event &Done) {
   const bool IsNamedBySite =
       isConstruct(Done.What) || Done.What == Kind::Launch || Done.What == Kind::HostFallback;
   const std::string Detail = IsNamedBySite ? briefly(Done.Where) : Done.Name ? Done.Name->Text : "";
-  return nameOf(Done.What) + (Detail.empty() ? "" : " " + Detail);
+  return nameOf(Done) + (Detail.empty() ? "" : " " + Detail);
 }
 
 void writeTime(llvm::json::OStream &Json, llvm::StringRef Key, uint64_t Nanoseconds) {

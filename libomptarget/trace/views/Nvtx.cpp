@@ -20,7 +20,7 @@ public:
     if (!isConstruct(Work.What))
       return;
     const std::string Place = briefly(Work.Where);
-    nvtxRangePushA((nameOf(Work.What) + (Place.empty() ? "" : " " + Place)).c_str());
+    nvtxRangePushA((nameOf(Work) + (Place.empty() ? "" : " " + Place)).c_str());
   }
 
   void end(const Event &Work) override {

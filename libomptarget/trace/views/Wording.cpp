@@ -71,6 +71,15 @@ const char *nameOf(Kind What) {
   llvm_unreachable("every kind has a name");
 }
 
+std::string nameOf(const Event &Work) {
+  const bool IsOpenAcc = isConstruct(Work.What) && Work.Where && !Work.Where->Construct.empty();
+  return IsOpenAcc ? Work.Where->Construct : nameOf(Work.What);
+}
+
+std::string constructAt(const Site *Where) {
+  return Where && !Where->Construct.empty() ? " (" + Where->Construct + ")" : "";
+}
+
 std::string listed(const std::array<uint32_t, 3> &Extents) {
   return printed("%u,%u,%u", Extents[0], Extents[1], Extents[2]);
 }

@@ -29,6 +29,10 @@ std::string briefly(const Site *Where);
 inline bool isConstruct(Kind What) { return What >= Kind::Region && What <= Kind::Update; }
 /// A construct as OpenMP spells it, such as "target enter data"; anything else in a word or two.
 const char *nameOf(Kind What);
+/// The same, but an OpenACC construct goes by its own name.
+std::string nameOf(const Event &Work);
+/// " (acc kernels)", or nothing.
+std::string constructAt(const Site *Where);
 
 inline uint64_t product(const std::array<uint32_t, 3> &Extents) {
   return uint64_t{Extents[0]} * Extents[1] * Extents[2];

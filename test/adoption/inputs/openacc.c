@@ -112,7 +112,7 @@ static void pointers(void) {
 
 static void queues(void) {
   int Queues[] = {acc_async_sync, 7};
-  EXPECT(acc_get_default_async() == acc_async_noval);
+  EXPECT(acc_get_default_async() > 7);
   acc_set_default_async(7);
   acc_set_default_async(acc_async_noval);
   EXPECT(acc_get_default_async() == 7);
@@ -125,11 +125,13 @@ static void queues(void) {
   EXPECT(Data[0] == 1 && acc_async_test(8) && acc_async_test_all());
   EXPECT(acc_wait_any(2, Queues) == 1 && acc_wait_any(1, Queues) == -1);
   acc_set_default_async(acc_async_default);
-  EXPECT(acc_get_default_async() == acc_async_noval);
+  EXPECT(acc_get_default_async() > 7);
 }
 
 #ifdef WITH_DRIVER
 int cuCtxSetCurrent(void *Context);
+int cuStreamCreate(void **Stream, unsigned Flags);
+int cuStreamDestroy_v2(void *Stream);
 int cuMemsetD8Async(void *Address, unsigned char Byte, size_t Size, void *Stream);
 
 // The fake driver does a stream's work only when that stream is waited for.
@@ -144,8 +146,18 @@ static void streams(void) {
   EXPECT(cuMemsetD8Async(Copy, 2, Bytes, Stream) == 0);
   while (!acc_async_test(3))
     ;
-  acc_copyout(Data, Bytes);
+  acc_update_self(Data, Bytes);
   EXPECT(Data[7] == 0x02020202);
+
+  void *Own;
+  EXPECT(cuStreamCreate(&Own, 1) == 0);
+  EXPECT(acc_set_cuda_stream(3, Own) && acc_get_cuda_stream(3) == Own);
+  EXPECT(cuMemsetD8Async(Copy, 3, Bytes, Own) == 0);
+  acc_copyout_async(Data, Bytes, 3);
+  acc_wait(3);
+  EXPECT(Data[7] == 0x03030303);
+  // It is still the program's.
+  EXPECT(acc_set_cuda_stream(3, NULL) && cuStreamDestroy_v2(Own) == 0);
 }
 #endif
 
