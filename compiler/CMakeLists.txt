@@ -27,7 +27,7 @@ function(ferry_build_against_llvm Target Version)
       <llvm/Analysis/LoopInfo.h> <llvm/Analysis/ValueTracking.h> <llvm/IR/Dominators.h>
       <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>
       <llvm/Support/Error.h> <llvm/Transforms/Utils/BasicBlockUtils.h>)
-  elseif(Target MATCHES frontend) # See frontend/Editor.h.
+  elseif(Target MATCHES "frontend|acc") # See frontend/Editor.h.
     target_compile_options(${Target} PRIVATE -fno-access-control -Wno-nonnull)
     target_precompile_headers(${Target} PRIVATE <clang/AST/ASTContext.h> <clang/AST/Attr.h>
       <clang/AST/ExprCXX.h> <clang/AST/StmtOpenMP.h>)
@@ -81,6 +81,7 @@ foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
   # Clang runs the two device links in place of its own, and so they have its names.
   ferry_add_product(nvptx_link ${Version} link/clang-nvlink-wrapper nvptx/link/*.cpp)
   if(Version GREATER_EQUAL 22)
+    ferry_add_product(acc ${Version} ferry-acc.so acc/*.cpp)
     ferry_add_product(spirv_link ${Version} spirv-link spirv/link/*.cpp)
   endif()
   ferry_add_product(jit ${Version} ferry-jit nvptx/jit/*.cpp)

@@ -43,10 +43,11 @@ Expected<std::string> keepStandardInput() {
   return "/dev/fd/" + std::to_string(Copy);
 }
 
-Error refuseConstructs(StringRef Path, StringRef Name) {
+Error refuseConstructs(StringRef Path, StringRef Name, bool OpenAcc) {
   const auto Source = MemoryBuffer::getFile(Path);
   static const Regex Construct("^#pragma omp +((begin +)?declare +)?target", Regex::Newline);
-  if (!Source || !Construct.match((*Source)->getBuffer()))
+  const StringRef Text = Source ? (*Source)->getBuffer() : "";
+  if (!Construct.match(Text) && !(OpenAcc && Text.contains("\n#pragma acc ")))
     return Error::success();
   return createStringError(Name + " has been preprocessed for the host, so its target constructs "
                                   "cannot be compiled for a device; compile the original source");
@@ -66,7 +67,7 @@ bool mayHoldDeviceCode(const Twine &Path) {
 
 } // namespace
 
-Expected<Flags> adaptArguments(const Flags &Arguments, const Request &Build) {
+Expected<Flags> adaptArguments(const Flags &Arguments, const Request &Build, bool OpenAcc) {
   Flags Adapted;
   std::string StandardInput;
   bool IsQuiet = false;
@@ -94,8 +95,8 @@ Expected<Flags> adaptArguments(const Flags &Arguments, const Request &Build) {
     }
   }
   for (const std::string &Path : Build.Preprocessed)
-    if (Error Err = Path == "-" ? refuseConstructs(StandardInput, "standard input")
-                                : refuseConstructs(Path, Path))
+    if (Error Err = Path == "-" ? refuseConstructs(StandardInput, "standard input", OpenAcc)
+                                : refuseConstructs(Path, Path, OpenAcc))
       return Err;
   return Adapted;
 }

@@ -11,7 +11,7 @@ namespace ferry {
 
 /// Keeps flags for the host from devices, and gives each target its own reading of standard input
 /// and of precompiled headers. Fails for source that has been preprocessed for the host.
-llvm::Expected<Flags> adaptArguments(const Flags &Arguments, const Request &Build);
+llvm::Expected<Flags> adaptArguments(const Flags &Arguments, const Request &Build, bool OpenAcc);
 
 /// No precompiled header serves both the host and a device, and Ferry's plugin must see each
 /// construct as it is parsed. So in its place goes a file that includes the header. Call after a

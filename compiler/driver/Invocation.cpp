@@ -68,6 +68,9 @@ void settleTargets(Invocation &Plan) {
 
 llvm::Error checkCode(const Invocation &Plan) {
   const Options &Chosen = Plan.Chosen;
+  if (Chosen.OpenAcc && Plan.Tools.Version == "19")
+    return llvm::createStringError("OpenACC's directives need Clang 22; install it, and leave "
+                                   "FERRY_CLANG unset or set it to 22");
   if (Plan.Build.LtoRefused && !Chosen.Code.empty() && Chosen.Code != "cubin")
     return llvm::createStringError("-fno-offload-lto can give only a cubin; drop it, or use "
                                    "--ferry-code=cubin without -fopenmp-target-jit");
@@ -145,7 +148,8 @@ llvm::Expected<Invocation> planInvocation(const Toolchain &Tools,
   }
   if (llvm::Error Err = checkCode(Plan))
     return Err;
-  if (llvm::Error Err = adaptArguments(Plan.Arguments, Plan.Build).moveInto(Plan.Arguments))
+  if (llvm::Error Err =
+          adaptArguments(Plan.Arguments, Plan.Build, Plan.Chosen.OpenAcc).moveInto(Plan.Arguments))
     return Err;
   if (isProbedByCcache(Plan.Build))
     append_range(Plan.Arguments, ccacheFlags(Plan));
@@ -161,6 +165,8 @@ llvm::Expected<Flags> argumentsWithoutOffload(const Toolchain &Tools,
                         : takeOptions(Arguments, Plan.Chosen).moveInto(Plan.Arguments);
   if (Err)
     return Err;
+  if (Plan.Chosen.OpenAcc && classifyArguments(Plan.Arguments).OpenMPRefused)
+    return llvm::createStringError("-acc builds on OpenMP's offloading; drop -fno-openmp");
   Flags All = hostFlags(Tools);
   append_range(All, Plan.Arguments);
   return All;

@@ -40,6 +40,7 @@ Runs Clang with -fopenmp and the flags that offload through Ferry.
   --offload-jobs=N             Compile the kernels on N threads when linking
   -gpu=LIST, -ta=tesla:LIST    ccXX, cudaX.Y, [no]fastmath, [no]flushz, [no]fma, maxregcount:N,
                                loadcache:L1|L2, [no]lineinfo, [no]unroll, keep, pin
+  -acc                         Compile OpenACC's directives too
   -Minfo=accel                 Describe each target region
 
 FERRY_CLANG chooses the Clang. FERRY_FLAGS holds flags that go before those of each command.

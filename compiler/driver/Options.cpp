@@ -61,9 +61,20 @@ Error takeMultiprocessing(StringRef Value, Options &Chosen) {
   return createStringError("expected -mp=gpu, or -mp alone");
 }
 
-Error refuseOpenAcc(StringRef, Options &) {
-  return createStringError("Ferry does not compile OpenACC directives; write OpenMP's target "
-                           "constructs. The routines of openacc.h work without this flag");
+Error takeOpenAcc(StringRef Value, Options &Chosen) {
+  Chosen.OpenAcc = true;
+  for (const std::string &Word : listedWords(Value))
+    if (Word == "gpu")
+      Chosen.WantsGpu = true;
+    else
+      return createStringError("expected -acc=gpu, or -acc alone; the CPU device is "
+                               "-acc -fopenmp-targets=x86_64-pc-linux-gnu");
+  return Error::success();
+}
+
+Error dropOpenAcc(StringRef, Options &Chosen) {
+  Chosen.OpenAcc = false;
+  return Error::success();
 }
 
 Error takeArchitectures(StringRef Value, Options &Chosen) {
@@ -116,8 +127,10 @@ constexpr OptionInfo Table[] = {{"--ferry-code", takeCode},
                                 {"-ta", takeAccelerator},
                                 {"-mp", takeMultiprocessing},
                                 {"-Minfo", takeInfo},
-                                {"-acc", refuseOpenAcc},
-                                {"-fopenacc", refuseOpenAcc},
+                                {"-acc", takeOpenAcc},
+                                {"-fopenacc", takeOpenAcc},
+                                {"-noacc", dropOpenAcc},
+                                {"-fno-openacc", dropOpenAcc},
                                 {"--offload-arch", takeArchitectures},
                                 {"--no-offload-arch", dropArchitectures},
                                 {"-fopenmp-targets", takeTriples},
@@ -156,6 +169,13 @@ Flags linkOptions(const Options &Chosen, const Request &Build) {
   for (const std::string &Ending : Chosen.Kept)
     Added.push_back((link::KeepOption + Output + Ending).str());
   return Added;
+}
+
+Flags openAccFlags(const Toolchain &Tools, const Options &Chosen, const Request &Build) {
+  const char *Type =
+      Build.NamesGpu && !is_contained(Chosen.Triples, SpirvTriple) ? "nvidia" : "other";
+  return {"-D_OPENACC=202211", "-fplugin=" + Tools.supportFolder() + "/ferry-acc.so",
+          std::string("-fplugin-arg-ferry_acc-") + Type};
 }
 
 } // namespace
@@ -203,6 +223,8 @@ Flags siteFlags() {
 
 Flags optionFlags(const Toolchain &Tools, const Options &Chosen, const Request &Build) {
   Flags Added = gpuOptionFlags(Chosen, Build);
+  if (Chosen.OpenAcc)
+    append_range(Added, openAccFlags(Tools, Chosen, Build));
   if (!Chosen.Toolkit.empty())
     Added.push_back("--cuda-path=" + Chosen.Toolkit);
   if (Build.usesFerrysLink())

@@ -21,6 +21,7 @@ struct Options {
   std::map<std::string, bool> Switches;          ///< Those of -gpu= that were set or unset.
   std::map<std::string, std::string> Attributes; ///< Those of LinkProtocol.h.
   std::set<std::string> Kept;                    ///< Endings for link::KeepOption.
+  bool OpenAcc = false;
   bool Pins = false;
   bool ReportsRegions = false;
   Flags ForPtxas;

@@ -1,6 +1,7 @@
 /// \file
 /// How the steps of a build with -Minfo=accel hand what they know of each region to the wrapper,
 /// which prints it. They append lines, "<kernel> TAB <topic> TAB <text>", to one file.
+/// What is said of an OpenACC construct has "<file>:<line>" for a kernel.
 #ifndef FERRY_COMPILER_DRIVER_REPORTPROTOCOL_H
 #define FERRY_COMPILER_DRIVER_REPORTPROTOCOL_H
 
@@ -14,7 +15,16 @@ namespace ferry::abi {
 inline constexpr char RegionReportVariable[] = "__FERRY_REGION_REPORT";
 
 /// In the order in which they are printed.
-enum class RegionTopic : char { File = '0', Execution, Resources, Copies, Slowness };
+enum class RegionTopic : char {
+  File = '0',
+  Construct,
+  Loops,
+  Implicit,
+  Execution,
+  Resources,
+  Copies,
+  Slowness
+};
 
 inline bool reportsRegions() { return std::getenv(RegionReportVariable) != nullptr; }
 

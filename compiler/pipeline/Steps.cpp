@@ -3,6 +3,7 @@
 #include "compiler/cpu/CpuSchedules.h"
 #include "compiler/host/Entries.h"
 #include "compiler/host/Items.h"
+#include "compiler/host/OpenAcc.h"
 #include "compiler/host/RegionFacts.h"
 #include "compiler/host/RunAhead.h"
 #include "compiler/host/Sections.h"
@@ -150,6 +151,7 @@ template <auto Rewrite> void inOptimisedKernels(Module &M) {
 
 constexpr Step Steps[] = {
     {"ferry-check-kernels", Stage::Device, onModule<checkKernels>},
+    {"ferry-declared-on-gpu", Stage::Device, onModule<publishDeclaredGlobals>},
     {"ferry-read", Stage::Device, read},
     {"ferry-virtual-functions", Stage::Device, onModule<publishVirtualFunctions>},
     {"ferry-library-calls", Stage::Device, onFunctions<callLibrary>},
@@ -168,6 +170,8 @@ constexpr Step Steps[] = {
     {"ferry-link-runtime", Stage::Device, linkRuntime},
 
     {"ferry-report-data", Stage::Host, onModule<reportImplicitData>},
+    {"ferry-declared", Stage::Host, onModule<publishDeclaredGlobals>},
+    {"ferry-name-constructs", Stage::Host, onModule<nameConstructs>},
     {"ferry-sections", Stage::Host, onModule<describeSections>},
     {"ferry-private-copies", Stage::Host, onModule<keepPrivateCopies>},
     {"ferry-member-pointers", Stage::Host, onModule<markMemberPointers>},

@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/IR/ConstantFold.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -78,6 +79,33 @@ Constant *createEntry(Module &M, Constant *Slot, StringRef Name) {
 
 SmallVector<Launch, 1> Launch::in(Function &F) {
   return map_to_vector<1>(callsIn(F, Role::Launch), readLaunch);
+}
+
+void relabelLaunches(Module &Host, ArrayRef<GlobalVariable *> Places) {
+  const auto FileAndLine = [](Value *Pointer) {
+    const auto *Text = dyn_cast_or_null<ConstantDataArray>(initializerOf(Pointer));
+    const auto [Names, Line] = (Text ? Text->getAsCString() : "")
+                                   .rsplit(';')
+                                   .first.rsplit(';')
+                                   .first.rsplit(';')
+                                   .first.rsplit(';');
+    return std::pair(Names.rsplit(';').first, Line);
+  };
+  DenseMap<std::pair<StringRef, StringRef>, Constant *> Texts;
+  for (GlobalVariable *Each : Places)
+    Texts[FileAndLine(Each)] = Each;
+  for (Function &F : Host)
+    for (CallInst *Call : callsIn(F, Role::Launch)) {
+      auto *Old =
+          cast_or_null<ConstantStruct>(initializerOf(Call->getArgOperand(LocationArgument)));
+      if (Constant *Text =
+              Old ? Texts.lookup(FileAndLine(Old->getOperand(LocationTextField))) : nullptr)
+        Call->setArgOperand(
+            LocationArgument,
+            new GlobalVariable(Host, Old->getType(), true, GlobalValue::PrivateLinkage,
+                               ConstantFoldInsertValueInstruction(Old, Text, LocationTextField),
+                               "ferry.place"));
+    }
 }
 
 SmallVector<StringRef> kernelsOf(const Module &Host) {

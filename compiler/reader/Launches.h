@@ -22,6 +22,10 @@ struct Launch {
   llvm::SmallVector<LaunchItem> Items;
 };
 
+/// Has each launch say that it is at the one of Places, texts of a clang::Location, that has its
+/// file and line.
+void relabelLaunches(llvm::Module &Host, llvm::ArrayRef<llvm::GlobalVariable *> Places);
+
 /// The names of the kernels that Host launches.
 llvm::SmallVector<llvm::StringRef> kernelsOf(const llvm::Module &Host);
 

@@ -239,9 +239,8 @@ class Messages(ShellTest):
                 ("--offload-jobs=0", "a positive number"),
                 ("-Minfo=vect", "choose accel"),
                 ("-static", "cannot be linked with -static"),
-                ("-acc", "does not compile OpenACC directives"),
-                ("-acc=gpu", "does not compile OpenACC directives"),
-                ("-fopenacc", "does not compile OpenACC directives"),
+                ("-acc=multicore", "expected -acc=gpu"),
+                ("-acc -fno-openmp", "drop -fno-openmp"),
                 (f"{GPU} -fno-offload-lto --ferry-code=ptx", "only a cubin"),
                 ("-gpu=cc90,loadcache:L2 -fopenmp-target-jit", "cannot hold a loadcache")]:
             with self.subTest(flags):
