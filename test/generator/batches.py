@@ -46,7 +46,8 @@ class Batch:
 
     @property
     def flags(self) -> list[str]:
-        return [f"-O{(2, 0, 3, 1)[self.number // 2 % 4]}", *TARGETS[self.device]]
+        openacc = ["-acc"] * (self.clang == "clang-22")
+        return [f"-O{(2, 0, 3, 1)[self.number // 2 % 4]}", *openacc, *TARGETS[self.device]]
 
     def compile(self, kernels: dict[str, Kernel], program: Path) -> str:
         """Returns the first error, or nothing."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from choices import Choices, clang_of
 from clauses import tuning
 from loops import Nest, nest
+from openacc import compute_construct
 from reductions import Reduction, reductions
 from regions import region
 from sequences import sequence
@@ -189,7 +190,9 @@ class Kernel:
 
 def make_kernel(seed: int, plain: frozenset[str] = frozenset()) -> Kernel:
     choose, source = Choices(seed, plain), Source()
-    if choose.one_in("region", 10):
+    if clang_of(seed) == "clang-22" and choose.one_in("openacc", 3):
+        lines = compute_construct(choose.within("openacc"), source)
+    elif choose.one_in("region", 10):
         lines = region(choose.within("region"), source, SLOTS, "0", by_team=False)
         lines.insert(0, pragma("target", target_map(source)))
     elif choose.one_in("team", 7):
