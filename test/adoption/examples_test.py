@@ -1,4 +1,4 @@
-"""The examples for several devices, on CPU devices. Each compares its answer with the host's."""
+"""The examples for several devices and for OpenACC, on CPU devices, against the host's answers."""
 
 import unittest
 
@@ -14,6 +14,13 @@ class Examples(Case):
             result = run(build(DEVICES, CPU), FERRY_CPU_DEVICES=count,
                          OMP_TARGET_OFFLOAD="mandatory")
             self.assertRegex(self.output(result), f"on {count} device.*agree")
+
+    def test_openacc(self) -> None:
+        source = ROOT / "examples/jacobi-acc.c"
+        serial = self.output(run(build(source, CPU, "-lm")))
+        self.assertIn("sweeps on the host", serial)
+        self.assertEqual(self.output(run(build(source, CPU, "-acc", "-lm"))),
+                         serial.replace("the host", "a device"))
 
     @needs_fake_driver
     def test_a_wrong_answer_would_show(self) -> None:

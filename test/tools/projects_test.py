@@ -29,6 +29,13 @@ int main(int Count, char **Words) {
   return MPI_Finalize();
 }
 """
+OPENACC_PROJECT = """
+cmake_minimum_required(VERSION 3.25)
+project(Jacobi C CXX)
+find_package(OpenACC REQUIRED)
+add_executable(jacobi jacobi-acc.c)
+target_link_libraries(jacobi OpenACC::OpenACC_C m)
+"""
 
 
 class ProjectTest(ShellTest):
@@ -58,6 +65,14 @@ class BuildSystems(ProjectTest):
     def test_cmake_finds_openmp(self):
         self.assertOffloads(self.cmake(f"{WRAPPERS} CFLAGS='{TARGETS}' CXXFLAGS='{TARGETS}'",
                                        "-DONLY_OPENMP=ON"))
+
+    @unittest.skipUnless(CLANG == "clang-22", "OpenACC needs Clang 22")
+    def test_cmake_finds_openacc(self):
+        shutil.copy(HERE.parents[1] / "examples/jacobi-acc.c", self.folder / "my project")
+        (self.folder / "my project/CMakeLists.txt").write_text(OPENACC_PROJECT)
+        folder = self.cmake(f"{WRAPPERS} CFLAGS='-O1 {CPU}' CXXFLAGS={CPU}",
+                            "-DOpenACC_C_FLAGS=-acc -DOpenACC_CXX_FLAGS=-acc")
+        self.assertIn("sweeps on a device", self.quietly(f"'{folder}/jacobi'"))
 
     def test_mpi_wrapper(self):
         (self.folder / "ranks.c").write_text(MPI_PROGRAM)
