@@ -35,6 +35,8 @@ enum MapFlags : uint64_t {
   /// longer to Clang's records.
   MapDescribed = 1ULL << 43,
   MapStrided = 1ULL << 44, ///< A section with gaps.
+  /// Ferry's: a Fortran descriptor. Its parts follow, and then its data, as MapPointerAndObject.
+  MapDescriptor = 1ULL << 45,
   /// Only ever tested against zero: the index in these bits wraps around in long mapper lists.
   MapMemberOf = 0xFFFFULL << 48,
 };

@@ -1,6 +1,7 @@
 /// \file
 /// The calls that Clang emits for registration and for target constructs.
 #include "libomptarget/api/Constructs.h"
+#include "libomptarget/mapping/Descriptors.h"
 
 #include "libomptarget/api/ConstructTracer.h"
 #include "libomptarget/api/Exports.h"
@@ -180,6 +181,9 @@ void offloadData(Phase When, const Caller &From, OffloadDevice &Target, int32_t 
   Space->Work.IsScope = From.IsScope;
   Tracer Watcher(kindOf(When), From, Target, Space->Work);
   auto Move = [&] {
+    dropAbsentDescriptors(Space->Work.Items, [&](uintptr_t Address) {
+      return Target.data().translate(*Space->Work.Slot, Address) != 0;
+    });
     Watcher.didReadItems();
     return moveData(Target, When, Maps, Space->Work);
   };
