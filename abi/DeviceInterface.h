@@ -54,6 +54,8 @@ inline constexpr uint32_t SharedStackAlignment = 16;
 /// Stack space that the pass plugin reserves for a thread's context and for a dispatched loop.
 inline constexpr uint32_t ContextBytes = 64;
 inline constexpr uint32_t LoopStateBytes = 80;
+/// The room that a `print` statement of Fortran gets.
+inline constexpr uint32_t FortranLineBytes = 96;
 
 } // namespace ferry::abi
 

@@ -43,7 +43,11 @@ foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
                       SOURCES ${Sources} arch/SpirvMath FLAGS ${Spirv})
     ferry_add_bitcode(${Folder}/ferry-spirv-support.bc ${Version}
                       SOURCES arch/SpirvSupport FLAGS ${Spirv})
-    list(APPEND Runtime ${Folder}/ferry-spirv.bc ${Folder}/ferry-spirv-support.bc)
+    ferry_add_bitcode(${Folder}/ferry-fortran.bc ${Version}
+                      SOURCES Complex fortran/Arrays fortran/Numbers fortran/Output
+                      FLAGS -fPIC -fno-math-errno -fno-unroll-loops -ffp-contract=off -emit-llvm -c)
+    list(APPEND Runtime ${Folder}/ferry-spirv.bc ${Folder}/ferry-spirv-support.bc
+                        ${Folder}/ferry-fortran.bc)
   endif()
 
   set(Empty ${Folder}/libomptarget-nvptx.bc)

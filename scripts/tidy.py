@@ -44,6 +44,8 @@ def guessed_flags(source: Path, toolkit: str) -> list[str]:
     if source == GPU_HEADER:
         return GPU_HALF_FLAGS
     language = ["-xc"] if source.suffix == ".c" else ["-xc++", "-std=gnu++20"]
+    if source.is_relative_to(ROOT / "deviceRTL/fortran"):
+        return [*language, "-ffreestanding", *includes]
     if source.is_relative_to(ROOT / "deviceRTL"):
         return [*language, *DEVICE_FLAGS, *includes]
     return [*language, "-fopenmp", "-fopenmp-version=52", f"-isystem{LLVM_HEADERS}", *includes]
