@@ -28,7 +28,9 @@ bool takesSeparateValue(StringRef Option) {
                                           "-rpath",       "-resource-dir",
                                           "-target",      "--config",
                                           "--output",     "--param",
-                                          "--sysroot",    "--serialize-diagnostics"};
+                                          "--sysroot",    "--serialize-diagnostics",
+                                          "-J",           "-module-dir",
+                                          "-mmlir",       "-fintrinsic-modules-path"};
   return is_contained(Options, Option) || (Option.starts_with("-X") && Option.size() > 2);
 }
 

@@ -4,23 +4,15 @@
 ///   ferry-cc, ferry-c++   always build for offload, with default targets if need be
 ///   clang, clang++-19...  reached through `ferry env`; change only builds that ask for OpenMP
 #include "base/Diagnostics.h"
-#include "base/Files.h"
 #include "compiler/driver/Flags.h"
-#include "compiler/driver/Inputs.h"
 #include "compiler/driver/IntelTargets.h"
-#include "compiler/driver/Invocation.h"
-#include "compiler/driver/RegionReport.h"
-#include "compiler/driver/ReportProtocol.h"
+#include "compiler/driver/Running.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Program.h"
 
-#include <cerrno>
 #include <cstdlib>
-#include <cstring>
-#include <unistd.h>
 
 using namespace ferry;
 using llvm::StringRef;
@@ -54,75 +46,11 @@ Every other option is Clang's:
 
 )";
 
-/// Returns only on failure.
-llvm::Error execute(const std::string &Program, const Flags &Arguments) {
-  std::vector<const char *> Command{Program.c_str()};
-  for (const std::string &Argument : Arguments)
-    Command.push_back(Argument.c_str());
-  Command.push_back(nullptr);
-  execv(Program.c_str(), const_cast<char *const *>(Command.data()));
-  return llvm::createStringError("cannot run %s: %s", Program.c_str(), std::strerror(errno));
-}
-
-llvm::Expected<int> runAndWait(StringRef Program, const Flags &Arguments,
-                               llvm::ArrayRef<std::optional<StringRef>> Streams = {}) {
-  std::vector<StringRef> Command{Program};
-  llvm::append_range(Command, Arguments);
-  std::string Problem;
-  int Status = llvm::sys::ExecuteAndWait(Program, Command, std::nullopt, Streams, 0, 0, &Problem);
-  if (Status < 0)
-    return llvm::createStringError(Program + " failed: " + Problem);
-  return Status;
-}
-
-/// For a build of several steps. Keeps or reports what the user asked to know of the code, and
-/// returns the exit status.
-int buildInSteps(const std::string &Program, const Invocation &Plan, bool NeedsEmptyObject) {
-  int Status = 0;
-  llvm::Error Failure = withScratchFolder([&](const std::string &Scratch) -> llvm::Error {
-    std::string Path = Scratch + "/regions";
-    if (Plan.Chosen.ReportsRegions)
-      setenv(abi::RegionReportVariable, Path.c_str(), /*overwrite=*/1);
-    Flags Arguments = Plan.clangArguments();
-    if (NeedsEmptyObject) {
-      Arguments.insert(Arguments.begin(), Scratch + "/empty.o");
-      if (llvm::Error Err =
-              runAndWait(Program, Plan.emptyObject(Arguments.front())).moveInto(Status);
-          Err || Status)
-        return Err;
-    }
-    if (llvm::Error Err = runAndWait(Program, Arguments).moveInto(Status))
-      return Err;
-    if (Status == 0)
-      for (const Flags &Link : Plan.trialLinks(Scratch + "/trial"))
-        llvm::consumeError(runAndWait(Program, Link, {"", "", ""}).takeError());
-    llvm::errs() << formatRegionReport(llvm::expectedToOptional(readWholeFile(Path)).value_or(""));
-    return llvm::Error::success();
-  });
-  return Failure ? exitStatus(std::move(Failure)) : Status;
-}
-
-int precompile(const std::string &Program, const Invocation &Plan) {
-  Flags Arguments = Plan.clangArguments();
-  llvm::append_range(Arguments, Flags{"-fsyntax-only", "-Qunused-arguments"});
-  llvm::Expected<int> Status = runAndWait(Program, Arguments);
-  if (!Status)
-    return exitStatus(Status.takeError());
-  return *Status ? *Status : exitStatus(writeHeaderStandIns(Plan.Build));
-}
-
 int buildForOffload(const Toolchain &Tools, const std::string &Program, const Flags &Arguments) {
   llvm::Expected<Invocation> Plan = planInvocation(Tools, Arguments);
   if (!Plan)
     return exitStatus(Plan.takeError());
-  if (Plan->Build.Links && !Plan->Notice.empty())
-    tell(Plan->Notice);
-  if (Plan->Build.precompiles())
-    return precompile(Program, *Plan);
-  const bool NeedsEmptyObject = !Plan->Build.OnlyChecks && mayLinkDeviceArchive(Plan->Build);
-  return NeedsEmptyObject || Plan->Chosen.asksAboutCode()
-             ? buildInSteps(Program, *Plan, NeedsEmptyObject)
-             : exitStatus(execute(Program, Plan->clangArguments()));
+  return build(Program, *Plan);
 }
 
 int actAsWrapper(const Toolchain &Tools, const std::string &Program, const Flags &Arguments) {
@@ -145,7 +73,7 @@ int actAsClang(const Toolchain &Tools, const std::string &Program, const Flags &
   return exitStatus(execute(Program, All));
 }
 
-int runClang(const Toolchain &Tools, const Flags &Arguments, bool IsPlainClang) {
+int dispatch(const Toolchain &Tools, const Flags &Arguments, bool IsPlainClang) {
   // Program may be a launcher such as ccache, whose own search must not lead back here.
   setenv("PATH", pathWithoutClangLinks().c_str(), /*overwrite=*/1);
   std::string Program = FERRY_COMPILES_CXX ? Tools.clangxx() : Tools.clang();
@@ -169,5 +97,5 @@ int main(int Count, const char **Values) {
   }
   llvm::Expected<Toolchain> Tools =
       IsPlainClang && llvm::isDigit(Name.back()) ? findToolchain(Name) : findDefaultToolchain();
-  return Tools ? runClang(*Tools, Arguments, IsPlainClang) : exitStatus(Tools.takeError());
+  return Tools ? dispatch(*Tools, Arguments, IsPlainClang) : exitStatus(Tools.takeError());
 }

@@ -1,5 +1,6 @@
 #include "compiler/frontend/Functions.h"
 
+#include "abi/Libdevice.h"
 #include "abi/VirtualFunctions.h"
 
 #include "clang/AST/Attr.h"
@@ -13,14 +14,6 @@ bool isDeclareTarget(const FunctionDecl &Function) {
   const auto *Directive = Function.getMostRecentDecl()->getAttr<OMPDeclareTargetDeclAttr>();
   return Directive && Directive->getDevType() != OMPDeclareTargetDeclAttr::DT_Host;
 }
-
-/// Those for which the GPU has no instruction. Each has a twin for floats, with an `f` at its end.
-constexpr StringRef LibraryFunctions[] = {
-    "acos",   "acosh", "asin",   "asinh", "atan",      "atan2",  "atanh",   "cbrt",      "cos",
-    "cosh",   "erf",   "erfc",   "exp",   "exp10",     "exp2",   "expm1",   "fdim",      "fmod",
-    "frexp",  "hypot", "ilogb",  "ldexp", "lgamma",    "llrint", "llround", "log",       "log10",
-    "log1p",  "log2",  "logb",   "modf",  "nextafter", "pow",    "powi",    "remainder", "remquo",
-    "scalbn", "sin",   "sincos", "sinh",  "tan",       "tanh",   "tgamma"};
 
 } // namespace
 
@@ -73,7 +66,7 @@ void callNvidiasMaths(CallExpr &Call, const Editor &Edit) {
   std::string Known = Name.str();
   if (Stem == "lrint" || Stem == "lround") // A long has as many bits as a long long.
     Known.insert(0, "l");
-  else if (!llvm::is_contained(LibraryFunctions, Stem))
+  else if (!llvm::is_contained(abi::LibdeviceFunctions, Stem))
     return;
   if (!IsFloat || Name.ends_with("f"))
     Call.setCallee(Edit.function("__nv_" + Known, Callee->getType()));

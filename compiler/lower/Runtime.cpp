@@ -2,16 +2,11 @@
 
 #include "abi/ErrorLog.h"
 #include "abi/KernelAbi.h"
+#include "compiler/ir/Bitcode.h"
 #include "compiler/ir/Calls.h"
 
-#include "llvm/ADT/SmallString.h"
-#include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
-#include "llvm/Support/Path.h"
-#include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
-
-#include <dlfcn.h>
 
 using namespace llvm;
 
@@ -19,14 +14,6 @@ namespace ferry {
 namespace {
 
 constexpr char RuntimeAttribute[] = "ferry-runtime";
-
-SmallString<256> bitcodePath(StringRef Name) {
-  Dl_info Plugin{};
-  dladdr(reinterpret_cast<void *>(&bitcodePath), &Plugin);
-  SmallString<256> Path = sys::path::parent_path(Plugin.dli_fname);
-  sys::path::append(Path, Name);
-  return Path;
-}
 
 /// The runtime is built for the oldest GPU, and takes on the program's target and options.
 void adopt(Module &Library, const Module &Program) {
@@ -57,13 +44,10 @@ void exposeToHost(Module &Program, StringRef Name) {
 } // namespace
 
 Expected<Runtime> Runtime::load(Module &Program, StringRef Name) {
-  SMDiagnostic Problem;
-  SmallString<256> Path = bitcodePath(Name);
-  std::unique_ptr<Module> Library = getLazyIRFileModule(Path, Problem, Program.getContext());
+  Expected<std::unique_ptr<Module>> Library = loadOwnBitcode(Name, Program.getContext());
   if (!Library)
-    return createStringError("cannot read the device runtime '" + Path +
-                             "': " + Problem.getMessage() + "; install Ferry again");
-  return Runtime(Program, std::move(Library));
+    return Library.takeError();
+  return Runtime(Program, std::move(*Library));
 }
 
 CallInst *Runtime::call(IRBuilderBase &Builder, StringRef Name, ArrayRef<Value *> Arguments) const {

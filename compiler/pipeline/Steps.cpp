@@ -31,7 +31,9 @@
 #include "compiler/reader/Clang.h"
 #include "compiler/reader/Kernels.h"
 #include "compiler/reader/RuntimeCalls.h"
+#include "compiler/reader/flang/Flang.h"
 
+#include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Verifier.h"
 
 using namespace llvm;
@@ -150,6 +152,11 @@ template <auto Rewrite> void inOptimisedKernels(Module &M) {
 }
 
 constexpr Step Steps[] = {
+#if LLVM_VERSION_MAJOR >= 22
+    {"ferry-split-fortran", Stage::Host, onModule<flang::splitFortran>},
+    {"ferry-fortran-on-cpu", Stage::Host, onModule<flang::adoptFortran>},
+    {"ferry-fortran-on-gpu", Stage::Device, onModule<flang::adoptFortran>},
+#endif
     {"ferry-check-kernels", Stage::Device, onModule<checkKernels>},
     {"ferry-declared-on-gpu", Stage::Device, onModule<publishDeclaredGlobals>},
     {"ferry-read", Stage::Device, read},

@@ -48,7 +48,8 @@ std::optional<KernelFacts> readEnvironment(const GlobalVariable *Environment,
 /// Replaces the calls at the kernel's entry and exit, and its environment, by KernelFacts.
 Error readKernel(Function &Kernel) {
   Kernel.getArg(0)->replaceAllUsesWith(Constant::getNullValue(Kernel.getArg(0)->getType()));
-  KernelFacts().attachTo(Kernel);
+  if (!KernelFacts::areKnown(Kernel))
+    KernelFacts().attachTo(Kernel);
   for (CallInst *Exit : callsIn(Kernel, Role::KernelExit))
     Exit->eraseFromParent();
   for (CallInst *Entry : callsIn(Kernel, Role::KernelEntry)) {

@@ -1,6 +1,6 @@
 /// \file
-/// Brings Clang's code for a GPU into the form that the views of this folder describe. Another
-/// front end needs its own file like this one, and nothing else.
+/// Brings Clang's code for a GPU into the form that the views of this folder describe.
+/// flang/ brings Fortran as far as this step.
 #ifndef FERRY_COMPILER_READER_CLANG_H
 #define FERRY_COMPILER_READER_CLANG_H
 

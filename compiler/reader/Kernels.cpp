@@ -18,8 +18,10 @@ bool isKernel(const Function &F) {
          (F.hasFnAttribute("kernel") || F.getCallingConv() == CallingConv::PTX_Kernel);
 }
 
+bool KernelFacts::areKnown(const Function &Kernel) { return Kernel.hasFnAttribute(StyleAttribute); }
+
 KernelFacts KernelFacts::of(const Function &Kernel) {
-  assert(Kernel.hasFnAttribute(StyleAttribute) && "the module has not been read");
+  assert(areKnown(Kernel) && "the module has not been read");
   auto Number = [&](StringRef Name) -> uint32_t {
     return Kernel.getFnAttributeAsParsedInteger(Name);
   };

@@ -18,6 +18,7 @@ struct KernelFacts {
   } Written = Style::Bare;
   uint32_t ThreadLimit = 0; ///< 0 unless a clause gives a constant one.
 
+  static bool areKnown(const llvm::Function &Kernel);
   static KernelFacts of(const llvm::Function &Kernel);
   void attachTo(llvm::Function &Kernel) const;
 };

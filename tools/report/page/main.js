@@ -39,7 +39,7 @@ function tiles({ totals, balance, ...data }) {
 function nothingOffloaded(data) {
   return section("problems", "Nothing was offloaded through Ferry", element("div", "card",
     `The command ran for ${formatTime(data.elapsed_ns)} and used no device. Check that the ` +
-    "program was built with ferry-cc or ferry-c++, and that it reaches a target construct."));
+    "program was built with ferry-cc, ferry-c++ or ferry-fc, and that it reaches a target construct."));
 }
 
 function showReport(data) {

@@ -1,0 +1,120 @@
+#include "compiler/driver/Flang.h"
+
+#include "base/Files.h"
+#include "compiler/driver/Flags.h"
+#include "compiler/driver/FortranDirectives.h"
+#include "compiler/driver/FortranProtocol.h"
+#include "compiler/driver/Running.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+#include <cstdlib>
+
+using namespace llvm;
+
+namespace ferry {
+namespace {
+
+struct Outcome {
+  bool says(StringRef Text) const { return StringRef(Messages).contains(Text); }
+
+  /// Prints the messages, but for those that flang gives for every file.
+  Expected<int> finish() {
+    for (const StringRef Line : split(Messages, '\n'))
+      if (!Line.empty() && !Line.ends_with("in flang is still incomplete") &&
+          !Line.ends_with("to OpenMP is still experimental."))
+        errs() << Line << '\n';
+    // After some errors, such as a section with a stride, it goes on to make wrong code.
+    if (says("error: loc("))
+      return 1;
+    return Status < 0 ? Expected<int>(createStringError(Problem)) : Status;
+  }
+
+  int Status = -1;
+  std::string Messages, Problem;
+};
+
+Outcome run(const std::string &Program, const Flags &Own, const std::string &Scratch) {
+  Flags Arguments{"-fopenmp", "-fopenmp-version=52"};
+  append_range(Arguments, Own);
+  const std::string Log = Scratch + "/messages";
+  Outcome Result;
+  Error Err = writeWholeFile(Log, "");
+  if (!Err)
+    Err = runAndWait(Program, Arguments, {std::nullopt, std::nullopt, Log}).moveInto(Result.Status);
+  Result.Problem = toString(std::move(Err));
+  Result.Messages = expectedToOptional(readWholeFile(Log)).value_or("");
+  return Result;
+}
+
+Flags pluginFlags(const Toolchain &Tools, const FortranArguments &Given) {
+  // With any target, flang emits the launches.
+  Flags Added{"-Xflang", std::string("-fopenmp-targets=") + CpuTriple,
+              "-fpass-plugin=" + Tools.supportFolder() + "/ferry-passes.so", "-Xflang",
+              "-save-temps=obj"};
+  for (const char *Option :
+       {"print-debuginfo", "print-local-scope", "elide-elementsattrs-if-larger=8"})
+    append_range(Added, Flags{"-mmlir", std::string("--mlir-") + Option});
+  if (!Given.HasDebugInfo)
+    Added.emplace_back("-gline-tables-only");
+  if (!Given.Optimises)
+    Added.emplace_back("-O1");
+  return Added;
+}
+
+/// Writes Source to Flat, preprocessed and mended.
+Error flatten(const std::string &Program, Flags Arguments, const std::string &Source,
+              const std::string &Flat) {
+  const std::string Folder = sys::path::parent_path(Flat).str();
+  append_range(Arguments, Flags{"-E", "-Xflang", "-fpreprocess-include-lines", Source, "-o", Flat});
+  if (const Outcome Result = run(Program, Arguments, Folder); Result.Status)
+    return createStringError("cannot preprocess " + Source + ": " + Result.Problem +
+                             Result.Messages);
+  Expected<std::string> Text = readWholeFile(Flat);
+  if (!Text)
+    return Text.takeError();
+  return joinErrors(writeWholeFile(Flat, mendDirectives(*Text)),
+                    writeWholeFile(Folder + fortran::WantsFlatSource, ""));
+}
+
+} // namespace
+
+Expected<int> compileForHost(const std::string &Program, const Toolchain &Tools,
+                             const FortranArguments &Given, const std::string &Source,
+                             const std::string &Object) {
+  const std::string Folder = sys::path::parent_path(Object).str();
+  const std::string Flat = Folder + "/" + sys::path::filename(Source).str();
+  setenv(fortran::FirVariable, (Folder + "/" + sys::path::stem(Source) + "-fir.mlir").str().c_str(),
+         /*overwrite=*/1);
+  if (!Given.Optimises)
+    setenv(fortran::UnoptimisedVariable, "1", /*overwrite=*/1);
+
+  Flags Arguments = Given.ForFlang;
+  append_range(Arguments, pluginFlags(Tools, Given));
+  append_range(Arguments, Flags{"-c", "-o", Object, Source});
+  for (bool IsStaged = false;;) {
+    Outcome Result = run(Program, Arguments, Folder);
+    if (!IsStaged && Result.says("clause FIRSTPRIVATE in TARGET")) {
+      // Not for all files, as it makes every scalar a private one without a name.
+      Arguments.insert(Arguments.begin(), {"-mmlir", "--enable-delayed-privatization-staging"});
+      IsStaged = true;
+    } else if (Arguments.back() != Flat && (Result.says("clause depend in omp.target_") ||
+                                            sys::fs::exists(Folder + fortran::WantsFlatSource))) {
+      if (Error Err = flatten(Program, Given.ForFlang, Source, Flat))
+        return Err;
+      Arguments.pop_back();
+      append_range(Arguments, Flags{"-nocpp", "-ffixed-line-length=72", Flat});
+    } else {
+      unsetenv(fortran::FirVariable);
+      return Result.finish();
+    }
+  }
+}
+
+Expected<int> runFlangAlone(const std::string &Program, const Flags &Arguments,
+                            const std::string &Scratch) {
+  return run(Program, Arguments, Scratch).finish();
+}
+
+} // namespace ferry

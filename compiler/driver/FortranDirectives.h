@@ -1,0 +1,21 @@
+/// \file
+/// Rewrites the target directives that flang gets wrong or refuses.
+///
+/// It takes a single subscript of a section for a dimension of extent 1, and so finds the wrong
+/// place for `a(:, j, k)`; it is right about `a(:, j:j, k:k)`. It has no `depend` on a data
+/// construct, which therefore waits for an empty task that has the clause, and then runs at once.
+#ifndef FERRY_COMPILER_DRIVER_FORTRANDIRECTIVES_H
+#define FERRY_COMPILER_DRIVER_FORTRANDIRECTIVES_H
+
+#include "llvm/ADT/StringRef.h"
+
+#include <string>
+
+namespace ferry {
+
+/// Source is what `flang -E` gives.
+std::string mendDirectives(llvm::StringRef Source);
+
+} // namespace ferry
+
+#endif // FERRY_COMPILER_DRIVER_FORTRANDIRECTIVES_H

@@ -1,0 +1,327 @@
+#include "compiler/reader/flang/Kernels.h"
+
+#include "abi/KernelName.h"
+#include "abi/MapFlags.h"
+#include "compiler/ir/Variables.h"
+#include "compiler/reader/flang/LaunchSite.h"
+#include "compiler/reader/flang/Places.h"
+#include "compiler/reader/flang/Records.h"
+#include "compiler/reader/flang/Scalars.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+
+namespace ferry::flang {
+namespace {
+
+constexpr char KernelAttribute[] = "ferry-fortran-kernel";
+/// A GPU takes 4 KiB of them, and Ferry needs some for itself.
+constexpr size_t MostParameters = 384;
+
+/// The items of a variable with a descriptor: the whole, three parts of it, and the data.
+enum DescribedItem : uint8_t { Whole, FirstPart, Data = 4, DescribedItems };
+/// A descriptor's words. Each dimension has a lower bound, an extent and a stride in bytes.
+enum Word : uint8_t { Address, ElementBytes, Header, Extent = 4, Stride, PerDimension = 3 };
+
+/// flang passes a scalar by storing it in a pointer's place. Null for any other value.
+Type *scalarIn(const Value &Base) {
+  if (const auto *Load = dyn_cast<LoadInst>(&Base);
+      Load && isa<AllocaInst>(Load->getPointerOperand()))
+    for (const User *Each : Load->getPointerOperand()->users())
+      if (const auto *Store = dyn_cast<StoreInst>(Each);
+          Store && !Store->getValueOperand()->getType()->isPointerTy())
+        return Store->getValueOperand()->getType();
+  return nullptr;
+}
+
+/// The region's code for the host would change the original.
+void makePrivate(Argument &Original, Type *Scalar) {
+  AllocaInst *Copy = createLocal(*Original.getParent(), Scalar, Align(8));
+  Original.replaceAllUsesWith(Copy);
+  IRBuilder<> Builder(startOfCode(*Original.getParent()));
+  Builder.CreateStore(Builder.CreateLoad(Scalar, &Original), Copy);
+}
+
+class KernelMaker {
+public:
+  KernelMaker(const LaunchSite &Site, const Target &Source)
+      : Site(Site), Source(Source), Region(*Site.fallback().getCalledFunction()),
+        Layout(Region.getDataLayout()), Host(&Site.call()), Given(Site.load(Host)) {}
+
+  /// False if the launch does not match the source.
+  bool plan() {
+    const size_t Parameters =
+        count_if(Given, [](const Item &Each) { return Each.Type & MapParameter; });
+    if (Parameters > Region.arg_size() ||
+        Source.Mapped.size() != static_cast<size_t>(count_if(Given, [](const Item &Each) {
+          return !(Each.Type & MapMemberOf);
+        })))
+      return false;
+    while (Inputs.size() < Region.arg_size() - Parameters)
+      passValue(*Site.fallback().getArgOperand(Inputs.size()));
+    size_t Next = 0;
+    for (const Variable &Each : Source.Mapped) {
+      const size_t First = Next;
+      do
+        Given[Next++].Name = Each.Name;
+      while (Next < Given.size() && Given[Next].Type & MapMemberOf);
+      passVariable(Each, First, MutableArrayRef(Given).slice(First, Next - First));
+    }
+    return true;
+  }
+
+  void build(const std::string &Name) {
+    Site.store(Items, Host);
+    SmallVector<Value *> Arguments{ConstantPointerNull::get(Host.getPtrTy())};
+    for (const Item &Each : Items)
+      if (Each.Type & MapParameter)
+        Arguments.push_back(Numbers.contains(Each.Base)
+                                ? Host.CreatePtrToInt(Each.Base, Host.getInt64Ty())
+                                : Each.Base);
+    Function *Kernel =
+        createHelper(Region, map_to_vector(Arguments, std::mem_fn(&Value::getType)), Name);
+    Kernel->setAttributes({});
+    Kernel->addFnAttr(KernelAttribute);
+    IRBuilder<> Device(&Kernel->getEntryBlock());
+    Argument *Next = Kernel->getArg(0) + 1;
+    Device.CreateCall(&Region,
+                      map_to_vector(Inputs, [&](const Input &Make) { return Make(Device, Next); }));
+    Device.CreateRetVoid();
+    tidy(*Kernel);
+
+    CallInst &Fallback = Site.fallback();
+    IRBuilder<>(&Fallback).CreateCall(Kernel, Arguments);
+    Fallback.eraseFromParent();
+  }
+
+private:
+  /// Makes an argument of the region from the kernel's next parameters.
+  using Input = std::function<Value *(IRBuilderBase &, Argument *&Next)>;
+
+  void addNumber(Value *Number) {
+    Value *Bits = Host.CreateIntToPtr(Number, Host.getPtrTy());
+    Numbers.insert(Bits);
+    Items.push_back({Bits, Bits, Host.getInt64(8), ConstantPointerNull::get(Host.getPtrTy()),
+                     MapLiteral | MapParameter});
+  }
+
+  void passValue(Value &Number) {
+    addNumber(Host.CreateZExt(&Number, Host.getInt64Ty()));
+    Inputs.emplace_back([To = Number.getType()](IRBuilderBase &Device, Argument *&Next) {
+      return Device.CreateTrunc(Next++, To);
+    });
+  }
+
+  void passVariable(const Variable &Named, unsigned Index, MutableArrayRef<Item> Own) {
+    const bool IsDescribed = Named.DescriptorBytes && Own.size() == DescribedItems &&
+                             Own[Data].Type & MapPointerAndObject;
+    const bool IsParameter = Own[Whole].Type & MapParameter;
+    if (IsDescribed && IsParameter && passDescribed(Named, Index, Own))
+      return;
+    if (IsDescribed) {
+      coverGaps(Own[Data], *Own[Whole].Base, Named);
+      for (Item &Each : Own.take_front(Data))
+        Each.Type &= ~MapPresent;
+    }
+    Type *Scalar = Own[Whole].Type & MapLiteral ? scalarIn(*Site.baseWhenMet(Index)) : nullptr;
+    const bool IsWhole =
+        IsParameter && Own.size() == 1 && Own[Whole].Type & (MapImplicit | MapLiteral);
+    if (IsWhole && (Named.IsString || (Source.IsConcurrent && Named.NumberBytes && isWritten())))
+      passByAddress(Own[Whole], Named);
+    else if (Scalar && isSharedByTeams())
+      passInMemory(Own[Whole], Scalar);
+    else if (Scalar)
+      return passScalar(Own[Whole], Scalar);
+    if (IsParameter)
+      Inputs.emplace_back([](IRBuilderBase &, Argument *&Next) { return Next++; });
+    append_range(Items, Own);
+  }
+
+  Argument &inside() const { return *Region.getArg(Inputs.size()); }
+  bool isWritten() const { return !Uses::of(inside(), 0, Layout).onlyReads(); }
+
+  /// Threads can talk through a scalar only by atomics or under a lock.
+  bool mayBeSynchronised() const {
+    return Uses::of(inside(), 0, Layout).IsAtomic || reaches(Region, [](const CallBase &Call) {
+             return calleeName(Call).starts_with("__kmpc_critical") ||
+                    calleeName(Call).ends_with("_lock");
+           });
+  }
+
+  bool isSharedByTeams() const {
+    return isWritten() && mayBeSynchronised() && !callsIn(Region, "__kmpc_fork_teams").empty();
+  }
+
+  void passInMemory(Item &Own, Type *Scalar) {
+    AllocaInst *Copy = createLocal(*Site.call().getFunction(), Own.Base->getType());
+    Host.CreateStore(Own.Base, Copy);
+    Own.Base = Own.Begin = Copy;
+    Own.Type = (Own.Type & ~MapLiteral) | MapPrivate | MapTo;
+    // A construct whose `if` fails calls the region with the original.
+    for (User *Each : Region.users())
+      if (auto *Call = cast<CallInst>(Each); Call != &Site.fallback()) {
+        IRBuilder<> Builder(Call);
+        Use &Original = Call->getArgOperandUse(Inputs.size());
+        AllocaInst *OnHost = createLocal(*Call->getFunction(), Scalar);
+        Builder.CreateStore(Builder.CreateLoad(Scalar, Original), OnHost);
+        Original = OnHost;
+      }
+  }
+
+  /// flang takes a string for a scalar, and of a short one passes only the first character.
+  void passByAddress(Item &Own, const Variable &Named) {
+    if (Own.Type & MapLiteral)
+      Own.Base = Own.Begin = Site.fallback().getArgOperand(Inputs.size());
+    Own.Type = (Own.Type & ~MapLiteral) | MapTo | (isWritten() ? uint64_t{MapFrom} : 0);
+    if (Named.NumberBytes)
+      localise(inside(), Named.NumberBytes, true);
+  }
+
+  void passScalar(const Item &Own, Type *Scalar) {
+    if (inside().use_empty()) { // As a loop's counter is.
+      Inputs.emplace_back([](IRBuilderBase &Device, Argument *&) {
+        return ConstantPointerNull::get(Device.getPtrTy());
+      });
+      return;
+    }
+    if (isWritten() && !mayBeSynchronised())
+      localise(inside(), Layout.getTypeStoreSize(Scalar), false);
+    makePrivate(inside(), Scalar);
+    Items.push_back(Own);
+    Numbers.insert(Own.Base);
+    Inputs.emplace_back([](IRBuilderBase &Device, Argument *&Next) {
+      AllocaInst *Local = Device.CreateAlloca(Next->getType());
+      Device.CreateStore(Next++, Local);
+      return Local;
+    });
+  }
+
+  Value *loadWord(Value &Descriptor, unsigned Index) {
+    return Host.CreateLoad(Host.getInt64Ty(),
+                           Host.CreateConstGEP1_32(Host.getInt64Ty(), &Descriptor, Index));
+  }
+
+  /// flang maps as many bytes as the elements have, also where they lie apart.
+  void coverGaps(Item &Of, Value &Descriptor, const Variable &Named) {
+    if (!(Of.Type & MapImplicit) || Named.IsAllocatable || !Named.Rank)
+      return;
+    Value *Zero = Host.getInt64(0), *Low = Zero, *High = loadWord(Descriptor, ElementBytes);
+    Value *First = Host.CreateLoad(Host.getPtrTy(), &Descriptor);
+    Value *IsEmpty = Host.CreateIsNull(First);
+    for (unsigned At = 0; At < Named.Rank * PerDimension; At += PerDimension) {
+      Value *Steps = Host.CreateSub(loadWord(Descriptor, At + Extent), Host.getInt64(1));
+      Value *Reach = Host.CreateMul(Steps, loadWord(Descriptor, At + Stride));
+      IsEmpty = Host.CreateOr(IsEmpty, Host.CreateIsNeg(Steps));
+      Low = Host.CreateAdd(Low, Host.CreateBinaryIntrinsic(Intrinsic::smin, Reach, Zero));
+      High = Host.CreateAdd(High, Host.CreateBinaryIntrinsic(Intrinsic::smax, Reach, Zero));
+    }
+    Of.Begin = Host.CreatePtrAdd(First, Host.CreateSelect(IsEmpty, Zero, Low));
+    Of.Bytes = Host.CreateSelect(IsEmpty, Zero, Host.CreateSub(High, Low));
+  }
+
+  bool passDescribed(const Variable &Named, unsigned Index, MutableArrayRef<Item> Own) {
+    // For an optional argument that is absent, flang maps a descriptor that it has not filled.
+    if (auto *Local = dyn_cast<AllocaInst>(Site.baseWhenMet(Index)))
+      IRBuilder<>(Local->getNextNode())
+          .CreateMemSet(Local, Host.getInt8(0), Named.DescriptorBytes, Align(8));
+    Uses Inside = Uses::of(inside(), Named.DescriptorBytes, Layout);
+    if (!Inside.onlyReads() || (Named.IsOfDerivedType && Site.hasMappers()) ||
+        Items.size() + Inside.Words.count() + Source.Mapped.size() > MostParameters)
+      return false;
+    Inside.Words.reset(Address);
+    if (Inside.TestsPresence)
+      Inside.Words.set(Header);
+
+    Site.keepBytesAtBase(Index + FirstPart, Named.DescriptorBytes);
+    Value &Descriptor = *Own[FirstPart].Base;
+    Item Alone = Own[Data];
+    coverGaps(Alone, Descriptor, Named);
+    Alone.Base = Host.CreateLoad(Host.getPtrTy(), &Descriptor);
+    Alone.Type = (Alone.Type & ~(MapMemberOf | MapPointerAndObject)) | MapParameter;
+    Items.push_back(Alone);
+    for (const unsigned Each : Inside.Words.set_bits())
+      addNumber(loadWord(Descriptor, Each));
+    Inputs.emplace_back([Inside](IRBuilderBase &Device, Argument *&Next) {
+      return rebuildDescriptor(Inside, Device, Next);
+    });
+    return true;
+  }
+
+  static Value *rebuildDescriptor(const Uses &Inside, IRBuilderBase &Device, Argument *&Next) {
+    SmallVector<Type *> Words(Inside.Words.size(), Device.getInt64Ty());
+    Words[Address] = Device.getPtrTy();
+    auto *Record = StructType::get(Device.getContext(), Words);
+    Value *Local = Device.CreateAlloca(Record), *Result = Local;
+    Device.CreateStore(Next++, Local);
+    for (const unsigned Each : Inside.Words.set_bits()) {
+      if (Each == Header && Inside.TestsPresence)
+        Result = Device.CreateSelect(Device.CreateIsNull(Next),
+                                     Constant::getNullValue(Local->getType()), Local);
+      Device.CreateStore(Next++, Device.CreateStructGEP(Record, Local, Each));
+    }
+    return Result;
+  }
+
+  const LaunchSite &Site;
+  const Target &Source;
+  Function &Region;
+  const DataLayout &Layout;
+  IRBuilder<> Host;
+  std::vector<Item> Given, Items;
+  SmallPtrSet<Value *, 8> Numbers; ///< The bases that are no addresses.
+  std::vector<Input> Inputs;
+};
+
+/// flang's name holds the procedure's symbol, and users know it by another.
+std::string renameEntry(Function &Region, Function &Procedure, unsigned Line) {
+  Module &M = *Region.getParent();
+  const std::string Old = Region.getName().str();
+  std::string New =
+      formatv("{0}0_{1:x-}_{2}_l{3}", abi::KernelPrefix, xxh3_64bits(Old), nameOf(Procedure), Line);
+  constexpr unsigned NameField = 5;
+  M.getNamedGlobal("." + Old + ".region_id")->setName("." + New + ".region_id");
+  cast<GlobalVariable>(
+      M.getNamedGlobal(".offloading.entry." + Old)->getInitializer()->getOperand(NameField))
+      ->replaceInitializer(ConstantDataArray::getString(M.getContext(), New));
+  return New;
+}
+
+} // namespace
+
+Error makeKernels(Module &Host, const Notes &Known) {
+  CallList Launches;
+  for (Function &F : Host)
+    append_range(Launches, callsIn(F, Role::Launch));
+  for (CallInst *Call : Launches) {
+    const LaunchSite Site(*Call);
+    Function &Procedure = procedureOf(*Call->getFunction());
+    Function &Region = *Site.fallback().getCalledFunction();
+    // Only the region's name has its line, and its number among those of that line.
+    const auto [LineText, NumberText] = Region.getName().rsplit("_l").second.split('_');
+    unsigned Line = 0, Number = 0;
+    to_integer(LineText, Line);
+    to_integer(NumberText, Number);
+    if (DISubprogram *Scope = Call->getFunction()->getSubprogram())
+      Call->setDebugLoc(DILocation::get(Host.getContext(), Line, 0, Scope));
+    const auto Found = Known.Targets.find({Procedure.getName().rtrim('_').str(), Line});
+    if (Found == Known.Targets.end() || Number >= Found->second.size())
+      return unknownForm(*Call);
+    if (Found->second[Number].DefersPrivateCopy)
+      return createStringError(prefixOf(*Call) +
+                               "flang mishandles a private copy of an array or an object on a "
+                               "target construct with 'nowait'; drop 'nowait', or map it");
+    KernelMaker Maker(Site, Found->second[Number]);
+    if (!Maker.plan())
+      return unknownForm(*Call);
+    Maker.build(renameEntry(Region, Procedure, Line));
+  }
+  return Error::success();
+}
+
+bool isMadeKernel(const Function &F) { return F.hasFnAttribute(KernelAttribute); }
+
+} // namespace ferry::flang

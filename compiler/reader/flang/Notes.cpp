@@ -1,0 +1,163 @@
+#include "compiler/reader/flang/Notes.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace ferry::flang {
+namespace {
+
+StringRef between(StringRef Text, StringRef Open, StringRef Close) {
+  return Text.split(Open).second.split(Close).first;
+}
+
+/// Of an operation whose last line is Text, with `loc("a.f90":4:9)` or a list of such places.
+Place placeIn(StringRef Text) {
+  const auto [Path, Numbers] = Text.split("loc(").second.split("\":");
+  Place At{sys::path::filename(Path.rsplit('"').second).str()};
+  StringRef Rest = Numbers;
+  if (!Rest.consumeInteger(10, At.Line) && Rest.consume_front(":"))
+    Rest.consumeInteger(10, At.Column);
+  return At;
+}
+
+/// The values in a list such as `map_entries(%1 -> %arg5, %2 -> %arg6 : types)`.
+SmallVector<StringRef> valuesOf(StringRef Operation, StringRef List) {
+  SmallVector<StringRef> Values;
+  for (const StringRef Each : split(between(Operation, List, " :"), ", "))
+    if (!Each.empty())
+      Values.push_back(Each.split(' ').first);
+  return Values;
+}
+
+/// 0 unless Type begins as i32, f64, complex<f32> or !fir.logical<4> do.
+unsigned bytesOfNumber(StringRef Type) {
+  unsigned Size = 0;
+  if (Type.consume_front("complex<"))
+    return 2 * bytesOfNumber(Type);
+  if (Type.consume_front("!fir.logical<"))
+    return Type.consumeInteger(10, Size) ? 0 : Size;
+  Type = Type.substr(1);
+  return Type.consumeInteger(10, Size) ? 0 : Size / 8;
+}
+
+Variable readVariable(StringRef Map) {
+  Variable Read{between(Map, "{name = \"", "\"").str()};
+  if (StringRef(Read.Name).starts_with("_Q"))
+    Read.Name = StringRef(Read.Name).rsplit('E').second.str();
+  StringRef Type = Map.split(" : ").second;
+  Read.IsString = Type.starts_with("!fir.ref<!fir.char<");
+  Read.NumberBytes = bytesOfNumber(Type.split('<').second);
+  if (!Type.consume_front("!fir.ref<!fir.box<"))
+    return Read;
+  Read.IsAllocatable = Type.consume_front("!fir.heap<");
+  Type.consume_front("!fir.ptr<");
+  Type.consume_front("!fir.array<");
+  while (Type.consume_front("?x"))
+    ++Read.Rank;
+  Read.IsOfDerivedType = Type.starts_with("!fir.type<");
+  if (!isDigit(Type.front()) && !Type.starts_with("*") && !Type.starts_with("none"))
+    Read.DescriptorBytes = 24 + 24 * Read.Rank + (Read.IsOfDerivedType ? 16 : 0);
+  return Read;
+}
+
+class Reader {
+public:
+  Notes run(StringRef Fir) {
+    for (const StringRef Line : split(Fir, '\n'))
+      readLine(Line.trim());
+    return std::move(Found);
+  }
+
+private:
+  void readLine(StringRef Line) {
+    if (Line.starts_with("}") && !Open.empty()) {
+      if (!Line.ends_with("{"))
+        close(Open.pop_back_val(), placeIn(Line));
+      return;
+    }
+    if (Line.ends_with("{"))
+      Open.push_back(Line);
+    if (Line.starts_with("func.func ") || Line.starts_with("fir.global "))
+      readSymbol(Line);
+    else if (Line.contains("{uniq_name = \"ctor.temp\"}") && !Line.contains("!fir.heap"))
+      Found.PlainConstructors.insert(placeIn(Line));
+    else if (const auto [Result, Operation] = Line.split(" = ");
+             Operation.starts_with("omp.map.info ")) {
+      Maps[Result] = Operation;
+      Found.HasSectionOfRankThree |= between(Operation, "{name = \"", "\"").count(',') >= 2;
+    }
+  }
+
+  void readSymbol(StringRef Line) {
+    StringRef Symbol =
+        Line.split('@').second.take_until([](char Each) { return Each == '(' || Each == ' '; });
+    // An external procedure will lose its prefix, and by default gain an underscore.
+    const bool IsExternal = Symbol.consume_front("_QP");
+    if (Line.starts_with("func.func "))
+      Procedure = Symbol.rtrim('_');
+    const StringRef Directive = between(Line, "#omp.declaretarget<", ">");
+    if (Directive.empty() || Directive.contains("(host)"))
+      return;
+    (Directive.contains("(link)") ? Found.Linked : Found.ForDevice).insert(Symbol);
+    if (IsExternal)
+      Found.ForDevice.insert((Symbol + "_").str());
+  }
+
+  void close(StringRef Operation, const Place &At) {
+    if (Operation.starts_with("omp.target "))
+      Found.Targets[{Procedure.str(), At.Line}].push_back(readTarget(Operation));
+    for (const StringRef List : {" use_device_addr(", " use_device_ptr("})
+      for (const StringRef Each : valuesOf(Operation, List))
+        if (const Variable Used = readVariable(Maps.lookup(Each)); Used.DescriptorBytes)
+          Found.DeviceDescriptors.emplace(Procedure, StringRef(Used.Name).split('(').first);
+    if (Operation.starts_with("omp.wsloop "))
+      Found.Loops[At] = {Open.back().starts_with("omp.distribute "),
+                         Operation.contains(" schedule(static")};
+    else if (Operation.starts_with("omp.distribute ") || Operation.starts_with("omp.sections "))
+      Found.Loops.try_emplace(At);
+  }
+
+  Target readTarget(StringRef Operation) {
+    SmallVector<StringRef> Entries = valuesOf(Operation, " map_entries(");
+    append_range(Entries, valuesOf(Operation, " has_device_addr("));
+    StringSet<> Members;
+    for (const StringRef Each : Entries)
+      Members.insert_range(valuesOf(Maps.lookup(Each), " members("));
+    Target Read;
+    for (const StringRef Each : drop_begin(split(Operation, "[map_idx=")))
+      if (unsigned Index = 0;
+          Operation.contains(" nowait ") && to_integer(Each.split(']').first, Index))
+        Read.DefersPrivateCopy |= Maps.lookup(Entries[Index]).contains("capture(ByRef)");
+    for (const StringRef Each : Entries) {
+      if (!Members.contains(Each))
+        Read.Mapped.push_back(readVariable(Maps.lookup(Each)));
+      // Only the pass that makes a region of `do concurrent` leaves names mangled.
+      Read.IsConcurrent |= Maps.lookup(Each).contains("{name = \"_Q");
+    }
+    return Read;
+  }
+
+  Notes Found;
+  SmallVector<StringRef> Open; ///< The first lines of the operations around this one.
+  StringRef Procedure;
+  StringMap<StringRef> Maps;
+};
+
+} // namespace
+
+Place Place::of(const DILocation *At) {
+  return At ? Place{sys::path::filename(At->getFilename()).str(), At->getLine(), At->getColumn()}
+            : Place{};
+}
+
+bool Notes::matter() const {
+  return !Targets.empty() || !ForDevice.empty() ||
+         any_of(make_second_range(Loops), std::mem_fn(&Loop::IsCombined));
+}
+
+Notes Notes::read(StringRef Fir) { return Reader().run(Fir); }
+
+} // namespace ferry::flang

@@ -1,0 +1,65 @@
+/// \file
+/// What flang knows and leaves out of its IR, from the FIR that it saves with -save-temps.
+#ifndef FERRY_COMPILER_READER_FLANG_NOTES_H
+#define FERRY_COMPILER_READER_FLANG_NOTES_H
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+
+#include <map>
+#include <set>
+#include <vector>
+
+namespace ferry::flang {
+
+/// An item of a target region that is no member of another.
+struct Variable {
+  std::string Name;
+  unsigned Rank = 0;
+  unsigned DescriptorBytes = 0; ///< 0 without a descriptor, or with one of no fixed layout.
+  bool IsAllocatable = false;
+  bool IsOfDerivedType = false;
+  bool IsString = false;
+  unsigned NumberBytes = 0; ///< If it is one number or logical, without a descriptor.
+};
+
+struct Target {
+  std::vector<Variable> Mapped;
+  bool IsConcurrent = false; ///< It stands for `do concurrent`.
+  /// With `nowait`, flang frees such a copy each time, and allocates it once.
+  bool DefersPrivateCopy = false;
+};
+
+struct Loop {
+  bool IsCombined = false; ///< `distribute parallel do`
+  bool IsInBlocks = false; ///< `schedule(static)`
+};
+
+struct Place {
+  std::string File; ///< Without its folder.
+  unsigned Line = 0, Column = 0;
+
+  static Place of(const llvm::DILocation *At);
+  auto operator<=>(const Place &) const = default;
+};
+
+struct Notes {
+  static Notes read(llvm::StringRef Fir);
+  /// Whether the file has constructs that Ferry must know more of.
+  bool matter() const;
+
+  llvm::StringSet<> ForDevice, Linked; ///< The symbols in `declare target`, and in its `link`.
+  /// By procedure, without closing underscores, and line. A file that is included can put several
+  /// on one.
+  std::map<std::pair<std::string, unsigned>, std::vector<Target>> Targets;
+  std::map<Place, Loop> Loops; ///< All that are shared out, and `sections`.
+  /// The structure constructors of types without allocatable components.
+  std::set<Place> PlainConstructors;
+  /// The variables with descriptors in `use_device_addr`, by procedure and name.
+  std::set<std::pair<std::string, std::string>> DeviceDescriptors;
+  bool HasSectionOfRankThree = false; ///< Or more.
+};
+
+} // namespace ferry::flang
+
+#endif // FERRY_COMPILER_READER_FLANG_NOTES_H

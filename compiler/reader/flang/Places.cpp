@@ -1,0 +1,137 @@
+#include "compiler/reader/flang/Places.h"
+
+#include "abi/MapFlags.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IR/ConstantFold.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace ferry::flang {
+namespace {
+
+Constant *createText(Module &M, const std::string &Text) {
+  return IRBuilder<>(M.getContext()).CreateGlobalString(Text, "ferry.text", 0, &M);
+}
+
+std::string pathOf(const DILocation &At) {
+  SmallString<128> Path = At.getFilename();
+  sys::path::make_absolute(At.getDirectory(), Path);
+  return Path.str().str();
+}
+
+void describePlace(CallInst &Call) {
+  constexpr unsigned TextField = 4;
+  const DILocation *At = Call.getDebugLoc();
+  if (!At)
+    return;
+  Module &M = *Call.getModule();
+  Constant *Old = cast<GlobalVariable>(Call.getArgOperand(0))->getInitializer();
+  Constant *Text = createText(M, formatv(";{0};{1};{2};{3};;", pathOf(*At),
+                                         nameOf(procedureOf(*Call.getFunction())), At->getLine(),
+                                         At->getColumn()));
+  Call.setArgOperand(0, new GlobalVariable(M, Old->getType(), true, GlobalValue::PrivateLinkage,
+                                           ConstantFoldInsertValueInstruction(Old, Text, TextField),
+                                           "ferry.place"));
+}
+
+/// The items of one variable, of which flang names only some.
+void nameMembers(MutableArrayRef<StringRef> Names) {
+  if (Names.size() > 1 && Names[0] == "unknown")
+    Names[0] = Names[1];
+  // Data behind a descriptor may carry the name of an earlier construct's section.
+  for (size_t Index = 1; Index < Names.size(); ++Index)
+    if (Names[Index] == "unknown" ||
+        (!Names[Index].contains('%') && !Names[Index - 1].contains('%')))
+      Names[Index] = Names[Index - 1];
+}
+
+void describeItems(GlobalVariable &NameTable, GlobalVariable &TypeTable, bool HasMappers) {
+  SmallVector<StringRef> Names = map_to_vector(NameTable.getInitializer()->operands(), itemName);
+  SmallVector<uint64_t> Types;
+  for (size_t Index = 0; Index < Names.size(); ++Index)
+    Types.push_back(
+        cast<ConstantInt>(TypeTable.getInitializer()->getAggregateElement(Index))->getZExtValue());
+  const bool IsPlain =
+      !HasMappers && none_of(Types, [](uint64_t Each) { return Each & MapReturn; });
+  for (size_t First = 0, End = 1; First < Names.size(); First = End++) {
+    while (End < Names.size() && Types[End] & MapMemberOf)
+      ++End;
+    const MutableArrayRef<StringRef> Own = MutableArrayRef(Names).slice(First, End - First);
+    nameMembers(Own);
+    if (IsPlain && Own.size() > 1 && Types[End - 1] & MapPointerAndObject &&
+        none_of(Own, [](StringRef Each) { return Each == "unknown" || Each.contains('%'); }))
+      Types[First] |= MapDescriptor;
+  }
+  Module &M = *NameTable.getParent();
+  TypeTable.setInitializer(ConstantDataArray::get(M.getContext(), Types));
+  NameTable.setInitializer(ConstantArray::get(
+      cast<ArrayType>(NameTable.getValueType()),
+      map_to_vector(Names, [&](StringRef Each) { return createItemName(M, Each); })));
+}
+
+} // namespace
+
+Function &procedureOf(Function &F) {
+  Function *Outer = F.getParent()->getFunction(F.getName().split("..omp_par").first);
+  return Outer ? *Outer : F;
+}
+
+std::string nameOf(Function &Procedure) {
+  const DISubprogram *Source = Procedure.getSubprogram();
+  return (Source ? Source->getName() : Procedure.getName()).lower();
+}
+
+std::string prefixOf(const Instruction &I) {
+  const DILocation *At = I.getDebugLoc();
+  return At ? formatv("{0}:{1}: ", pathOf(*At), At->getLine()).str()
+            : ("in " + I.getFunction()->getName() + ": ").str();
+}
+
+Error unknownForm(const Instruction &Construct) {
+  return createStringError(prefixOf(Construct) +
+                           "this construct has a form that Ferry does not know; "
+                           "compile with a release of flang that Ferry was built for");
+}
+
+/// flang's texts are ";file;name;line;column;;".
+StringRef itemName(const Value *Item) {
+  StringRef Text =
+      cast<ConstantDataArray>(cast<GlobalVariable>(Item)->getInitializer())->getAsCString();
+  for (int Field = 0; Field < 4; ++Field)
+    Text = Text.rsplit(';').first;
+  return Text.rsplit(';').second;
+}
+
+Constant *createItemName(Module &M, StringRef Name) {
+  return createText(M, formatv(";{0};unknown;0;0;;", Name.empty() ? "unknown" : Name));
+}
+
+void describeConstructs(Module &Host) {
+  constexpr unsigned TypesOperand = 6, NamesOperand = 7, MappersOperand = 8;
+  // The two ends of `target data` share their names, and only the first has the directive's line.
+  DenseMap<Value *, Value *> PlaceOfNames;
+  for (const StringRef Kind : {"kernel", "data_begin", "data_update", "data_end"})
+    for (Function &F : Host)
+      for (CallInst *Call : callsIn(F, ("__tgt_target_" + Kind).str())) {
+        auto *Names = Kind == "kernel"
+                          ? nullptr
+                          : dyn_cast<GlobalVariable>(Call->getArgOperand(NamesOperand));
+        if (Value *Earlier = PlaceOfNames.lookup(Names)) {
+          Call->setArgOperand(0, Earlier);
+          continue;
+        }
+        describePlace(*Call);
+        if (Names) {
+          describeItems(*Names, *cast<GlobalVariable>(Call->getArgOperand(TypesOperand)),
+                        !isa<Constant>(Call->getArgOperand(MappersOperand)));
+          PlaceOfNames[Names] = Call->getArgOperand(0);
+        }
+      }
+}
+
+} // namespace ferry::flang
