@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# usage: scripts/setup.sh [--executor-folder]
+# usage: scripts/setup.sh [--with-flang | --executor-folder]
 # Installs what Ferry's build, tests and linters need, if it is missing: Debian's packages and, if
-# micromamba is on the PATH, the SPIR-V executor of the Level Zero tests. The option only prints
-# where that goes. The CUDA toolkit is not installed: the build uses the one that the machine has.
+# micromamba is on the PATH, the SPIR-V executor of the Level Zero tests. --executor-folder only
+# prints where that goes. --with-flang adds the 800 MB that only Fortran needs. The CUDA toolkit is
+# not installed: the build uses the one that the machine has.
 set -euo pipefail
 
 packages=(
@@ -72,10 +73,11 @@ install_executor() {
 }
 
 case ${1:-} in
-"")
+"" | --with-flang)
+  [[ -z ${1:-} ]] || packages+=(flang-22)
   install_debian_packages
   install_executor
   ;;
 --executor-folder) echo "$executor" ;;
-*) fail "unknown option '$1'; the only one is --executor-folder" ;;
+*) fail "unknown option '$1'; choose --with-flang or --executor-folder" ;;
 esac

@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/setup.sh
+scripts/setup.sh --with-flang
 cmake --preset test
 cmake --build build --parallel "$(nproc)"
 ctest --test-dir build --output-on-failure --no-tests=error --parallel "$(nproc)" "$@"

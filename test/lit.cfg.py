@@ -7,6 +7,7 @@ factor on the time limits of the run phase).
 
 import os
 import shlex
+import shutil
 import site
 import subprocess
 from pathlib import Path
@@ -39,15 +40,18 @@ clang = compiler.replace("clang", "clang-")
 
 config.test_source_root = str(sources)
 config.test_format = ferry_lit.BuildAndRun()
-config.suffixes = [".c", ".cpp", ".test"]
+config.suffixes = [".c", ".cpp", ".f90", ".test"]
 config.excludes = ["Inputs", "support"]
 config.available_features |= {device, compiler, level}
 config.phase = lit_config.params.get("phase", "all")
+has_flang = config.phase == "run" or shutil.which("flang-22") or "CI" in os.environ
+if has_flang and compiler == "clang22" and device != "spirv":
+    config.available_features.add("flang")
 config.also_without_tricks = level == "O3"
 # The folders of correct programs that run once more, to show that FERRY_CHECK finds no error.
 config.checked_folders = {
     "cpu-clang19-O0": ["host", "programs"],
-    "cpu-clang22-O3": ["device", "host", "programs"],
+    "cpu-clang22-O3": ["device", "fortran", "host", "programs"],
     "gpu-clang22-O3": ["device", "host", "programs"],
     "spirv-clang22-O3": ["programs"],
 }.get(config.name, [])
@@ -61,8 +65,8 @@ gpu = local_gpu() if is_local and "GPU_EMULATOR" not in os.environ else None
 arch = lit_config.params.get("arch", gpu or "sm_90")
 if config.phase != "run":
     parts = root / "lib/ferry" / clang
-    toolchain = [root / "bin/ferry-cc", parts / "link/clang-nvlink-wrapper"]
-    toolchain += sorted(parts.glob("ferry-*.so"))
+    toolchain = [root / "bin/ferry-cc", root / "bin/ferry-fc", parts / "link/clang-nvlink-wrapper"]
+    toolchain += sorted([*parts.glob("ferry-*.so"), *parts.glob("ferry-fortran.bc")])
     if device != "cpu":
         toolchain += sorted(root.glob("lib/ferry/include/gpu/**/*.*"))
         toolchain += [root / "lib/ferry/assemble/ptxas"]
@@ -98,6 +102,7 @@ if device == "spirv":
 config.substitutions += [
     ("%cc", f"ferry-cc {flags} {target}"),
     ("%cxx", f"ferry-c++ {flags} {target}"),
+    ("%fc", f"ferry-fc -{level} {target}"),
     ("%flags", flags),
     ("%cpu-devices", "2" if device == "cpu" else "0"),
     ("%one-gpu", one_gpu),

@@ -91,6 +91,8 @@ class Commands(unittest.TestCase):
                 self.shell(recipe)
 
     def run_block(self, script: str) -> None:
+        if "ferry-fc" in script and not shutil.which("flang-22") and not os.environ.get("CI"):
+            self.skipTest("flang-22 is not installed")
         if not FAKE_DRIVER and re.search(NEEDS_TOOLKIT, script):
             self.skipTest("Ferry was built without a CUDA toolkit")
         self.provide(script)

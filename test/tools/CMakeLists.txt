@@ -32,6 +32,9 @@ foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
 endforeach()
 list(GET FERRY_CLANG_VERSIONS -1 Newest)
 ferry_add_tool_tests(${Newest} projects_test.py DebianPackage)
+if(22 IN_LIST FERRY_CLANG_VERSIONS)
+  ferry_add_tool_tests(22 fortran_test.py Fortran)
+endif()
 
 add_test(NAME tools.comparison
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/comparison_test.py)

@@ -1,0 +1,44 @@
+! REQUIRES: flang
+! BUILD: %fc %S/Inputs/checks.f90 %s -o %t
+! RUN: %t
+program privates
+  use checks
+  implicit none
+  call arrays(7)
+  call deferred()
+  call finish()
+contains
+  subroutine arrays(n)
+    integer :: n, i, fixed(3), automatic(n), seeds(2), totals(40)
+    integer, allocatable :: sized(:)
+    character(3) :: text
+    allocate(sized(n))
+    seeds = [1, 2]; text = 'abc'
+    !$omp target teams distribute parallel do private(fixed, automatic, sized) &
+    !$omp firstprivate(seeds, text) num_teams(2) thread_limit(8)
+    do i = 1, 40
+      fixed = merge(i, 0, text == 'abc')
+      automatic = 2 * i
+      sized = automatic + seeds(2)
+      sized(2:) = sized(:n - 1) + 1
+      totals(i) = sum(fixed) + sum(automatic) + sum(sized)
+    end do
+    call check(all(totals == [(3 * i + 4 * n * i + 3 * n - 1, i = 1, 40)]), 'private arrays')
+  end subroutine
+
+  subroutine deferred()
+    integer :: round, seed, seen(4)
+    seen = 0
+    !$omp target data map(seen)
+    do round = 1, 4
+      seed = 2 * round
+      !$omp target nowait firstprivate(seed)
+      seen(round) = seed
+      seed = 0
+      !$omp end target
+    end do
+    !$omp taskwait
+    !$omp end target data
+    call check(all(seen == [2, 4, 6, 8]) .and. seed == 8, 'values when the construct is met')
+  end subroutine
+end program

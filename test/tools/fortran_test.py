@@ -1,0 +1,137 @@
+"""ferry-fc as users and their build systems call it."""
+import os
+import shutil
+import unittest
+
+from shell import CPU, GPU, HERE, ShellTest, needs_cuda
+
+MATCHES = "every cell matches the serial answer, on a device\n"
+PROJECT = """
+cmake_minimum_required(VERSION 3.25)
+project(Heat Fortran C)
+find_package(OpenMP REQUIRED)
+add_library(physics SHARED physics.f90)
+add_executable(heat heat.f90 twice.c)
+target_link_libraries(heat physics OpenMP::OpenMP_Fortran)
+"""
+# The rest of Debian's mpif.h is for gfortran alone.
+FIXED_FORM = """
+      PROGRAM RANKS
+      INCLUDE 'mpif-handles.h'
+      INTEGER CUBE(2, 2, 2), J
+      CALL MPI_INIT(IERROR)
+      CUBE = 0
+      J = 2
+C$OMP TARGET MAP(TOFROM:
+C$OMP&  CUBE(:, J, J))
+      CUBE(2, J, J) = 1
+C$OMP END TARGET
+      CALL MPI_ALLREDUCE(CUBE(2, 2, 2), N, 1, MPI_INTEGER, MPI_SUM,
+     &  MPI_COMM_WORLD, IERROR)
+      PRINT *, N
+      CALL MPI_FINALIZE(IERROR)
+      END
+"""
+# A statement of a region, and what its refusal says.
+REFUSED = {
+    "write (*, '(i3)') n": "formatted input or output",
+    "read *, n": "input or output other than",
+    "call random_number(x)": "random_number",
+    "x = pack(x, x > 0)": "this form of 'pack'",
+    "n = shape%area()": "polymorphism",
+    "x = real(n, 10) / 3": "reals of kinds 10 and 16",
+    "n = undeclared()": "the variable 'count'; name it in 'declare target'",
+}
+REGION = """module things
+  type figure
+  contains
+    procedure :: area
+  end type
+  integer :: count
+contains
+  integer function area(self)
+    class(figure) :: self
+    area = 1
+  end function
+  integer function undeclared()
+    undeclared = count
+  end function
+  subroutine work(x, n, shape)
+    real :: x(4)
+    class(figure) :: shape
+    !$omp target map(n)
+    {}
+    !$omp end target
+  end subroutine
+end module
+"""
+
+
+@unittest.skipUnless(shutil.which("flang-22") or os.environ.get("CI"), "flang-22 is not installed")
+class Fortran(ShellTest):
+    def setUp(self):
+        super().setUp()
+        shutil.copy(HERE.parents[1] / "examples/heat.f90", self.folder)
+        for name in "physics.f90", "twice.c":
+            shutil.copy(HERE.parent / "offload/fortran/Inputs" / name, self.folder)
+
+    def test_make(self):
+        (self.folder / "Makefile").write_text(
+            "heat: heat.o physics.o\n\t$(FC) $(FFLAGS) $^ -o $@\n"
+            "%.o: %.f90\n\t$(FC) $(FFLAGS) -c $<\n")
+        flags = f"-g -O2 -J modules -ffree-form -fimplicit-none -Werror {CPU}"
+        self.quietly(f"mkdir modules; make FC=ferry-fc FFLAGS='{flags}'")
+        self.assertEqual(self.quietly("./heat"), MATCHES)
+        self.assertTrue((self.folder / "modules/physics.mod").exists())
+        self.assertLinksFerry("heat")
+
+    def test_cmake(self):
+        (self.folder / "CMakeLists.txt").write_text(PROJECT)
+        self.quietly(f"FC=ferry-fc CC=ferry-cc FFLAGS={CPU} CFLAGS={CPU} cmake -B out -G Ninja")
+        self.quietly("cmake --build out -j1")
+        self.assertEqual(self.quietly("out/heat"), MATCHES)
+
+    def test_mpi_wrapper_with_fixed_form(self):
+        (self.folder / "ranks.f").write_text(FIXED_FORM)
+        self.assertEqual(self.quietly(
+            f"OMPI_FC=ferry-fc mpifort {CPU} ranks.f;"
+            "mpirun --allow-run-as-root --oversubscribe --mca btl self,vader -n 2 ./a.out"
+            " 2>/dev/null"), " 2\n 2\n")
+
+    @needs_cuda
+    def test_the_report_shows_the_fast_form(self):
+        report = self.quietly(f"ferry-fc -O2 {GPU} -Minfo=accel -c heat.f90 2>&1")
+        self.assertRegex(report, r"heat.f90:43: target region in advance\n"
+                                 r" *runs: its loop is shared among all threads[^;\n]*\n"
+                                 r".* 0 bytes of shared memory, 0 bytes of stack\n"
+                                 r".*in and out, unless present: (old, new|new, old)\n")
+
+    def test_what_devices_lack_is_named_with_its_line(self):
+        for statement, message in REFUSED.items():
+            with self.subTest(statement):
+                (self.folder / "bad.f90").write_text(REGION.format(statement))
+                result = self.shell(f"ferry-fc {CPU} -c bad.f90")
+                line = 13 if "undeclared" in statement else 19
+                self.assertEqual(result.returncode, 1)
+                self.assertRegex(result.stderr, rf"\Aerror: ferry: .*bad.f90:{line}: .*{message}")
+                self.assertFalse((self.folder / "bad.o").exists())
+
+    def test_what_flang_would_get_wrong_is_refused(self):
+        for directive, message in [("update to(x(1:4:2))", "stride cannot be specified"),
+                                   ("nowait firstprivate(x)\nx = 1\n!$omp end target", "'nowait'")]:
+            (self.folder / "bad.f90").write_text(f"real :: x(4)\n!$omp target {directive}\nend\n")
+            result = self.shell(f"ferry-fc {CPU} -c bad.f90")
+            self.assertEqual(result.returncode, 1)
+            self.assertIn(message, result.stderr)
+
+    def test_bad_commands_name_the_remedy(self):
+        self.assertRefused("ferry-fc -acc heat.f90", "only in C and C\\+\\+; drop -acc")
+        self.assertRefused("ferry-fc -stdpar=multicore heat.f90", "expected -stdpar=gpu")
+        self.assertRefused("ferry-fc -fopenmp-targets=spirv64-intel heat.f90", "Intel GPUs")
+        self.assertRefused("FERRY_CLANG=19 ferry-fc heat.f90", "needs flang 22 and Clang 22")
+        self.assertRefused("mkdir alone; ln -s $(which clang-22) alone;"
+                           "FERRY_CLANG=alone/clang-22 ferry-fc heat.f90", "apt install flang-22")
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)
