@@ -3,6 +3,7 @@
 #include "abi/KernelName.h"
 #include "abi/MapFlags.h"
 #include "compiler/ir/Variables.h"
+#include "compiler/reader/Launches.h"
 #include "compiler/reader/flang/LaunchSite.h"
 #include "compiler/reader/flang/Places.h"
 #include "compiler/reader/flang/Records.h"
@@ -36,14 +37,6 @@ Type *scalarIn(const Value &Base) {
           Store && !Store->getValueOperand()->getType()->isPointerTy())
         return Store->getValueOperand()->getType();
   return nullptr;
-}
-
-/// The region's code for the host would change the original.
-void makePrivate(Argument &Original, Type *Scalar) {
-  AllocaInst *Copy = createLocal(*Original.getParent(), Scalar, Align(8));
-  Original.replaceAllUsesWith(Copy);
-  IRBuilder<> Builder(startOfCode(*Original.getParent()));
-  Builder.CreateStore(Builder.CreateLoad(Scalar, &Original), Copy);
 }
 
 class KernelMaker {
@@ -132,7 +125,7 @@ private:
         IsParameter && Own.size() == 1 && Own[Whole].Type & (MapImplicit | MapLiteral);
     if (IsWhole && (Named.IsString || (Source.IsConcurrent && Named.NumberBytes && isWritten())))
       passByAddress(Own[Whole], Named);
-    else if (Scalar && isSharedByTeams())
+    else if (Scalar && isSharedByTeams(inside()))
       passInMemory(Own[Whole], Scalar);
     else if (Scalar)
       return passScalar(Own[Whole], Scalar);
@@ -143,18 +136,6 @@ private:
 
   Argument &inside() const { return *Region.getArg(Inputs.size()); }
   bool isWritten() const { return !Uses::of(inside(), 0, Layout).onlyReads(); }
-
-  /// Threads can talk through a scalar only by atomics or under a lock.
-  bool mayBeSynchronised() const {
-    return Uses::of(inside(), 0, Layout).IsAtomic || reaches(Region, [](const CallBase &Call) {
-             return calleeName(Call).starts_with("__kmpc_critical") ||
-                    calleeName(Call).ends_with("_lock");
-           });
-  }
-
-  bool isSharedByTeams() const {
-    return isWritten() && mayBeSynchronised() && !callsIn(Region, "__kmpc_fork_teams").empty();
-  }
 
   void passInMemory(Item &Own, Type *Scalar) {
     AllocaInst *Copy = createLocal(*Site.call().getFunction(), Own.Base->getType());
@@ -188,8 +169,6 @@ private:
       });
       return;
     }
-    if (isWritten() && !mayBeSynchronised())
-      localise(inside(), Layout.getTypeStoreSize(Scalar), false);
     makePrivate(inside(), Scalar);
     Items.push_back(Own);
     Numbers.insert(Own.Base);
@@ -290,6 +269,40 @@ std::string renameEntry(Function &Region, Function &Procedure, unsigned Line) {
   return New;
 }
 
+/// Only the region's name has its line, and its number among those of that line.
+std::pair<const Target *, unsigned> findSource(const Function &Region, const Function &Procedure,
+                                               const Notes &Known) {
+  const auto [LineText, NumberText] = Region.getName().rsplit("_l").second.split('_');
+  unsigned Line = 0, Number = 0;
+  to_integer(LineText, Line);
+  to_integer(NumberText, Number);
+  const auto Found = Known.Targets.find({Procedure.getName().rtrim('_').str(), Line});
+  return {Found != Known.Targets.end() && Number < Found->second.size() ? &Found->second[Number]
+                                                                        : nullptr,
+          Line};
+}
+
+/// For a region that nothing launches, as when its `if` is a false constant.
+void keepOnHost(Module &Host, const std::string &Name, const Notes &Known) {
+  Host.getNamedGlobal(".offloading.entry." + Name)->eraseFromParent();
+  Host.getNamedGlobal("." + Name + ".region_id")->eraseFromParent();
+  Function *Region = Host.getFunction(Name);
+  if (!Region || Region->use_empty())
+    return;
+  const Target *Source =
+      findSource(*Region, procedureOf(*cast<CallInst>(Region->user_back())->getFunction()), Known)
+          .first;
+  const auto Addresses =
+      to_vector(make_filter_range(make_pointer_range(Region->args()), [](const Argument *Each) {
+        return Each->getType()->isPointerTy();
+      }));
+  // One in `declare target` has no parameter.
+  if (Source && Source->Mapped.size() == Addresses.size())
+    for (const auto &[Named, Original] : zip(Source->Mapped, Addresses))
+      if (Named.IsByCopy && Named.NumberBytes)
+        makePrivate(*Original, Type::getIntNTy(Host.getContext(), 8 * Named.NumberBytes));
+}
+
 } // namespace
 
 Error makeKernels(Module &Host, const Notes &Known) {
@@ -300,25 +313,23 @@ Error makeKernels(Module &Host, const Notes &Known) {
     const LaunchSite Site(*Call);
     Function &Procedure = procedureOf(*Call->getFunction());
     Function &Region = *Site.fallback().getCalledFunction();
-    // Only the region's name has its line, and its number among those of that line.
-    const auto [LineText, NumberText] = Region.getName().rsplit("_l").second.split('_');
-    unsigned Line = 0, Number = 0;
-    to_integer(LineText, Line);
-    to_integer(NumberText, Number);
+    const auto [Source, Line] = findSource(Region, Procedure, Known);
     if (DISubprogram *Scope = Call->getFunction()->getSubprogram())
       Call->setDebugLoc(DILocation::get(Host.getContext(), Line, 0, Scope));
-    const auto Found = Known.Targets.find({Procedure.getName().rtrim('_').str(), Line});
-    if (Found == Known.Targets.end() || Number >= Found->second.size())
+    if (!Source)
       return unknownForm(*Call);
-    if (Found->second[Number].DefersPrivateCopy)
+    if (Source->DefersPrivateCopy)
       return createStringError(prefixOf(*Call) +
                                "flang mishandles a private copy of an array or an object on a "
                                "target construct with 'nowait'; drop 'nowait', or map it");
-    KernelMaker Maker(Site, Found->second[Number]);
+    KernelMaker Maker(Site, *Source);
     if (!Maker.plan())
       return unknownForm(*Call);
     Maker.build(renameEntry(Region, Procedure, Line));
   }
+  for (const StringRef Name : kernelsOf(Host))
+    if (Function *Region = Host.getFunction(Name); !Region || !isMadeKernel(*Region))
+      keepOnHost(Host, Name.str(), Known);
   return Error::success();
 }
 

@@ -48,6 +48,7 @@ Variable readVariable(StringRef Map) {
   if (StringRef(Read.Name).starts_with("_Q"))
     Read.Name = StringRef(Read.Name).rsplit('E').second.str();
   StringRef Type = Map.split(" : ").second;
+  Read.IsByCopy = Map.contains("capture(ByCopy)");
   Read.IsString = Type.starts_with("!fir.ref<!fir.char<");
   Read.NumberBytes = bytesOfNumber(Type.split('<').second);
   if (!Type.consume_front("!fir.ref<!fir.box<"))

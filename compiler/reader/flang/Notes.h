@@ -19,7 +19,7 @@ struct Variable {
   unsigned DescriptorBytes = 0; ///< 0 without a descriptor, or with one of no fixed layout.
   bool IsAllocatable = false;
   bool IsOfDerivedType = false;
-  bool IsString = false;
+  bool IsString = false, IsByCopy = false;
   unsigned NumberBytes = 0; ///< If it is one number or logical, without a descriptor.
 };
 

@@ -32,7 +32,36 @@ bool isReduced(const Value &Address) {
   });
 }
 
+/// Threads can talk through a scalar only by atomics or under a lock.
+bool mayBeSynchronised(const Uses &Of, const Function &Region) {
+  return Of.IsAtomic || reaches(Region, [](const CallBase &Call) {
+           return calleeName(Call).starts_with("__kmpc_critical") ||
+                  calleeName(Call).ends_with("_lock");
+         });
+}
+
+Uses usesOf(Argument &Original) {
+  return Uses::of(Original, 0, Original.getParent()->getDataLayout());
+}
+
 } // namespace
+
+bool isSharedByTeams(Argument &Original) {
+  Function &Region = *Original.getParent();
+  const Uses All = usesOf(Original);
+  return !All.onlyReads() && mayBeSynchronised(All, Region) &&
+         !callsIn(Region, "__kmpc_fork_teams").empty();
+}
+
+void makePrivate(Argument &Original, Type *Scalar) {
+  Function &Region = *Original.getParent();
+  if (const Uses All = usesOf(Original); !All.onlyReads() && !mayBeSynchronised(All, Region))
+    localise(Original, Region.getDataLayout().getTypeStoreSize(Scalar), false);
+  AllocaInst *Copy = createLocal(Region, Scalar, Align(8));
+  Original.replaceAllUsesWith(Copy);
+  IRBuilder<> Builder(startOfCode(Region));
+  Builder.CreateStore(Builder.CreateAlignedLoad(Scalar, &Original, Align(1)), Copy);
+}
 
 void localise(Argument &Original, unsigned Bytes, bool IsMappedBack) {
   LoadInst *OfTeam = insideFork(Original, *Original.getParent());

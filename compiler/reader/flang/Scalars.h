@@ -1,6 +1,6 @@
 /// \file
-/// The scalars that a combined loop assigns without a clause, and that flang shares among its
-/// threads.
+/// The scalars that a region takes without a clause. flang's code for the host works on the
+/// originals, which are that function's parameters.
 #ifndef FERRY_COMPILER_READER_FLANG_SCALARS_H
 #define FERRY_COMPILER_READER_FLANG_SCALARS_H
 
@@ -8,9 +8,14 @@
 
 namespace ferry::flang {
 
-/// Original is a parameter of the region. Unless the loop reduces it, each thread gets a copy,
-/// which only a race could tell from it. If anything may read it afterwards, a thread that has
-/// changed its copy hands that back.
+/// Whether the teams may talk through it, and so need one copy between them.
+bool isSharedByTeams(llvm::Argument &Original);
+
+/// Gives the region a copy, and where no correct program could tell, each thread.
+void makePrivate(llvm::Argument &Original, llvm::Type *Scalar);
+
+/// Gives each thread of a combined loop a copy, unless the loop reduces it. If anything may read it
+/// afterwards, a thread that has changed its copy hands that back.
 void localise(llvm::Argument &Original, unsigned Bytes, bool IsMappedBack);
 
 } // namespace ferry::flang

@@ -141,6 +141,11 @@ contains
     text(2:2) = 'c'
     !$omp end target
     call check(number == 1 .and. seen(1) == 2, 'a scalar is private')
+    !$omp target if(.false.)
+    number = number + 2
+    seen = number
+    !$omp end target
+    call check(number == 1 .and. seen(1) == 3, 'a region that is never launched')
     call check(text == 'ac' .and. long == 'ab', 'a string is mapped')
   end subroutine
 
