@@ -6,12 +6,13 @@ such as an OpenMP program or the device runtime, gets flags that suit it.
 """
 import json
 import os
-import re
 import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).resolve().parent.parent
 LLVM_HEADERS = "/usr/lib/llvm-22/include"
@@ -29,10 +30,18 @@ def recorded_flags(build: Path) -> dict[Path, list[str]]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"]).resolve()
         if source not in flags or LLVM_HEADERS in entry["command"]:
-            # Clang cannot read GCC's precompiled headers, and a source must not depend on them.
-            words = shlex.split(re.sub(r"-include \S*cmake_pch\S*", "", entry["command"]))
+            words = shlex.split(entry["command"])
             flags[source] = [word for word in words[1:words.index("-o")] if word != "-Werror"]
     return flags
+
+
+def precompile(flags: tuple[str, ...], folder: Path) -> list[str]:
+    """Clang cannot read GCC's precompiled header, so this makes another, and returns its flags."""
+    place = flags.index("-include")
+    others, made = [*flags[:place], *flags[place + 2:]], f"{folder}/{abs(hash(flags))}.pch"
+    subprocess.run(["clang++-22", *others, "-w", "-fpch-instantiate-templates", "-xc++-header",
+                    flags[place + 1], "-o", made], check=True)
+    return [*others, "-include-pch", made]
 
 
 def guessed_flags(source: Path, toolkit: str) -> list[str]:
@@ -82,9 +91,12 @@ def main() -> int:
     recorded = recorded_flags(build)
     toolkit = (build / "cuda-toolkit.txt").read_text()
     sources = select([Path(name).resolve() for name in sys.argv[2:]], toolkit)
-    flags = [recorded.get(source) or guessed_flags(source, toolkit) for source in sources]
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return int(not all(list(pool.map(is_clean, sources, flags))))
+    flags = [tuple(recorded.get(source) or guessed_flags(source, toolkit)) for source in sources]
+    shared = [each for each in set(flags) if any("cmake_pch" in word for word in each)]
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool, TemporaryDirectory() as folder:
+        faster = dict(zip(shared, pool.map(precompile, shared, repeat(Path(folder)))))
+        chosen = [faster.get(each, list(each)) for each in flags]
+        return int(not all(list(pool.map(is_clean, sources, chosen))))
 
 
 if __name__ == "__main__":
