@@ -61,7 +61,8 @@ static void partial(void) {
     long length;
     double *values;
   } v = {n, a};
-#pragma omp target data map(to : v.length, v.values[0 : n])
+#pragma omp target data map(to : v.length)
+#pragma omp target data map(to : v.values[0 : n])
 #pragma omp target map(sum)
   sum = v.length;
 }
