@@ -8,6 +8,7 @@
 #include "compiler/host/RunAhead.h"
 #include "compiler/host/Sections.h"
 #include "compiler/host/VirtualCalls.h"
+#include "compiler/ir/Verify.h"
 #include "compiler/lower/Atomics.h"
 #include "compiler/lower/Cancellation.h"
 #include "compiler/lower/CopyPrivate.h"
@@ -34,7 +35,6 @@
 #include "compiler/reader/flang/Flang.h"
 
 #include "llvm/Config/llvm-config.h"
-#include "llvm/IR/Verifier.h"
 
 using namespace llvm;
 
@@ -49,18 +49,6 @@ void dropModuleFlag(Module &M, StringRef Key) {
   for (MDNode *Flag : All)
     if (cast<MDString>(Flag->getOperand(1))->getString() != Key)
       Flags->addOperand(Flag);
-}
-
-/// A release build of Clang does not check the IR, and would turn a slip here into wrong code.
-Error verify(const Module &M) {
-  std::string Problem;
-  raw_string_ostream Stream(Problem);
-  bool HasInvalidDebugInfo = false;
-  if (!verifyModule(M, &Stream, &HasInvalidDebugInfo))
-    return Error::success();
-  return createStringError("cannot lower this file's OpenMP constructs for the GPU, which is a bug "
-                           "in Ferry or in Clang: " +
-                           Problem);
 }
 
 /// Makes a step of a function that takes the module.
@@ -134,7 +122,8 @@ Error linkRuntime(const Work &On) {
   // LLVM 19's back end allows these only under the flag.
   if (!M.getNamedGlobal("llvm.global_ctors") && !M.getNamedGlobal("llvm.global_dtors"))
     dropModuleFlag(M, "openmp");
-  return verify(M);
+  return verify(M, "cannot lower this file's OpenMP constructs for the GPU, which is a bug in "
+                   "Ferry or in Clang: ");
 }
 
 /// For a device, OpenMPOpt overlooks what a parallel region writes to its team's variables.

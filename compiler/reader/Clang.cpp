@@ -109,13 +109,7 @@ void readRegion(CallInst &Fork) {
   enum Operand : uint8_t { Condition = 2, Threads = 3, Outlined = 5, Captures = 7 };
   IRBuilder<> Builder(&Fork);
   auto &Body = *cast<Function>(Fork.getArgOperand(Outlined)->stripPointerCasts());
-  // The first two parameters point to thread numbers, which only ever go back to the runtime.
-  for (unsigned I : {0, 1}) {
-    AllocaInst *Zero = createLocal(Body, Builder.getInt32Ty(), Align(4));
-    IRBuilder<>(Zero->getNextNode()).CreateStore(Builder.getInt32(0), Zero);
-    Body.getArg(I)->replaceAllUsesWith(Zero);
-    Body.removeParamAttr(I, Attribute::NoUndef);
-  }
+  forgetThreadNumbers(Body);
   SmallVector<Value *> Captured(2, ConstantPointerNull::get(Builder.getPtrTy()));
   for (Argument &Parameter : drop_begin(Body.args(), 2)) {
     Value *Slot = Builder.CreateConstGEP1_32(Builder.getPtrTy(), Fork.getArgOperand(Captures),
@@ -217,6 +211,16 @@ Error readClangsCode(Module &M) {
     if (Error Failure = isKernel(F) ? readKernel(F) : Error::success())
       return Failure;
   return Error::success();
+}
+
+void forgetThreadNumbers(Function &Body) {
+  IntegerType *Number = Type::getInt32Ty(Body.getContext());
+  for (unsigned I : {0, 1}) {
+    AllocaInst *Zero = createLocal(Body, Number, Align(4));
+    IRBuilder<>(Zero->getNextNode()).CreateStore(ConstantInt::get(Number, 0), Zero);
+    Body.getArg(I)->replaceAllUsesWith(Zero);
+    Body.removeParamAttr(I, Attribute::NoUndef);
+  }
 }
 
 bool isOutlined(const Function &F) {

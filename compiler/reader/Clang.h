@@ -13,6 +13,10 @@ namespace ferry {
 /// the only pieces of a construct that are still functions are regions, tasks and callbacks.
 llvm::Error readClangsCode(llvm::Module &M);
 
+/// The first two parameters of a construct's body point to thread numbers, which only ever go back
+/// to the runtime. Leaves them unused.
+void forgetThreadNumbers(llvm::Function &Body);
+
 /// Whether F is a piece of a construct, so that only code inside a region calls it.
 bool isOutlined(const llvm::Function &F);
 /// Whether F holds anything whose view needs the function's scalars in SSA form.

@@ -81,6 +81,15 @@ SmallVector<Launch, 1> Launch::in(Function &F) {
   return map_to_vector<1>(callsIn(F, Role::Launch), readLaunch);
 }
 
+void setPlace(CallInst &Call, Constant &Text) {
+  Constant *Old = initializerOf(Call.getArgOperand(LocationArgument));
+  Call.setArgOperand(
+      LocationArgument,
+      new GlobalVariable(*Call.getModule(), Old->getType(), true, GlobalValue::PrivateLinkage,
+                         ConstantFoldInsertValueInstruction(Old, &Text, LocationTextField),
+                         "ferry.place"));
+}
+
 void relabelLaunches(Module &Host, ArrayRef<GlobalVariable *> Places) {
   const auto FileAndLine = [](Value *Pointer) {
     const auto *Text = dyn_cast_or_null<ConstantDataArray>(initializerOf(Pointer));
@@ -100,11 +109,7 @@ void relabelLaunches(Module &Host, ArrayRef<GlobalVariable *> Places) {
           cast_or_null<ConstantStruct>(initializerOf(Call->getArgOperand(LocationArgument)));
       if (Constant *Text =
               Old ? Texts.lookup(FileAndLine(Old->getOperand(LocationTextField))) : nullptr)
-        Call->setArgOperand(
-            LocationArgument,
-            new GlobalVariable(Host, Old->getType(), true, GlobalValue::PrivateLinkage,
-                               ConstantFoldInsertValueInstruction(Old, Text, LocationTextField),
-                               "ferry.place"));
+        setPlace(*Call, *Text);
     }
 }
 

@@ -22,6 +22,9 @@ struct Launch {
   llvm::SmallVector<LaunchItem> Items;
 };
 
+/// For a launch or a data construct. Text is that of a clang::Location.
+void setPlace(llvm::CallInst &Call, llvm::Constant &Text);
+
 /// Has each launch say that it is at the one of Places, texts of a clang::Location, that has its
 /// file and line.
 void relabelLaunches(llvm::Module &Host, llvm::ArrayRef<llvm::GlobalVariable *> Places);

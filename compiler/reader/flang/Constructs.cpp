@@ -1,6 +1,7 @@
 #include "compiler/reader/flang/Constructs.h"
 
 #include "compiler/ir/Variables.h"
+#include "compiler/reader/Clang.h"
 #include "compiler/reader/Kernels.h"
 #include "compiler/reader/Regions.h"
 #include "compiler/reader/RuntimeCalls.h"
@@ -40,16 +41,6 @@ void dropCondition(CallInst &Fork) {
       Fork.getModule()->getOrInsertFunction("__kmpc_fork_call", Plain),
       {Place, Builder.getInt32(1), &bodyOf(Fork), Fork.getArgOperand(ConditionOperand + 1)});
   Fork.eraseFromParent();
-}
-
-/// Its first two parameters point to thread numbers, which only ever go back to the runtime.
-void forgetThreadNumbers(Function &Body) {
-  for (const unsigned Index : {0, 1}) {
-    AllocaInst *Zero = createLocal(Body, Type::getInt32Ty(Body.getContext()), Align(4));
-    IRBuilder<> Builder(startOfCode(Body));
-    Builder.CreateStore(Builder.getInt32(0), Zero);
-    Body.getArg(Index)->replaceAllUsesWith(Zero);
-  }
 }
 
 void inlineTeams(Function &Kernel) {

@@ -108,7 +108,7 @@ void reachThroughPointer(GlobalVariable &Variable) {
     Function *F = cast<Instruction>(Each.getUser())->getFunction();
     Value *&Address = Loaded[F];
     if (!Address)
-      Address = IRBuilder<>(&*F->front().getFirstNonPHIOrDbgOrAlloca()).CreateLoad(Pointer, Holder);
+      Address = IRBuilder<>(startOfCode(*F)).CreateLoad(Pointer, Holder);
     Each = Address;
   }
 }

@@ -2,6 +2,7 @@
 
 #include "base/Files.h"
 #include "compiler/driver/FortranProtocol.h"
+#include "compiler/ir/Verify.h"
 #include "compiler/reader/flang/Constructs.h"
 #include "compiler/reader/flang/DeviceAddresses.h"
 #include "compiler/reader/flang/DeviceSource.h"
@@ -11,7 +12,6 @@
 #include "compiler/reader/flang/Records.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SourceMgr.h"
@@ -21,16 +21,8 @@ using namespace llvm;
 namespace ferry::flang {
 namespace {
 
-Error verify(const Module &M) {
-  std::string Problem;
-  raw_string_ostream Stream(Problem);
-  bool HasInvalidDebugInfo = false;
-  return verifyModule(M, &Stream, &HasInvalidDebugInfo)
-             ? createStringError("cannot read this file's OpenMP constructs, which is a bug in "
-                                 "Ferry or in flang: " +
-                                 Problem)
-             : Error::success();
-}
+constexpr char Slip[] =
+    "cannot read this file's OpenMP constructs, which is a bug in Ferry or in flang: ";
 
 SmallVector<Function *> findInvolved(Module &Host, const Notes &Known) {
   SmallVector<Function *> Found;
@@ -92,7 +84,7 @@ Error splitFortran(Module &Host) {
         F.addFnAttr(Attribute::OptimizeNone);
         F.addFnAttr(Attribute::NoInline);
       }
-  return verify(Host);
+  return verify(Host, Slip);
 }
 
 Error adoptFortran(Module &Carrier) {
@@ -109,7 +101,7 @@ Error adoptFortran(Module &Carrier) {
     readForGpu(Carrier);
   else
     readForCpu(Carrier);
-  return verify(Carrier);
+  return verify(Carrier, Slip);
 }
 
 } // namespace ferry::flang

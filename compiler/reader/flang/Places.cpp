@@ -1,9 +1,9 @@
 #include "compiler/reader/flang/Places.h"
 
 #include "abi/MapFlags.h"
+#include "compiler/reader/Launches.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/IR/ConstantFold.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -25,18 +25,10 @@ std::string pathOf(const DILocation &At) {
 }
 
 void describePlace(CallInst &Call) {
-  constexpr unsigned TextField = 4;
-  const DILocation *At = Call.getDebugLoc();
-  if (!At)
-    return;
-  Module &M = *Call.getModule();
-  Constant *Old = cast<GlobalVariable>(Call.getArgOperand(0))->getInitializer();
-  Constant *Text = createText(M, formatv(";{0};{1};{2};{3};;", pathOf(*At),
-                                         nameOf(procedureOf(*Call.getFunction())), At->getLine(),
-                                         At->getColumn()));
-  Call.setArgOperand(0, new GlobalVariable(M, Old->getType(), true, GlobalValue::PrivateLinkage,
-                                           ConstantFoldInsertValueInstruction(Old, Text, TextField),
-                                           "ferry.place"));
+  if (const DILocation *At = Call.getDebugLoc())
+    setPlace(Call, *createText(*Call.getModule(), formatv(";{0};{1};{2};{3};;", pathOf(*At),
+                                                          nameOf(procedureOf(*Call.getFunction())),
+                                                          At->getLine(), At->getColumn())));
 }
 
 /// The items of one variable, of which flang names only some.

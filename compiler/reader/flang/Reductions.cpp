@@ -21,8 +21,7 @@ enum Operand : uint8_t { Place, Thread, Count, Bytes, List, Combiner, Lock };
 
 CallList reductionsIn(Function &F) {
   CallList All = callsIn(F, startsReduction);
-  const DominatorTree Tree(F);
-  if (All.size() == 2 && Tree.dominates(All[1], All[0]))
+  if (All.size() == 2 && DominatorTree(F).dominates(All[1], All[0]))
     std::swap(All[0], All[1]);
   return All;
 }
