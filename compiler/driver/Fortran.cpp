@@ -39,8 +39,8 @@ Expected<std::string> findFlang(const Toolchain &Tools) {
 
 class Builder {
 public:
-  Builder(const Invocation &Plan, const std::string &Flang)
-      : Plan(Plan), Flang(Flang), Given(Plan.Arguments) {}
+  Builder(const Invocation &Plan, const std::string &Flang, const FortranArguments &Given)
+      : Plan(Plan), Flang(Flang), Given(Given) {}
 
   Expected<int> run(const std::string &Scratch) {
     if (Given.Sources.size() > 1 && !Plan.Build.Output.empty() && Plan.Build.MakesObjects)
@@ -73,7 +73,7 @@ public:
     if (Plan.Build.Links)
       append_range(Rest.Arguments, Flags{"-L" + runtimeFolder(), "-lflang_rt.runtime", "-lm",
                                          "-Wl,--push-state,--as-needed,-latomic,--pop-state"});
-    return runClang(Plan.Tools.clang(), Rest, Scratch);
+    return runClang(Plan.Tools.clang(), Rest, needsEmptyObject(Rest), Scratch);
   }
 
 private:
@@ -112,7 +112,7 @@ private:
 
   const Invocation &Plan;
   const std::string &Flang;
-  const FortranArguments Given;
+  const FortranArguments &Given;
 };
 
 Expected<int> planAndBuild(const Flags &Typed) {
@@ -145,7 +145,7 @@ Expected<int> planAndBuild(const Flags &Typed) {
     tell(Plan->Notice);
   return withReport(*Plan, [&](const std::string &Scratch) {
     return Given.OnlyFlang ? runFlangAlone(*Flang, Plan->Arguments, Scratch)
-                           : Builder(*Plan, *Flang).run(Scratch);
+                           : Builder(*Plan, *Flang, Given).run(Scratch);
   });
 }
 

@@ -27,10 +27,6 @@ int precompile(const std::string &Program, const Invocation &Plan) {
   return *Status ? *Status : exitStatus(writeHeaderStandIns(Plan.Build));
 }
 
-bool needsEmptyObject(const Invocation &Plan) {
-  return !Plan.Build.OnlyChecks && mayLinkDeviceArchive(Plan.Build);
-}
-
 } // namespace
 
 llvm::Error execute(const std::string &Program, const Flags &Arguments) {
@@ -68,10 +64,14 @@ int withReport(const Invocation &Plan,
   return Failure ? exitStatus(std::move(Failure)) : Status;
 }
 
+bool needsEmptyObject(const Invocation &Plan) {
+  return !Plan.Build.OnlyChecks && mayLinkDeviceArchive(Plan.Build);
+}
+
 llvm::Expected<int> runClang(const std::string &Program, const Invocation &Plan,
-                             const std::string &Scratch) {
+                             bool NeedsEmptyObject, const std::string &Scratch) {
   Flags Arguments = Plan.clangArguments();
-  if (needsEmptyObject(Plan)) {
+  if (NeedsEmptyObject) {
     Arguments.insert(Arguments.begin(), Scratch + "/empty.o");
     if (llvm::Expected<int> Status = runAndWait(Program, Plan.emptyObject(Arguments.front()));
         !Status || *Status)
@@ -90,10 +90,11 @@ int build(const std::string &Program, const Invocation &Plan) {
     tell(Plan.Notice);
   if (Plan.Build.precompiles())
     return precompile(Program, Plan);
-  if (!needsEmptyObject(Plan) && !Plan.Chosen.asksAboutCode())
+  const bool NeedsEmptyObject = needsEmptyObject(Plan);
+  if (!NeedsEmptyObject && !Plan.Chosen.asksAboutCode())
     return exitStatus(execute(Program, Plan.clangArguments()));
   return withReport(Plan, [&](const std::string &Scratch) {
-    llvm::Expected<int> Status = runClang(Program, Plan, Scratch);
+    llvm::Expected<int> Status = runClang(Program, Plan, NeedsEmptyObject, Scratch);
     if (Status && *Status == 0)
       tryLinks(Program, Plan, Scratch);
     return Status;

@@ -17,9 +17,11 @@ llvm::Expected<int> runAndWait(llvm::StringRef Program, const Flags &Arguments,
 /// return the exit status.
 int withReport(const Invocation &Plan,
                llvm::function_ref<llvm::Expected<int>(const std::string &)> Work);
+/// See mayLinkDeviceArchive, which reads every static library of the link.
+bool needsEmptyObject(const Invocation &Plan);
 /// Runs Clang, which is Program.
 llvm::Expected<int> runClang(const std::string &Program, const Invocation &Plan,
-                             const std::string &Scratch);
+                             bool NeedsEmptyObject, const std::string &Scratch);
 /// Runs Plan's trialLinks.
 void tryLinks(const std::string &Program, const Invocation &Plan, const std::string &Scratch);
 
