@@ -104,7 +104,7 @@ class Fortran(ShellTest):
         self.assertRegex(report, r"heat.f90:43: target region in advance\n"
                                  r" *runs: its loop is shared among all threads[^;\n]*\n"
                                  r".* 0 bytes of shared memory, 0 bytes of stack\n"
-                                 r".*in and out, unless present: (old, new|new, old)\n")
+                                 r".*copied in and out: (old, new|new, old)\n")
 
     def test_what_devices_lack_is_named_with_its_line(self):
         for statement, message in REFUSED.items():
@@ -123,6 +123,28 @@ class Fortran(ShellTest):
             result = self.shell(f"ferry-fc {CPU} -c bad.f90")
             self.assertEqual(result.returncode, 1)
             self.assertIn(message, result.stderr)
+
+    def test_variables_that_flang_would_lose_are_refused_beside_mended_twins(self):
+        start = ("module m\ntype pair\nreal a, b\nend type\ncontains\npure subroutine fill(t, v)\n"
+                 "real, intent(out) :: t(3)\nreal, intent(in) :: v\nt = v\nend subroutine\n"
+                 "end module\nuse m\nreal t(3), x(9)\ntype(pair) p\ncharacter(4) s\n")
+        scratch = "do concurrent (i = 1:9) {}\n%s\nend do"
+        for text, mend, line, message in [
+                (scratch % "do k = 1, 3\nt(k) = i\nend do\nx(i) = sum(t)", "local(t)", 18, "'t'"),
+                (scratch % "call fill(t, x(i))\nx(i) = t(2)", "local(t)", 17, "add local.t."),
+                (scratch % "p%a = i\nx(i) = p%a", "local(p)", 17, "add local.p."),
+                (scratch % "if (i == 1) t(1) = 1\nx(i) = t(2)", "shared(t)", 17, "shared.t."),
+                ("!$omp target teams loop\ndo i = 1, 9\nx(i) = i\nend do\n{}\nprint *, i",
+                 "i = 10", 21, "reads 'i'.*at line 16"),
+                ("!$omp target firstprivate(k) {}\ns(1:2) = 'ab'\n!$omp end target",
+                 "&\n!$omp map(s)", 17, "string 's'.*'map'")]:
+            with self.subTest(text):
+                (self.folder / "bad.f90").write_text(f"{start}{text.format('')}\nend\n")
+                (self.folder / "good.f90").write_text(f"{start}{text.format(mend)}\nend\n")
+                result = self.shell(f"ferry-fc {CPU} -stdpar -c bad.f90")
+                self.assertEqual(result.returncode, 1)
+                self.assertRegex(result.stderr, rf"error: ferry: .*bad.f90:{line}: .*{message}")
+                self.quietly(f"ferry-fc {CPU} -stdpar -c good.f90")
 
     def test_bad_commands_name_the_remedy(self):
         self.assertRefused("ferry-fc -acc heat.f90", "only in C and C\\+\\+; drop -acc")

@@ -6,6 +6,7 @@
 #include "compiler/reader/flang/Constructs.h"
 #include "compiler/reader/flang/DeviceAddresses.h"
 #include "compiler/reader/flang/DeviceSource.h"
+#include "compiler/reader/flang/Hazards.h"
 #include "compiler/reader/flang/Kernels.h"
 #include "compiler/reader/flang/Loops.h"
 #include "compiler/reader/flang/Places.h"
@@ -61,6 +62,8 @@ Error splitFortran(Module &Host) {
   if ((Known.HasSectionOfRankThree || any_of(Involved, lacksLines)) &&
       !sys::fs::exists(Folder + fortran::WantsFlatSource))
     return writeWholeFile(Folder + fortran::WantsFlatSource, "");
+  if (Error Failure = refuseHazards(*Fir))
+    return Failure;
   for (Function *F : Involved) {
     tidy(*F);
     if (Error Failure = annotateLoops(*F, Known))

@@ -9,10 +9,6 @@ using namespace llvm;
 namespace ferry::flang {
 namespace {
 
-StringRef between(StringRef Text, StringRef Open, StringRef Close) {
-  return Text.split(Open).second.split(Close).first;
-}
-
 /// Of an operation whose last line is Text, with `loc("a.f90":4:9)` or a list of such places.
 Place placeIn(StringRef Text) {
   const auto [Path, Numbers] = Text.split("loc(").second.split("\":");

@@ -12,6 +12,10 @@
 
 namespace ferry::flang {
 
+inline llvm::StringRef between(llvm::StringRef Text, llvm::StringRef Open, llvm::StringRef Close) {
+  return Text.split(Open).second.split(Close).first;
+}
+
 /// An item of a target region that is no member of another.
 struct Variable {
   std::string Name;

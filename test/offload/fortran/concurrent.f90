@@ -5,7 +5,7 @@ program concurrent
   use checks
   implicit none
   real(8), allocatable :: x(:), m(:, :)
-  real(8) :: total, most, spare, own
+  real(8) :: total, most, spare, own, row(3)
   complex(8) :: z
   integer :: i, j, n, found
   n = 1000
@@ -34,6 +34,15 @@ program concurrent
     if (i == 3) z = (1, 2)
   end do
   call check(found == 700 .and. z == (1, 2), 'a scalar that one iteration defines')
+
+  ! CHECK: launch {{.*}} line=[[#@LINE+1]]
+  do concurrent (i = 1:n) local(row)
+    do j = 1, 3
+      row(j) = i + j
+    end do
+    x(i) = sum(row)
+  end do
+  call check(all(x == [(3 * i + 6, i = 1, n)]), 'a local array')
 
   x = 0
   do concurrent (i = 1:n, mod(i, 2) == 0)
