@@ -37,6 +37,8 @@ enum MapFlags : uint64_t {
   MapStrided = 1ULL << 44, ///< A section with gaps.
   /// Ferry's: a Fortran descriptor. Its parts follow, and then its data, as MapPointerAndObject.
   MapDescriptor = 1ULL << 45,
+  /// Ferry's: the item's type holds no pointer, whatever its bytes may look like.
+  MapOnlyNumbers = 1ULL << 46,
   /// Only ever tested against zero: the index in these bits wraps around in long mapper lists.
   MapMemberOf = 0xFFFFULL << 48,
 };

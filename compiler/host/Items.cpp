@@ -45,7 +45,44 @@ std::optional<uint64_t> offsetInStruct(Value *Address, const DataLayout &Layout)
   return IsMember ? std::optional(Offset.getZExtValue()) : std::nullopt;
 }
 
+/// Bytes may stand for anything.
+bool holdsOnlyNumbers(const Type *Of) {
+  if (Of->isAggregateType())
+    return all_of(Of->subtypes(), holdsOnlyNumbers);
+  return !Of->isPointerTy() && !Of->isIntegerTy(8);
+}
+
+/// Null unless Clang has computed Address in the construct itself.
+const Type *typeAt(const Value *Address) {
+  if (const auto *Element = dyn_cast<GetElementPtrInst>(Address))
+    return Element->getResultElementType();
+  if (const auto *Local = dyn_cast<AllocaInst>(Address))
+    return Local->getAllocatedType();
+  const auto *Global = dyn_cast<GlobalVariable>(Address->stripInBoundsConstantOffsets());
+  return Global ? Global->getValueType() : nullptr;
+}
+
+void markNumbers(const MapSite &Site) {
+  SmallVector<uint64_t> Types = Site.types();
+  for (auto [Item, Flags] : enumerate(Types)) {
+    // A struct's span has the address of its first member.
+    const bool IsSpan =
+        !(Flags & MapMemberOf) && Item + 1 < Types.size() && Types[Item + 1] & MapMemberOf;
+    const Type *Held = typeAt(Site.address(MapSite::Begin, Item));
+    if (!(Flags & (MapLiteral | MapReturn | MapAttach | MapStrided)) && !IsSpan && Held &&
+        holdsOnlyNumbers(Held))
+      Flags |= MapOnlyNumbers;
+  }
+  Site.setTypes(Types);
+}
+
 } // namespace
+
+void markArraysOfNumbers(Module &M) {
+  for (Function &F : M)
+    for (const Role Kind : {Role::EnterData, Role::Launch})
+      for_each(MapSite::in(F, Kind), markNumbers);
+}
 
 void keepPrivateCopies(Module &M) {
   for (Function &F : M)

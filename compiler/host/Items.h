@@ -14,6 +14,9 @@ void keepPrivateCopies(llvm::Module &M);
 /// Sets MapMemberPointer.
 void markMemberPointers(llvm::Module &M);
 
+/// Tells FERRY_CHECK which items it need not search for the host's addresses.
+void markArraysOfNumbers(llvm::Module &M);
+
 } // namespace ferry
 
 #endif // FERRY_COMPILER_HOST_ITEMS_H

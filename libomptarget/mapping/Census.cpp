@@ -13,16 +13,16 @@ std::string Census::Group::describe() const {
          (Count > 1 ? " in " + std::to_string(Count) + " mappings" : "") + ")";
 }
 
-Census takeCensus(const MappingTable &Table) {
+Census takeCensus(const MappingTable &Table, llvm::function_ref<Site(const Mapping &)> Blame) {
   llvm::MapVector<std::pair<const void *, const void *>, Census::Group> ByOrigin;
   Table.forEach([&](const Mapping &Entry) {
     if (Entry.From != Mapping::Origin::Clause || !Entry.Storage)
       return;
-    const Site &At = Entry.Storage->MadeAt;
+    const Site At = Blame ? Blame(Entry) : Entry.Storage->MadeAt;
     // An unrolled loop calls from many addresses, and without -g all constructs share a location.
     const void *Place = At.Where && Entry.Name ? At.Where : At.ReturnAddress;
     Census::Group &Alike = ByOrigin[{Entry.Name, Place}];
-    Alike = {Entry.Name, At, Alike.Count + 1, Alike.Bytes + Entry.size()};
+    Alike = {Entry.Name, At, Alike.Count + 1, Alike.Bytes + Entry.size(), Entry.Device};
   });
 
   Census Result;

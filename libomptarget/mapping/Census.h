@@ -5,6 +5,8 @@
 
 #include "libomptarget/mapping/MappingTable.h"
 
+#include "llvm/ADT/STLFunctionalExtras.h"
+
 #include <string>
 #include <vector>
 
@@ -17,6 +19,7 @@ struct Census {
     Site MadeAt;
     size_t Count = 0;
     size_t Bytes = 0;
+    uintptr_t Device = 0; ///< Where one of them lies.
 
     /// "'a[0:n]' (1.5 MiB)", or "'row[0:n]' (8 MiB in 100 mappings)".
     std::string describe() const;
@@ -27,8 +30,10 @@ struct Census {
   size_t Bytes = 0;
 };
 
-/// Needs the table's lock, as a reader at least.
-Census takeCensus(const MappingTable &Table);
+/// Needs the table's lock, as a reader at least. Blame may name another site than the one that made
+/// a mapping.
+Census takeCensus(const MappingTable &Table,
+                  llvm::function_ref<Site(const Mapping &)> Blame = nullptr);
 
 } // namespace ferry
 

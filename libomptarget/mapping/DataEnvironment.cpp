@@ -88,11 +88,15 @@ llvm::Error DataEnvironment::exit(Construct &Work, Queue &Through) {
     return Err;
   if (trace::isOn())
     reportItems(Work.Steps);
+  if (Checks) [[unlikely]]
+    Checks->didLeave(Work, /*IsRegion=*/false);
   return depart(Work, Through, {});
 }
 
 llvm::Error DataEnvironment::exitRegion(Construct &Work, Queue &Through, const Mirror &Arrived) {
   planRegionExit(Table, Work);
+  if (Checks) [[unlikely]]
+    Checks->didLeave(Work, /*IsRegion=*/true);
   return depart(Work, Through, Arrived);
 }
 

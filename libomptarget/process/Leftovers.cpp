@@ -11,7 +11,7 @@ namespace {
   if (runtime().wasForkedMidWork())
     return;
   for (const std::unique_ptr<OffloadDevice> &Each : runtime().knownDevices())
-    if (const check::Checker *Checks = Each->data().checker())
+    if (check::Checker *Checks = Each->data().checker())
       Checks->reportLeftovers();
 }
 

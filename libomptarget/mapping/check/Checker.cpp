@@ -11,6 +11,19 @@
 
 namespace ferry::check {
 
+static std::string explainLeftover(const Watched *Left) {
+  const std::vector<Site> Suspects = Left ? Left->Entries.suspects() : std::vector<Site>();
+  if (Suspects.empty())
+    return "";
+  std::string Text = ", as this entry";
+  for (const Site &Other : llvm::drop_begin(Suspects))
+    Text += " or that at " + describe(Other);
+  Text += " has no exit";
+  if (Left->Withheld)
+    Text += ", and so it was not copied back at " + describe(*Left->Withheld);
+  return Text;
+}
+
 Watched *Checker::find(uintptr_t OnDevice) {
   const auto Above = Watches.upper_bound(OnDevice);
   if (Above == Watches.begin())
@@ -23,6 +36,17 @@ void Checker::noteEmptySections(const Construct &Work) {
   for (const MapItem &Item : Work.Items)
     if (Item.Pointer && !Item.Entry && !Item.has(MapCapture))
       Idle.insert(Item.Pointer);
+}
+
+void Checker::noteEntry(const Construct &Work) {
+  for (const MapItem &Item : Work.Items)
+    if (Item.has(MapOnlyNumbers) && Item.Entry && Item.Size == Item.Entry->size())
+      if (Watched *Owner = find(Item.Entry->Device))
+        Owner->HoldsOnlyNumbers = true;
+  for (const Use &Used : Work.Steps.Uses)
+    if (Used.CountsReference && !Work.IsScope && !Used.Entry->isPermanent())
+      if (Watched *Owner = find(Used.Entry->Device))
+        Owner->Entries.enter(Work.At);
 }
 
 llvm::Error Checker::didAllocate(const Construct &Work, Queue &Through) {
@@ -40,6 +64,7 @@ llvm::Error Checker::didAllocate(const Construct &Work, Queue &Through) {
       return withContext(std::move(Err), "cannot prepare device memory for FERRY_CHECK");
   }
   noteEmptySections(Work);
+  noteEntry(Work);
   return llvm::Error::success();
 }
 
@@ -56,7 +81,28 @@ void Checker::didFetch(const Construct &Work) {
     if (Watched *Owner = find(Each.Device)) {
       Owner->checkWritten(Work, Each, Target.number());
       Owner->didCopy(Each);
+      Owner->Withheld.reset();
     }
+}
+
+void Checker::didLeave(const Construct &Work, bool IsRegion) {
+  const std::scoped_lock Lock(Mutex);
+  const MappingTable::Writer Held(Table.Lock);
+  llvm::DenseSet<Watched *> Counted;
+  for (const MapItem &Item : Work.Items) {
+    // The item's own Entry may be gone.
+    const Mapping *Left =
+        Item.Entry && Item.isCounted() ? Table.find(Item.Begin, Item.Size) : nullptr;
+    Watched *Owner = Left && !Left->isPermanent() ? find(Left->Device) : nullptr;
+    if (!Owner)
+      continue;
+    if (Left->References == 0)
+      Owner->Entries = {};
+    else if (!IsRegion && !Work.IsScope && !Item.has(MapHold) && Counted.insert(Owner).second)
+      Owner->Entries.exit(Work.At);
+    if (Item.has(MapFrom) && !Item.has(MapImplicit))
+      Owner->Withheld = {lastingCopy(Work.At.Where), Work.At.ReturnAddress};
+  }
 }
 
 llvm::Error Checker::willRelease(const Block &Vacant, Queue &Through) {
@@ -79,15 +125,20 @@ void Checker::willUndeclare(uintptr_t OnDevice) {
     Watches.erase(OnDevice);
 }
 
-void Checker::reportLeftovers() const {
+void Checker::reportLeftovers() {
+  const std::scoped_lock Lock(Mutex);
   MappingTable::Writer Held(Table.Lock);
-  const Census Live = takeCensus(Table);
+  const Census Live = takeCensus(Table, [&](const Mapping &Entry) {
+    const Watched *Owner = find(Entry.Device);
+    const std::vector<Site> Suspects = Owner ? Owner->Entries.suspects() : std::vector<Site>();
+    return Suspects.empty() ? Entry.Storage->MadeAt : Suspects.front();
+  });
   Held.unlock();
   for (const Census::Group &Each : Live.Groups)
     warn(asPrefix(describe(Each.MadeAt)) + Each.describe() + " is still mapped on device " +
-         llvm::Twine(Target.number()) +
+         llvm::Twine(Target.number()) + " at exit" + explainLeftover(find(Each.Device)) +
          inTermsAt(Each.MadeAt.Where,
-                   " at exit; unless it is needed to the end, unmap it with 'target exit data'"));
+                   "; unless it is needed to the end, unmap it with 'target exit data'"));
 }
 
 } // namespace ferry::check

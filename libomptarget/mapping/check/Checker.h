@@ -21,21 +21,24 @@ public:
   llvm::Error didAllocate(const Construct &Work, Queue &Through);
   void didSend(const Construct &Work);
   void didFetch(const Construct &Work);
+  /// For a construct whose exit has been planned. A region's lowers no count of references.
+  void didLeave(const Construct &Work, bool IsRegion);
   llvm::Error willRelease(const Block &Vacant, Queue &Through);
 
   void didDeclare(const Mapping &Entry);
   void willUndeclare(uintptr_t OnDevice);
 
   /// Warns of all that constructs have mapped and not unmapped.
-  void reportLeftovers() const;
+  void reportLeftovers();
 
 private:
   friend class RegionCheck;
 
   /// The mapping whose block holds the address, or null. Needs Mutex.
   Watched *find(uintptr_t OnDevice);
-  /// Needs Mutex too.
+  /// These need Mutex too.
   void noteEmptySections(const Construct &Work);
+  void noteEntry(const Construct &Work);
 
   Device &Target;
   MappingTable &Table;

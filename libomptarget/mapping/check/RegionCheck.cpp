@@ -195,9 +195,9 @@ llvm::Error RegionCheck::checkFreshness() {
   return llvm::Error::success();
 }
 
-// Types are not known, so this goes by values.
+// The places of pointers are not known, so this goes by values.
 llvm::Error RegionCheck::findStrays(const Watched &Holder) {
-  if (IsUnified)
+  if (IsUnified || Holder.HoldsOnlyNumbers)
     return llvm::Error::success();
   auto Head = readDevice(Through, Holder.device(), std::min(Holder.host().size(), SearchedBytes));
   if (!Head)

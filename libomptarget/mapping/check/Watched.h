@@ -4,6 +4,7 @@
 #define FERRY_MAPPING_CHECK_WATCHED_H
 
 #include "libomptarget/mapping/Plan.h"
+#include "libomptarget/mapping/check/Entries.h"
 #include "libomptarget/mapping/check/Snapshot.h"
 
 namespace ferry::check {
@@ -32,6 +33,11 @@ public:
   /// These warn, at the construct's site. Arrived has just been copied to the host.
   void checkWritten(const Construct &Work, const Piece &Arrived, int32_t DeviceNumber) const;
   llvm::Error checkFresh(const Construct &Work, HostRange Part, Queue &Through);
+
+  OpenEntries Entries;
+  /// The latest construct that asked for a copy back and got none, if nothing was fetched since.
+  std::optional<Site> Withheld;
+  bool HoldsOnlyNumbers = false;
 
 private:
   struct Margin {

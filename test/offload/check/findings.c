@@ -230,3 +230,37 @@ TWINS(Leftovers) {
 #pragma omp target enter data map(to : Row[0 : N])
   }
 }
+
+// RUN: %t ExtraEntry 2>&1 | FileCheck %s %only=EXTRA
+// RUN: %t ExtraEntryMended 2>&1 | FileCheck %s %only=NOTHING
+static void doubleAll(double *Data, int IsMended) {
+  // EXTRA: ferry: warning: {{.*}}.c:[[#@LINE+1]]: 'Data[0:N]' {{.*}} as this entry has no exit,
+#pragma omp target enter data map(to : Data[0 : N])
+#pragma omp target
+  Data[0] *= 2;
+#pragma omp target exit data map(release : Data[0 : N]) if (IsMended)
+}
+TWINS(ExtraEntry) {
+  double *Data = ones(N);
+  // EXTRA-SAME: and so it was not copied back at {{.*}}.c:[[#@LINE+1]];
+#pragma omp target data map(tofrom : Data[0 : N])
+  doubleAll(Data, IsMended);
+  CHECK_EQ(Data[0], IsMended ? 2 : 1);
+}
+
+// Nothing says which entry the exit is for, until one of them has run more often.
+// RUN: %t EitherEntry 2>&1 | FileCheck %s %only=EITHER
+// RUN: %t RepeatedEntry 2>&1 | FileCheck %s %only=REPEATED
+static void enterOften(int Times) {
+  double *Data = ones(N);
+#pragma omp target enter data map(to : Data[0 : N])
+  for (int I = 0; I < Times; ++I) {
+    // EITHER: ferry: warning: {{.*}}.c:[[#@LINE+2]]: {{.*}} as this entry or that at {{.*}}.c:[[#@LINE-2]] has no
+    // REPEATED: ferry: warning: {{.*}}.c:[[#@LINE+1]]: {{.*}} as this entry has no exit, {{.*}} back at {{.*}}.c:[[#@LINE+3]];
+#pragma omp target enter data map(to : Data[0 : N])
+  }
+#pragma omp target exit data map(from : Data[0 : N])
+  CHECK(isPresent(Data));
+}
+CASE(EitherEntry) { enterOften(1); }
+CASE(RepeatedEntry) { enterOften(3); }

@@ -104,6 +104,20 @@ CASE(TheHostsCopyMayGoFirst) {
   CHECK(!isPresent(Data));
 }
 
+CASE(NumbersMayLookLikeAddresses) {
+  static int Variable;
+  const int *Address = &Variable;
+  int Indices[N] = {0}, Sum = 0;
+  double *Values = calloc(N, sizeof *Values);
+  memcpy(Indices, (const void *)&Address, sizeof Address);
+  memcpy(Values, (const void *)&Address, sizeof Address);
+#pragma omp target data map(to : Values[0 : N])
+#pragma omp target map(Sum)
+  Sum = Indices[2] + (int)Values[1] + 1;
+  CHECK_EQ(Sum, 1);
+  free(Values);
+}
+
 CASE(ThreadsAndDevicesShareNeighbouringData) {
   enum { Threads = 8 };
   static int Rows[Threads][N];
