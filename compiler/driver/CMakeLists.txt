@@ -3,7 +3,7 @@ list(FILTER Sources EXCLUDE REGEX "Main.cpp$")
 add_library(ferry_driver STATIC ${Sources})
 list(JOIN FERRY_CLANG_VERSIONS "\",\"" Versions)
 target_compile_definitions(ferry_driver PRIVATE FERRY_CLANG_VERSIONS="${Versions}")
-target_link_libraries(ferry_driver PUBLIC Ferry::LLVMSupport)
+target_link_libraries(ferry_driver PUBLIC ferry_base Ferry::LLVMSupport)
 
 add_executable(ferry-cc Main.cpp)
 target_compile_definitions(ferry-cc PRIVATE FERRY_COMPILES_CXX=false)

@@ -138,6 +138,9 @@ Expected<int> planAndBuild(const Flags &Typed) {
     return createStringError(
         "flang makes no code for OpenACC's directives, so Ferry has them only in C and C++; "
         "drop -acc, and use OpenMP's target constructs or -stdpar=gpu");
+  if (Plan->Chosen.UnifiesMemory && !Given.Sources.empty())
+    return createStringError("-gpu=mem:unified is for C and C++; in Fortran, write '!$omp requires "
+                             "unified_shared_memory'");
   if (is_contained(Plan->Chosen.Triples, SpirvTriple) && !Given.Sources.empty())
     return createStringError(
         "Fortran does not run on Intel GPUs; choose nvptx64 or x86_64-pc-linux-gnu");

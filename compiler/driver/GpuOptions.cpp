@@ -78,12 +78,30 @@ Error takeLoadCache(StringRef Value, Options &Chosen) {
   return Error::success();
 }
 
+/// Model is what follows "mem:", such as "separate:pinnedalloc".
+Error takeMemory(StringRef Model, Options &Chosen) {
+  const auto [Kind, Allocation] = Model.split(':');
+  if (Kind == "managed" || Allocation == "managedalloc")
+    return createStringError(
+        "Ferry does not turn malloc into managed memory; use -gpu=mem:unified where the system has "
+        "HMM or ATS, or allocate with llvm_omp_target_alloc_shared");
+  if (Kind != "separate" && Kind != "unified")
+    return createStringError("expected mem:separate or mem:unified");
+  Chosen.UnifiesMemory = Kind == "unified";
+  Chosen.Pins |= Allocation == "pinnedalloc";
+  return Error::success();
+}
+
 Error takeGpuOption(StringRef Word, Options &Chosen) {
   size_t End = Word.find_first_of(":=");
   StringRef Name = Word.substr(0, End).trim();
   StringRef Value = Word.substr(End).substr(1).trim();
   if (Name == "maxregcount")
     return takeRegisterLimit(Value, Chosen);
+  if (Name == "mem")
+    return takeMemory(Value, Chosen);
+  if (Word == "managed" || Word == "unified")
+    return takeMemory(Word, Chosen);
   if (Name == "loadcache")
     return takeLoadCache(Value, Chosen);
   if (Word.consume_front("cuda") || llvm::isDigit(Word.front()))
@@ -92,12 +110,14 @@ Error takeGpuOption(StringRef Word, Options &Chosen) {
     takeCapability(Word, Chosen);
   else if (Word == "pin" || Word == "pinned")
     Chosen.Pins = true;
-  else if (!takeSwitch(Word, Chosen) && !takeKeep(Word, Chosen) && Word != "beta")
+  else if (!takeSwitch(Word, Chosen) && !takeKeep(Word, Chosen) &&
+           !is_contained({"beta", "nomanaged", "nounified"}, Word))
     return createStringError(
         "'" + Word +
         "' is not a sub-option; choose from ccXX, ccall, ccnative, cudaX.Y, "
         "[no]fastmath, [no]flushz, [no]fma, maxregcount:N, loadcache:L1, loadcache:L2, "
-        "[no]lineinfo, [no]unroll, keep, keepgpu, keepptx, keepbin, pin");
+        "[no]lineinfo, [no]unroll, keep, keepgpu, keepptx, keepbin, pin, mem:separate, "
+        "mem:unified");
   return Error::success();
 }
 
@@ -128,6 +148,10 @@ Flags gpuOptionFlags(const Options &Chosen, const Request &Build) {
                               (llvm::Twine(Name) + "=" + Value).str()});
   if (Chosen.Switches.contains("fastmath") && Chosen.Switches.contains("fma"))
     Added.emplace_back("-Wno-overriding-option");
+  if (Chosen.ReportsRegions)
+    append_range(Added, forNvptxOnly("-fno-discard-value-names"));
+  if (Chosen.UnifiesMemory)
+    Added.emplace_back("-fopenmp-force-usm");
   if (Chosen.Pins && Build.Links)
     Added.emplace_back(
         "-Wl,--defsym=__ferry_pin_mapped=1,--export-dynamic-symbol=__ferry_pin_mapped");

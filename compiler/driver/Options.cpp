@@ -4,6 +4,7 @@
 #include "compiler/driver/GpuOptions.h"
 #include "compiler/driver/IntelTargets.h"
 #include "compiler/driver/LinkProtocol.h"
+#include "compiler/driver/NvcOptions.h"
 #include "compiler/driver/Targets.h"
 #include "compiler/driver/Toolkits.h"
 
@@ -210,7 +211,7 @@ llvm::Expected<Flags> takeOptions(llvm::ArrayRef<std::string> Arguments, Options
   }
   if (Chosen.Architectures.empty() && !NamesOthersOnly && !namesArchitectureThroughClang(Rest))
     Chosen.Architectures = EarlierArchitectures;
-  return Rest;
+  return respellNvcOptions(Rest, Chosen.Toolkit);
 }
 
 Flags siteFlags() {

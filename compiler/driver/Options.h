@@ -23,6 +23,7 @@ struct Options {
   std::set<std::string> Kept;                    ///< Endings for link::KeepOption.
   bool OpenAcc = false;
   bool Pins = false;
+  bool UnifiesMemory = false;
   bool ReportsRegions = false;
   Flags ForPtxas;
 

@@ -15,7 +15,7 @@ namespace ferry {
 namespace {
 
 struct Region {
-  StringRef File; ///< Empty if the region was compiled by another command.
+  StringRef File; ///< Empty without line tables.
   unsigned Line = 0;
   StringRef Construct = "target region";
   std::string Function;

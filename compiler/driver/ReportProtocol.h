@@ -7,12 +7,15 @@
 
 #include <cstdlib>
 #include <fstream>
-#include <string_view>
+#include <string>
 
 namespace ferry::abi {
 
 /// The variable that holds the file's path. It is unset when no report is wanted.
 inline constexpr char RegionReportVariable[] = "__FERRY_REGION_REPORT";
+
+/// Each object also keeps its host code's lines in this section, for the report of a later link.
+inline constexpr char RegionSection[] = ".ferry.regions";
 
 /// In the order in which they are printed.
 enum class RegionTopic : char {
@@ -28,10 +31,17 @@ enum class RegionTopic : char {
 
 inline bool reportsRegions() { return std::getenv(RegionReportVariable) != nullptr; }
 
-inline void reportRegion(std::string_view Kernel, RegionTopic Topic, std::string_view Text) {
+inline std::string regionLine(std::string_view Kernel, RegionTopic Topic, std::string_view Text) {
+  return std::string(Kernel).append({'\t', static_cast<char>(Topic), '\t'}).append(Text) + '\n';
+}
+
+inline void reportLines(std::string_view Lines) {
   if (const char *Path = std::getenv(RegionReportVariable))
-    std::ofstream(Path, std::ios::app)
-        << Kernel << '\t' << static_cast<char>(Topic) << '\t' << Text << '\n';
+    std::ofstream(Path, std::ios::app) << Lines;
+}
+
+inline void reportRegion(std::string_view Kernel, RegionTopic Topic, std::string_view Text) {
+  reportLines(regionLine(Kernel, Topic, Text));
 }
 
 } // namespace ferry::abi

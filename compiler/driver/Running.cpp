@@ -1,6 +1,7 @@
 #include "compiler/driver/Running.h"
 
 #include "base/Diagnostics.h"
+#include "base/ElfView.h"
 #include "base/Files.h"
 #include "compiler/driver/Inputs.h"
 #include "compiler/driver/RegionReport.h"
@@ -25,6 +26,15 @@ int precompile(const std::string &Program, const Invocation &Plan) {
   if (!Status)
     return exitStatus(Status.takeError());
   return *Status ? *Status : exitStatus(writeHeaderStandIns(Plan.Build));
+}
+
+std::string linesKeptIn(const std::string &Program) {
+  const auto Bytes = llvm::MemoryBuffer::getFile(Program);
+  const std::optional<ElfView> View =
+      Bytes ? ElfView::open((*Bytes)->getBufferStart(), (*Bytes)->getBufferSize()) : std::nullopt;
+  std::string Lines(View ? View->contents(abi::RegionSection) : "");
+  std::erase(Lines, '\0');
+  return Lines;
 }
 
 } // namespace
@@ -58,6 +68,8 @@ int withReport(const Invocation &Plan,
       setenv(abi::RegionReportVariable, Path.c_str(), /*overwrite=*/1);
     if (llvm::Error Err = Work(Scratch).moveInto(Status))
       return Err;
+    if (Plan.Chosen.ReportsRegions && Plan.Build.Links && Status == 0)
+      abi::reportLines(linesKeptIn(Plan.Build.Output.empty() ? "a.out" : Plan.Build.Output));
     llvm::errs() << formatRegionReport(llvm::expectedToOptional(readWholeFile(Path)).value_or(""));
     return llvm::Error::success();
   });

@@ -18,7 +18,7 @@ namespace {
 /// As "13.0", or empty if Folder is no toolkit.
 std::string versionOf(const std::string &Folder) {
   std::string Header =
-      llvm::expectedToOptional(readWholeFile(Folder + "/include/cuda.h")).value_or("");
+      llvm::expectedToOptional(readWholeFile(headersOf(Folder) + "/cuda.h")).value_or("");
   StringRef Number = StringRef(Header).split("#define CUDA_VERSION ").second.ltrim();
   unsigned Version = 0;
   if (Number.consumeInteger(10, Version))
@@ -65,7 +65,18 @@ llvm::Error missingToolkit(const llvm::Twine &Problem) {
 
 } // namespace
 
+std::string headersOf(const std::string &Folder) {
+  const std::string Apart = Folder + "/targets/x86_64-linux/include"; // As conda has them.
+  return fs::exists(Apart) ? Apart : Folder + "/include";
+}
+
 llvm::Expected<std::string> findToolkit(StringRef Version) {
+  if (Version.empty()) {
+    for (const std::string &Folder : candidateFolders())
+      if (!versionOf(Folder).empty())
+        return Folder;
+    return missingToolkit("no CUDA toolkit was found");
+  }
   std::map<std::string, std::string> Toolkits = installedToolkits();
   for (const auto &[Found, Folder] : llvm::reverse(Toolkits))
     if (Found == Version || StringRef(Found).split('.').first == Version)

@@ -11,7 +11,10 @@
 namespace ferry {
 
 /// The folder of the toolkit whose version is Version: "13.0", or "13" for any 13.x.
+/// Without a version, the one that the environment names, or else the first that is found.
 llvm::Expected<std::string> findToolkit(llvm::StringRef Version);
+
+std::string headersOf(const std::string &Folder);
 
 /// Fails unless Folder holds a toolkit.
 llvm::Error checkToolkit(llvm::StringRef Folder);

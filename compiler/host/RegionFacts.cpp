@@ -5,6 +5,8 @@
 #include "compiler/reader/Launches.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 #include <map>
 
@@ -18,17 +20,17 @@ using abi::RegionTopic;
 StringRef treatmentOf(uint64_t Type) {
   if (Type & (MapLiteral | MapPrivate))
     return "implicitly passed by value";
-  if ((Type & MapTo) && (Type & MapFrom))
-    return "implicitly copied in and out, unless present";
-  if (Type & (MapTo | MapFrom))
-    return Type & MapTo ? "implicitly copied in, unless present"
-                        : "implicitly copied out, unless present";
+  if (Type & MapFrom && !(Type & MapTo))
+    return "not copied while a data construct maps it; otherwise implicitly copied out";
+  if (Type & MapFrom)
+    return "not copied while a data construct maps it; otherwise implicitly copied in and out";
+  if (Type & MapTo)
+    return "not copied while a data construct maps it; otherwise implicitly copied in";
   return "not copied, and must be present";
 }
 
-void reportLaunch(const Launch &Start) {
-  const StringRef Kernel = Start.Kernel;
-  abi::reportRegion(Kernel, RegionTopic::File, Start.File);
+std::string describe(const Launch &Start) {
+  std::string Lines = abi::regionLine(Start.Kernel, RegionTopic::File, Start.File);
   std::map<StringRef, std::vector<std::string>> Groups;
   for (const LaunchItem &Item : Start.Items) {
     std::string Name = Item.Name.value_or("an item").str();
@@ -39,17 +41,25 @@ void reportLaunch(const Launch &Start) {
     Groups[treatmentOf(Item.Type)].push_back(Name);
   }
   for (const auto &[Treatment, Items] : Groups)
-    abi::reportRegion(Kernel, RegionTopic::Copies, (Treatment + ": " + join(Items, ", ")).str());
+    Lines += abi::regionLine(Start.Kernel, RegionTopic::Copies,
+                             (Treatment + ": " + join(Items, ", ")).str());
+  return Lines;
 }
 
 } // namespace
 
 void reportImplicitData(Module &M) {
-  if (!abi::reportsRegions())
-    return;
+  std::string Lines;
   for (Function &F : M)
     for (const Launch &Start : Launch::in(F))
-      reportLaunch(Start);
+      Lines += describe(Start);
+  if (Lines.empty())
+    return;
+  abi::reportLines(Lines);
+  GlobalVariable *Kept =
+      IRBuilder<>(M.getContext()).CreateGlobalString(Lines, "ferry.regions", 0, &M);
+  Kept->setSection(abi::RegionSection);
+  appendToUsed(M, {Kept});
 }
 
 } // namespace ferry

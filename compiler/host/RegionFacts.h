@@ -7,8 +7,8 @@
 
 namespace ferry {
 
-/// Reports the file and the implicit data of each region that host code starts, if a report is
-/// being made. Changes nothing.
+/// Reports the file and the implicit data of each region that host code starts, and keeps that in
+/// abi::RegionSection.
 void reportImplicitData(llvm::Module &M);
 
 } // namespace ferry

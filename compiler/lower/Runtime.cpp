@@ -13,8 +13,6 @@ using namespace llvm;
 namespace ferry {
 namespace {
 
-constexpr char RuntimeAttribute[] = "ferry-runtime";
-
 /// The runtime is built for the oldest GPU, and takes on the program's target and options.
 void adopt(Module &Library, const Module &Program) {
   Library.setTargetTriple(Program.getTargetTriple());

@@ -11,6 +11,9 @@
 
 namespace ferry {
 
+/// Marks the runtime's functions in a program.
+inline constexpr char RuntimeAttribute[] = "ferry-runtime";
+
 class Runtime {
 public:
   /// Reads the bitcode called Name, which lies beside the plugin.

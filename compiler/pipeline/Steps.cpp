@@ -7,6 +7,7 @@
 #include "compiler/host/RegionFacts.h"
 #include "compiler/host/RunAhead.h"
 #include "compiler/host/Sections.h"
+#include "compiler/host/TemplateCalls.h"
 #include "compiler/host/VirtualCalls.h"
 #include "compiler/ir/Verify.h"
 #include "compiler/lower/Atomics.h"
@@ -148,6 +149,7 @@ constexpr Step Steps[] = {
 #endif
     {"ferry-check-kernels", Stage::Device, onModule<checkKernels>},
     {"ferry-declared-on-gpu", Stage::Device, onModule<publishDeclaredGlobals>},
+    {"ferry-record-names", Stage::Device, onModule<recordNames>},
     {"ferry-read", Stage::Device, read},
     {"ferry-virtual-functions", Stage::Device, onModule<publishVirtualFunctions>},
     {"ferry-library-calls", Stage::Device, onFunctions<callLibrary>},
@@ -168,9 +170,11 @@ constexpr Step Steps[] = {
     {"ferry-report-data", Stage::Host, onModule<reportImplicitData>},
     {"ferry-declared", Stage::Host, onModule<publishDeclaredGlobals>},
     {"ferry-name-constructs", Stage::Host, onModule<nameConstructs>},
+    {"ferry-template-calls", Stage::Host, onModule<placeTemplatesAtCalls>},
     {"ferry-sections", Stage::Host, onModule<describeSections>},
     {"ferry-private-copies", Stage::Host, onModule<keepPrivateCopies>},
     {"ferry-member-pointers", Stage::Host, onModule<markMemberPointers>},
+    {"ferry-numbers", Stage::Host, onModule<markArraysOfNumbers>},
     {"ferry-version", Stage::Host, onModule<markVersion>},
     {"ferry-check-cpu-kernels", Stage::Host, onModule<checkKernels>},
     {"ferry-cpu-schedules", Stage::Host, onModule<repairCpuSchedules>},

@@ -2,6 +2,8 @@
 
 #include "compiler/ir/Variables.h"
 
+#include "llvm/IR/InstIterator.h"
+
 using namespace llvm;
 
 namespace ferry {
@@ -10,7 +12,7 @@ namespace {
 using abi::KernelShape;
 using abi::RegionTopic;
 
-constexpr char RecordName[] = "ferry.plan";
+constexpr char RecordName[] = "ferry.plan", VariableName[] = "ferry.name";
 
 template <class Enum> StringRef nameOf(Enum Value, ArrayRef<StringRef> Names) {
   return Names[static_cast<size_t>(Value)];
@@ -132,6 +134,26 @@ private:
 };
 
 } // namespace
+
+void recordNames(Module &M) {
+  for (Function &F : M)
+    for (Instruction &I : instructions(F)) {
+      StringRef Name = I.getName();
+      if (!isa<AllocaInst>(I) || Name.empty() || Name.contains('.') ||
+          is_contained({"retval", "tmp", "vla"}, Name.rtrim("0123456789")))
+        continue;
+      // A private copy has the name of its original, and a number.
+      if (const StringRef Stem = Name.rtrim("0123456789");
+          any_of(F.args(), [&](const Argument &Each) { return Each.getName() == Stem; }))
+        Name = Stem;
+      I.setMetadata(VariableName, MDNode::get(M.getContext(), MDString::get(M.getContext(), Name)));
+    }
+}
+
+StringRef recordedName(const AllocaInst &Local) {
+  const MDNode *Record = Local.getMetadata(VariableName);
+  return Record ? cast<MDString>(Record->getOperand(0))->getString() : "";
+}
 
 void recordPlan(const KernelPlan &Plan) {
   LLVMContext &Context = Plan.Kernel->getContext();

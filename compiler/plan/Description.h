@@ -14,6 +14,11 @@ struct PlanLine {
   std::string Text;
 };
 
+/// Has each local keep the name that the source gives it, if the front end has not dropped that.
+void recordNames(llvm::Module &M);
+/// Empty if it is not known, or the local is no variable of the program's.
+llvm::StringRef recordedName(const llvm::AllocaInst &Local);
+
 void recordPlan(const KernelPlan &Plan);
 /// Empty for a function that is no lowered kernel.
 std::vector<PlanLine> recordedPlan(const llvm::Function &Kernel);

@@ -48,7 +48,7 @@ uint64_t numberAt(Constant *Array, unsigned Index) {
 }
 
 Launch readLaunch(CallInst *Call) {
-  Launch Read;
+  Launch Read{Call};
   Read.Kernel = Call->getArgOperand(RegionArgument)->getName().ltrim('.');
   Read.Kernel.consume_back(".region_id");
   if (Constant *Location = initializerOf(Call->getArgOperand(LocationArgument)))
@@ -88,6 +88,21 @@ void setPlace(CallInst &Call, Constant &Text) {
       new GlobalVariable(*Call.getModule(), Old->getType(), true, GlobalValue::PrivateLinkage,
                          ConstantFoldInsertValueInstruction(Old, &Text, LocationTextField),
                          "ferry.place"));
+}
+
+void moveLaunch(const Launch &Start, StringRef File, StringRef Function, unsigned Line) {
+  Constant *Old = initializerOf(Start.Call->getArgOperand(LocationArgument));
+  const StringRef Construct =
+      cast<ConstantDataArray>(initializerOf(Old->getAggregateElement(LocationTextField)))
+          ->getAsCString()
+          .drop_back()
+          .rsplit(';')
+          .second;
+  setPlace(
+      *Start.Call,
+      *IRBuilder<>(Start.Call)
+           .CreateGlobalString(
+               (";" + File + ";" + Function + ";" + Twine(Line) + ";0;" + Construct + ";").str()));
 }
 
 void relabelLaunches(Module &Host, ArrayRef<GlobalVariable *> Places) {

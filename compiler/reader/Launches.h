@@ -17,6 +17,7 @@ struct LaunchItem {
 struct Launch {
   static llvm::SmallVector<Launch, 1> in(llvm::Function &F);
 
+  llvm::CallInst *Call = nullptr;
   llvm::StringRef Kernel;
   llvm::StringRef File; ///< Empty without line tables.
   llvm::SmallVector<LaunchItem> Items;
@@ -24,6 +25,9 @@ struct Launch {
 
 /// For a launch or a data construct. Text is that of a clang::Location.
 void setPlace(llvm::CallInst &Call, llvm::Constant &Text);
+
+/// Keeps the name of the construct, if the old place has one.
+void moveLaunch(const Launch &Start, llvm::StringRef File, llvm::StringRef Function, unsigned Line);
 
 /// Has each launch say that it is at the one of Places, texts of a clang::Location, that has its
 /// file and line.

@@ -18,7 +18,7 @@ void sections(void) {
 
 // CPU: call void @__kmpc_dispatch_init_4({{.*}}, i32 536870947,
 // HOST: call void @__kmpc_dispatch_init_4({{.*}}, i32 1073741859,
-// REPORT: implicitly copied in and out, unless present: Grid (256 bytes)
+// REPORT: not copied while a data construct maps it; otherwise implicitly copied in and out: Grid (256 bytes)
 void schedules(void) {
   int Named[8];
 #pragma omp target parallel for schedule(dynamic) map(Named)

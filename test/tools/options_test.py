@@ -219,6 +219,22 @@ class Messages(ShellTest):
         self.assertNotIn("libferry.so.1", self.needed())
         self.quietly("rm a.out; FERRY_FLAGS=-lm ferry-cc -v 2>&1; test ! -e a.out")
 
+    def test_options_of_nvc_become_clangs(self):
+        self.quietly("mkdir -p kit/{bin,include,lib64}; echo '#define CUDA_VERSION 12040' "
+                     ">kit/include/cuda.h")
+        for flags, pattern in [("-tp=Zen3", '"-target-cpu" "znver3"'),
+                               ("-tp skylake", '"-target-cpu" "skylake-avx512"'),
+                               ("-fast -Minline=levels:3 -Mvect", '"-O3"'),
+                               ("-Mnoinline -O2", '"-fno-inline"'),
+                               ("-gpu=mem:unified", '"-fopenmp-force-usm"'),
+                               ("-gpu=mem:separate:pinnedalloc", "__ferry_pin_mapped"),
+                               ("-cudalib=cuBLAS,curand", 'kit/lib64".* "-lcublas".* "-lcurand"')]:
+            with self.subTest(flags):
+                self.assertRegex(self.quietly(
+                    f"CUDA_HOME=$PWD/kit ferry-cc {CPU} {flags} axpy.c -### 2>&1"), pattern)
+        self.quietly(f"ferry-cc {CPU} -fast -Minline -tp=px -gpu=mem:separate,nomanaged axpy.c "
+                     "-o -tp; ./-tp")
+
     def test_options_are_harmless_where_nothing_offloads(self):
         self.quietly("ferry-cc -gpu=cc90,fastmath -Minfo=accel --version;"
                      "ferry-cc -fno-openmp -gpu=cc90 --offload-jobs=2 host_only.c")
@@ -237,6 +253,12 @@ class Messages(ShellTest):
                 ("-ta=radeon", "expected tesla"),
                 ("--ferry-code=sass", "cubin, ptx or both"),
                 ("--offload-jobs=0", "a positive number"),
+                ("-gpu=managed", "use -gpu=mem:unified"),
+                ("-gpu=mem:managed", "use -gpu=mem:unified"),
+                ("-gpu=mem:some", "mem:separate or mem:unified"),
+                ("-tp=zen2,zen3", "one processor"),
+                ("-cudalib=cublas,blas", "name the libraries.*cufft"),
+                ("-cuda", "build that with nvcc"),
                 ("-Minfo=vect", "choose accel"),
                 ("-static", "cannot be linked with -static"),
                 ("-acc=multicore", "expected -acc=gpu"),
@@ -256,11 +278,26 @@ class Messages(ShellTest):
             _, loop, serial, forked = report.split("ferry: ")
             self.assertIn("its loop is shared among all threads", loop)
             self.assertRegex(loop, r"sm_90: [1-9]\d+ registers, 0 bytes of spills, [1-9]\d+ bytes")
-            self.assertRegex(loop, r"implicitly copied in and out.*Table \(800 bytes\)")
+            self.assertRegex(loop, r"while a data construct maps it; .* out: .*Table \(800 bytes\)")
             self.assertIn("slow: it calls fibonacci(int), which was not inlined", loop)
             self.assertIn("one thread does all the work", serial)
             self.assertNotIn("Table", serial)
             self.assertIn("while the others wait", forked)
+
+    @needs_cuda
+    def test_a_link_reports_files_in_order_with_their_data(self):
+        self.quietly(f"ferry-c++ -O2 {GPU} -c regions.cpp; ferry-cc -O2 {GPU} -c locals.c")
+        report = self.quietly(f"ferry-c++ -O2 {GPU} -Minfo regions.o locals.o 2>&1")
+        self.assertEqual(re.findall(r"(?m)^ferry: (.*): target", report), [
+            "locals.c:4", "locals.c:13", "regions.cpp:19", "regions.cpp:23", "regions.cpp:26"])
+        self.assertIn("Table (800 bytes)", report)
+
+    @needs_cuda
+    def test_the_report_blames_only_the_programs_own_locals_and_calls(self):
+        report = self.quietly(f"ferry-cc -O2 {GPU} -Minfo -c locals.c 2>&1")
+        _, indexed, allocating = report.split("ferry: ")
+        self.assertRegex(indexed, r"slow: kept in memory .*: Counts \(256 bytes\)\n")
+        self.assertNotRegex(allocating, "kept in memory|it calls")
 
     @needs_cuda
     def test_the_report_shows_spills_and_survives_undefined_symbols(self):

@@ -1,5 +1,7 @@
 #include "compiler/nvptx/link/KernelReport.h"
 
+#include "compiler/ir/Variables.h"
+#include "compiler/lower/Runtime.h"
 #include "compiler/nvptx/link/DeviceCode.h"
 #include "compiler/nvptx/link/Registers.h"
 #include "compiler/plan/Description.h"
@@ -10,6 +12,8 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+
+#include <set>
 
 using namespace llvm;
 
@@ -22,18 +26,17 @@ void report(StringRef Kernel, RegionTopic Topic, const Twine &Text) {
   abi::reportRegion(Kernel, Topic, ((Topic == RegionTopic::Slowness ? "slow: " : "") + Text).str());
 }
 
-/// What Instruction costs, or nothing.
-std::string costOf(const Instruction &Step) {
-  const auto *Call = dyn_cast<CallBase>(&Step);
-  if (!Call || Call->isInlineAsm())
+/// What a call costs, or nothing. The program answers only for those in its own functions.
+std::string costOf(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  if (Callee && Callee->getName().contains("vprintf"))
+    return "it may print, so each launch ends with a wait for the driver";
+  if (Call.isInlineAsm() || Call.getFunction()->hasFnAttribute(RuntimeAttribute))
     return "";
-  const Function *Callee = Call->getCalledFunction();
   if (!Callee)
     return "it calls through a pointer, which prevents inlining";
-  if (Callee->getName().contains("vprintf"))
-    return "it may print, so each launch ends with a wait for the driver";
-  if (Callee->isIntrinsic() || Callee->getName().contains("ferry") ||
-      Callee->getName().starts_with("__"))
+  if (Callee->isIntrinsic() || Callee->hasFnAttribute(RuntimeAttribute) ||
+      Callee->getName().contains("ferry") || Callee->getName().starts_with("__"))
     return "";
   return "it calls " + demangle(Callee->getName()) + ", which was not inlined";
 }
@@ -43,13 +46,22 @@ void reportCosts(Function &Kernel) {
     return report(Kernel.getName(), RegionTopic::Slowness, "it is not optimised; compile with -O2");
   SetVector<Function *> Reached;
   Reached.insert(&Kernel);
+  SetVector<std::string, std::vector<std::string>, std::set<std::string>> InMemory;
   for (size_t I = 0; I < Reached.size(); ++I)
     for (Instruction &Step : instructions(Reached[I])) {
-      if (std::string Cost = costOf(Step); !Cost.empty())
+      if (auto *Local = dyn_cast<AllocaInst>(&Step); Local && !recordedName(*Local).empty())
+        InMemory.insert((recordedName(*Local) + " (" + Twine(sizeOf(*Local)) + " bytes)").str());
+      auto *Call = dyn_cast<CallBase>(&Step);
+      if (const std::string Cost = Call ? costOf(*Call) : ""; !Cost.empty())
         report(Kernel.getName(), RegionTopic::Slowness, Cost);
-      if (auto *Call = dyn_cast<CallBase>(&Step); Call && Call->getCalledFunction())
+      if (Call && Call->getCalledFunction())
         Reached.insert(Call->getCalledFunction());
     }
+  if (!InMemory.empty())
+    report(Kernel.getName(), RegionTopic::Slowness,
+           "kept in memory and not in registers, for a varying index or an address that a call is "
+           "given: " +
+               join(InMemory, ", "));
 }
 
 } // namespace
@@ -73,9 +85,6 @@ void reportResources(StringRef Log, StringRef Architecture) {
       report(Kernel, RegionTopic::Slowness,
              "registers spill to memory; split the region, or raise a maxregcount or lower a "
              "thread_limit");
-    else if (Stack)
-      report(Kernel, RegionTopic::Slowness,
-             "some private variables live in memory, such as arrays with a varying index");
     if (Registers > ManyRegisters)
       report(Kernel, RegionTopic::Slowness,
              "its registers leave room for under a quarter of the GPU's threads; split the region");
