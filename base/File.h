@@ -5,11 +5,23 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdint>
 #include <string_view>
+#include <sys/resource.h>
 #include <unistd.h>
 #include <utility>
 
 namespace ferry {
+
+/// Going past `ulimit -f` raises a signal that ends the program, so whoever writes in its process
+/// asks first. Sets errno if the answer is no.
+inline bool mayGrowFileTo(uint64_t Bytes) {
+  rlimit Limit{};
+  if (getrlimit(RLIMIT_FSIZE, &Limit) == 0 && Bytes <= Limit.rlim_cur)
+    return true;
+  errno = EFBIG;
+  return false;
+}
 
 /// Owns what `open` returned, which may be -1.
 class File {
@@ -30,6 +42,8 @@ public:
 
   /// On failure, errno says why.
   bool write(std::string_view Bytes) const {
+    if (!mayGrowFileTo(std::max<off_t>(lseek(Number, 0, SEEK_CUR), 0) + Bytes.size()))
+      return false;
     while (!Bytes.empty()) {
       ssize_t Written = ::write(Number, Bytes.data(), Bytes.size());
       if (Written < 0 && errno != EINTR)

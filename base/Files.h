@@ -4,6 +4,8 @@
 #ifndef FERRY_BASE_FILES_H
 #define FERRY_BASE_FILES_H
 
+#include "base/File.h"
+
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/FileSystem.h"
@@ -20,6 +22,8 @@ inline llvm::Expected<std::string> readWholeFile(const llvm::Twine &Path) {
 }
 
 inline llvm::Error writeWholeFile(const llvm::Twine &Path, llvm::StringRef Content) {
+  if (!mayGrowFileTo(Content.size()))
+    return llvm::createFileError(Path, llvm::errnoAsErrorCode());
   return llvm::writeToOutput(Path.str(), [&](llvm::raw_ostream &Stream) {
     Stream << Content;
     return llvm::Error::success();

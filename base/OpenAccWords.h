@@ -31,7 +31,8 @@ inline std::string inTermsOf(llvm::StringRef Construct, std::string Text) {
       {"'map(alloc: ...)'", "'create'"},
       {"map(s, ", "copy(s, "},
       {"with no map type", "in no data clause"},
-      {"'num_teams(1)'", "'num_gangs(1)'"},
+      {"'num_teams'", "'num_gangs'"},
+      {"'thread_limit'", "'vector_length'"},
       {"'nowait' with 'depend'", "'async'"},
       {"'nowait'", "'async'"}};
   for (const auto &[OpenMP, OpenAcc] : Phrases)

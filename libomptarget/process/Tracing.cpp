@@ -5,13 +5,17 @@
 #include "libomptarget/process/Process.h"
 #include "libomptarget/profile/Recorder.h"
 #include "libomptarget/trace/Catalogue.h"
+#include "libomptarget/trace/Ranges.h"
 #include "libomptarget/trace/views/Views.h"
 
 namespace ferry {
 namespace {
 
 /// Runs after the destructors of all that link against Ferry, and before libomp's.
-[[gnu::destructor]] void finishTracing() { trace::finish(trace::Ending::Exit); }
+[[gnu::destructor]] void finishTracing() {
+  trace::closeAllRanges();
+  trace::finish(trace::Ending::Exit);
+}
 
 const trace::Site *siteOf(const clang::Location *Where, const void *RegionId) {
   // Without -g, all constructs of a file share one location.
@@ -64,3 +68,12 @@ RoutineScope::RoutineScope(const Routine &Called) {
 } // namespace ferry
 
 FERRY_EXPORT void __tgt_set_info_flag(uint32_t Bits) { ferry::trace::setInfoBits(Bits); }
+
+// For standin/Nvtx.cpp.
+FERRY_EXPORT void *__tgt_ferry_open_range(const char *Name) {
+  ferry::startTracing();
+  return ferry::trace::openRange(Name);
+}
+FERRY_EXPORT void __tgt_ferry_close_range(void *Range) {
+  ferry::trace::closeRange(static_cast<ferry::trace::NamedRange *>(Range));
+}

@@ -11,6 +11,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <optional>
 
 namespace ferry::profile {
 
@@ -44,7 +45,9 @@ enum class RecordType : uint32_t {
   Total = 5,
   Kernel = 6,
   Symptom = 7,
-  Span = 8
+  Span = 8,
+  Ranges = 9,
+  Counters = 10
 };
 
 struct RecordHeader {
@@ -69,7 +72,9 @@ struct RunRecord {
   Nanoseconds Started = 0; ///< Since 1970.
   Nanoseconds Elapsed = 0;
   Ending End = Ending::Unknown;
-  uint64_t Status = 0; ///< The exit status, or the signal.
+  uint64_t Status = 0;           ///< The exit status, or the signal.
+  uint64_t EndedWithoutRoom = 0; ///< Whether no file could be written in the folder then.
+  uint64_t ReadsCounters = 0;    ///< Whether the command ran under ncu, which distorts its times.
 };
 
 /// One process. All other times in its file count from Started.
@@ -89,6 +94,7 @@ struct ProcessRecord {
   uint64_t IsDeep = 0;
   Nanoseconds Resolution = 0; ///< The longest that a merged span may be; 0 if none is merged.
   uint64_t Forgot = 0;        ///< Whether there were too many addresses to find all symptoms.
+  uint64_t DroppedRanges = 0; ///< Whether there were too many ranges to keep their work apart.
 };
 
 struct DeviceRecord {
@@ -125,14 +131,15 @@ enum class Activity : uint64_t {
   Fill = 16,
   Launch = 17,
   Wait = 18,
-  HostFallback = 19
+  HostFallback = 19,
+  Range = 20 ///< The program's own.
 };
 
 inline bool isStartup(Activity What) {
   return What >= Activity::Discovery && What <= Activity::EntriesInit;
 }
 
-/// All events of one activity, device, source line and name.
+/// All events of one activity, device, source line and name, in the same ranges.
 struct TotalRecord {
   static constexpr RecordType Type = RecordType::Total;
   Activity What = Activity::Unknown;
@@ -140,13 +147,21 @@ struct TotalRecord {
   Ref File = 0;
   Ref Function = 0;
   uint64_t Line = 0;
-  Ref Name = 0; ///< The variable, the kernel, or why the region fell back.
+  Ref Name = 0; ///< The variable, the kernel, the range, or why the region fell back.
   uint64_t Count = 0;
   uint64_t Bytes = 0;
   Nanoseconds HostTime = 0;
   Nanoseconds DeviceTime = 0;
   Nanoseconds Shortest = 0; ///< On the device, like Longest.
   Nanoseconds Longest = 0;
+  uint64_t IsNowait = 0; ///< Whether any of them was.
+};
+
+/// The program's ranges that were open for the events of a Total, if any were.
+struct RangesRecord {
+  static constexpr RecordType Type = RecordType::Ranges;
+  Ref Total = 0;
+  Ref Names = 0; ///< Each is followed by a newline.
 };
 
 /// More about the Total of a Launch. Figures are 0 where the device has none.
@@ -160,9 +175,39 @@ struct KernelRecord {
   uint64_t Registers = 0;
   uint64_t LocalBytes = 0;
   uint64_t SharedBytes = 0;
-  uint64_t OccupancySum = 0; ///< Over all launches, in units of OccupancyScale.
+  uint64_t OccupancySum = 0;   ///< Over all launches, in units of ShareScale.
+  uint64_t MostIterations = 0; ///< Of the loop that its teams share.
+  uint64_t AskedTeams = 0;     ///< The most that a clause asked for; 1 without a teams construct.
 };
-inline constexpr double OccupancyScale = 1e6;
+inline constexpr double ShareScale = 1e6;
+
+/// What keeps a multiprocessor from holding more of a kernel's threads.
+enum class Crowding : uint64_t {
+  Unknown = 0,
+  Nothing = 1,
+  Registers = 2,
+  SharedMemory = 3,
+  SmallTeams = 4
+};
+
+/// In a run's file: what the GPU counted in one launch. Rates are for a second. Shares are of the
+/// peak, in units of ShareScale.
+struct CountersRecord {
+  static constexpr RecordType Type = RecordType::Counters;
+  Ref Kernel = 0;
+  Nanoseconds Time = 0;
+  uint64_t ByteRate = 0, PeakByteRate = 0;     ///< Of the GPU's memory.
+  uint64_t SingleRate = 0, PeakSingleRate = 0; ///< Of floating-point operations, like the next.
+  uint64_t DoubleRate = 0, PeakDoubleRate = 0;
+  uint64_t ArithmeticShare = 0; ///< Of the busiest kind of unit.
+  uint64_t MemoryShare = 0;     ///< Of the busiest part, caches and shared memory included.
+  uint64_t OccupancyShare = 0, MostOccupancyShare = 0;
+  uint64_t GridShare = 0; ///< Of the teams that the GPU could hold at once.
+  Crowding Crowded = Crowding::Unknown;
+  uint64_t Accesses = 0;  ///< Of a warp to global memory.
+  uint64_t Sectors = 0;   ///< Of 32 bytes, that they touched.
+  uint64_t UsedBytes = 0; ///< Of those.
+};
 
 enum class Symptom : uint64_t {
   Unknown = 0,
@@ -199,15 +244,30 @@ enum class Lane : uint64_t {
   Kernel = 3,
   Upload = 4,
   Download = 5,
-  OtherCopy = 6
+  OtherCopy = 6,
+  // Of a depth of nesting.
+  Range = 7
 };
+
+inline std::optional<Lane> deviceLaneOf(Activity What) {
+  switch (What) {
+    // clang-format off
+  case Activity::Launch:     return Lane::Kernel;
+  case Activity::Upload:     return Lane::Upload;
+  case Activity::Download:   return Lane::Download;
+  case Activity::DeviceCopy:
+  case Activity::Fill:       return Lane::OtherCopy;
+  default:                   return std::nullopt;
+    // clang-format on
+  }
+}
 
 /// A bar of the timeline: one event, or several neighbours merged.
 struct SpanRecord {
   static constexpr RecordType Type = RecordType::Span;
   Ref Total = 0; ///< None if the events differ.
   Lane Where = Lane::Unknown;
-  uint64_t Owner = 0; ///< The number of the thread or device.
+  uint64_t Owner = 0; ///< The number of the thread, device or depth.
   Nanoseconds Begin = 0;
   Nanoseconds End = 0;
   Nanoseconds Busy = 0; ///< The sum of the events' lengths.

@@ -1,5 +1,7 @@
 #include "libomptarget/profile/RecordFile.h"
 
+#include "base/File.h"
+
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/xxhash.h"
@@ -9,7 +11,6 @@
 #include <fcntl.h>
 #include <mutex>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 namespace ferry::profile {
@@ -31,15 +32,9 @@ void *mapPrivately(void *Address) {
               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (Address ? MAP_FIXED : 0), -1, 0);
 }
 
-/// Going past `ulimit -f` would raise a signal that ends the program.
-bool mayGrowTo(size_t Size) {
-  rlimit Limit{};
-  return Size <= LargestFile && getrlimit(RLIMIT_FSIZE, &Limit) == 0 && Size <= Limit.rlim_cur;
-}
-
 /// Returns an errno value, or 0.
 int mapStep(const std::string &Path, char *Base, size_t Offset) {
-  if (!mayGrowTo(Offset + Step))
+  if (Offset + Step > LargestFile || !mayGrowFileTo(Offset + Step))
     return EFBIG;
   const int File = open(Path.c_str(), O_RDWR | O_CLOEXEC);
   if (File < 0)
@@ -69,7 +64,7 @@ llvm::ErrorOr<std::unique_ptr<RecordFile>> RecordFile::create(std::string Path) 
   Made->guardAgainstBusErrors();
   Made->grow();
   if (Made->failure()) {
-    unlink(Made->Path.c_str());
+    std::ignore = truncate(Made->Path.c_str(), 0);
     return Made->failure();
   }
   Made->header() = {.Length = Made->Length};

@@ -22,7 +22,8 @@ namespace ferry::profile {
 /// says why. The file keeps no descriptor, which the program might close. Calls are not concurrent.
 class RecordFile {
 public:
-  /// Fails with std::errc::file_exists rather than replace a file. Path is absolute.
+  /// Fails with std::errc::file_exists rather than replace a file. Path is absolute. Where there is
+  /// no room, the file stays empty, which tells the report so.
   static llvm::ErrorOr<std::unique_ptr<RecordFile>> create(std::string Path);
   ~RecordFile();
 

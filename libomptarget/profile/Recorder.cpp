@@ -49,20 +49,8 @@ std::optional<Activity> activityOf(const Event &Done) {
   case Kind::Launch:       return Activity::Launch;
   case Kind::Wait:         return Activity::Wait;
   case Kind::HostFallback: return Activity::HostFallback;
+  case Kind::Range:        return Activity::Range;
   default:                 return std::nullopt;
-    // clang-format on
-  }
-}
-
-std::optional<Lane> deviceLaneOf(Activity What) {
-  switch (What) {
-    // clang-format off
-  case Activity::Launch:     return Lane::Kernel;
-  case Activity::Upload:     return Lane::Upload;
-  case Activity::Download:   return Lane::Download;
-  case Activity::DeviceCopy:
-  case Activity::Fill:       return Lane::OtherCopy;
-  default:                   return std::nullopt;
     // clang-format on
   }
 }
@@ -139,9 +127,12 @@ private:
     const TotalRecord &Row = Sums.add(What, Done);
     Data.observe(Done, Row);
     Process.Forgot = Data.hasForgotten();
+    Process.DroppedRanges = Sums.hasDroppedRanges();
     if (const std::optional<Lane> Where = deviceLaneOf(What); Where && !Done.IsCarried)
       addDeviceWork(*Where, Done, Row);
-    if (isStartup(What))
+    if (What == Activity::Range)
+      addBar(Row, Lane::Range, Done.Queue, sinceStart(Done.OnHost));
+    else if (isStartup(What))
       addHostWork(Lane::Startup, Done, Row);
     else if (Done.ConstructId == Done.Id || Done.ConstructId == 0)
       addHostWork(Lane::Construct, Done, Row);

@@ -21,7 +21,9 @@ void addLaunch(KernelRecord &Kernel, const trace::Event &Event, bool IsFirst) {
   const GridSize Grid = gridOf(Event);
   widen(Kernel.FewestTeams, Kernel.MostTeams, Grid.Teams, IsFirst);
   widen(Kernel.FewestThreads, Kernel.MostThreads, Grid.Threads, IsFirst);
-  Kernel.OccupancySum += std::lround(Event.Launch.Occupancy * OccupancyScale);
+  Kernel.OccupancySum += std::lround(Event.Launch.Occupancy * ShareScale);
+  Kernel.AskedTeams = std::max<uint64_t>(Kernel.AskedTeams, Event.Launch.RequestedTeams);
+  Kernel.MostIterations = std::max(Kernel.MostIterations, Event.Launch.TripCount);
   if (const trace::KernelFacts *Facts = Event.Launch.Kernel) {
     Kernel.Registers = Facts->Registers;
     Kernel.LocalBytes = Facts->LocalBytes;
@@ -50,6 +52,7 @@ const TotalRecord &Totals::add(Activity What, const trace::Event &Event) {
   if (Kernel)
     addLaunch(*Kernel, Event, IsFirst);
   widen(Total->Shortest, Total->Longest, Event.OnDevice.length(), IsFirst);
+  Total->IsNowait |= Event.IsNowait;
   Total->Count += 1;
   Total->Bytes += Event.Bytes;
   Total->HostTime += Event.OnHost.length();
@@ -59,14 +62,26 @@ const TotalRecord &Totals::add(Activity What, const trace::Event &Event) {
 
 Totals::Row &Totals::rowFor(Activity What, const trace::Event &Event) {
   const void *Subject = Event.Launch.Kernel;
-  const Key Own{static_cast<uint32_t>(What), Event.Device, Event.Where,
-                Subject ? Subject : Event.Name};
+  Key Own{static_cast<uint32_t>(What), Event.Device, Event.Where, Subject ? Subject : Event.Name,
+          Event.Ranges};
   if (auto Found = Rows.find(Own); Found != Rows.end())
     return Found->second;
-  if (Rows.size() < MostRows)
-    return Rows[Own] = addRow(What, Event, Event.Where, nameOf(Event));
+  // Lines matter more than ranges, and keep half of the rows.
+  auto &Ranges = std::get<const trace::Label *>(Own);
+  if (Ranges && (Ranges->Text.empty() || Rows.size() >= MostRows / 2)) {
+    HasDroppedRanges = true;
+    Ranges = nullptr;
+    if (auto Found = Rows.find(Own); Found != Rows.end())
+      return Found->second;
+  }
+  if (Rows.size() < MostRows) {
+    const Row Added = addRow(What, Event, Event.Where, nameOf(Event));
+    if (Ranges)
+      File.add(RangesRecord{File.refOf(Added.Total), File.text(Ranges->Text)});
+    return Rows[Own] = Added;
+  }
 
-  Row &Others = Rows[{static_cast<uint32_t>(What), Event.Device, nullptr, this}];
+  Row &Others = Rows[{static_cast<uint32_t>(What), Event.Device, nullptr, this, nullptr}];
   if (!Others.Total)
     Others = addRow(What, Event, nullptr, "(all others)");
   return Others;

@@ -1,5 +1,5 @@
 /// \file
-/// The exact sums of a profile, by activity, device, source line and name.
+/// The exact sums of a profile, by activity, device, source line, name and ranges.
 #ifndef FERRY_PROFILE_TOTALS_H
 #define FERRY_PROFILE_TOTALS_H
 
@@ -26,19 +26,22 @@ public:
   /// Counts one event there.
   void note(const TotalRecord &Row, Symptom What, uint64_t Bytes, Nanoseconds Time);
 
+  bool hasDroppedRanges() const { return HasDroppedRanges; }
+
 private:
   struct Row {
     TotalRecord *Total = nullptr;
     KernelRecord *Kernel = nullptr;
   };
-  /// The activity, the device, the site, and the label or kernel.
-  using Key = std::tuple<uint32_t, const void *, const void *, const void *>;
+  /// The activity, the device, the site, the label or kernel, and the ranges.
+  using Key = std::tuple<uint32_t, const void *, const void *, const void *, const trace::Label *>;
 
   Row &rowFor(Activity What, const trace::Event &Event);
   Row addRow(Activity What, const trace::Event &Event, const trace::Site *Where,
              llvm::StringRef Name);
 
   RecordFile &File;
+  bool HasDroppedRanges = false;
   llvm::DenseMap<Key, Row> Rows;
   llvm::DenseMap<std::pair<const TotalRecord *, uint32_t>, SymptomRecord *> Symptoms;
 };

@@ -73,12 +73,14 @@ enum class Kind : uint8_t {
   Fill,
   Associate,
   Disassociate,
-  Launch,      ///< On the host it lasts until the kernel is over, unless it IsChained.
-  Wait,        ///< For kernels: inside their Launch, or after a chain of them.
-  HostFallback ///< An instant: a region that was meant for a device. Name says why. Device may be
-               ///< null.
+  Launch,       ///< On the host it lasts until the kernel is over, unless it IsChained.
+  Wait,         ///< For kernels: inside their Launch, or after a chain of them.
+  HostFallback, ///< An instant: a region that was meant for a device. Name says why. Device may be
+                ///< null.
+
+  Range ///< The program's own, by Name. Only ever recorded, with its depth for a Queue.
 };
-inline constexpr unsigned KindCount = static_cast<unsigned>(Kind::HostFallback) + 1;
+inline constexpr unsigned KindCount = static_cast<unsigned>(Kind::Range) + 1;
 
 /// Nanoseconds on CLOCK_MONOTONIC.
 struct Interval {
@@ -120,6 +122,7 @@ struct Event {
   const Site *Where = nullptr;       ///< Null outside any construct or routine.
   const void *CodeAddress = nullptr; ///< Where the call into Ferry returns to.
   const Label *Name = nullptr;       ///< The item as its clause spells it. Null if unknown.
+  const Label *Ranges = nullptr;     ///< What openRanges gave when its construct began.
 
   uintptr_t HostAddress = 0; ///< 0 for omp_target_alloc and omp_target_free.
   uintptr_t DeviceAddress = 0;

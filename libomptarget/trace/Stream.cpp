@@ -1,6 +1,7 @@
 #include "libomptarget/trace/Stream.h"
 
 #include "libomptarget/trace/Lane.h"
+#include "libomptarget/trace/Ranges.h"
 #include "libomptarget/trace/Sinks.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -78,6 +79,7 @@ Event makeEvent(Kind What, const DeviceFacts *Device) {
     Made.Where = Within->Where;
     Made.CodeAddress = Within->CodeAddress;
   }
+  Made.Ranges = Made.ConstructId ? Innermost->Ranges : openRanges();
   return Made;
 }
 
@@ -107,6 +109,8 @@ void mark(Event Instant) {
   beginUntimed(Instant);
   endUntimed(Instant);
 }
+
+void recordOnly(const Event &Done) { submit(Done, {}); }
 
 void list(Listing What, std::span<const Item> Items) {
   if (Innermost)

@@ -61,6 +61,8 @@ void beginUntimed(const Event &Work);
 void endUntimed(const Event &Work);
 /// For something that takes no time.
 void mark(Event Instant);
+/// For what is no work of Ferry's: sinks hear of no begin and no end.
+void recordOnly(const Event &Done);
 
 /// Lists items of the innermost scope, which is a construct.
 void list(Listing What, std::span<const Item> Items);

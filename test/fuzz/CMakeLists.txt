@@ -55,7 +55,7 @@ ferry_add_fuzzer(settings 5000 test/fuzz/Settings libomptarget/runtime/DeviceCho
   libomptarget/runtime/DeviceTraits base/OneApiSelector libomptarget/support/Rank
   libomptarget/support/SettingKinds libomptarget/support/Settings base/DiskCache)
 ferry_add_fuzzer(profiles 2000 test/fuzz/Profiles libomptarget/profile/Timeline
-  tools/report/Findings tools/report/Json tools/report/LineFindings tools/report/Page
-  tools/report/Part tools/report/Profile tools/report/RunFindings tools/report/Sources
-  tools/report/Summary tools/report/Words)
+  tools/report/Findings tools/report/Json tools/report/KernelLimit tools/report/LineFindings
+  tools/report/Page tools/report/Part tools/report/Profile tools/report/RunFindings
+  tools/report/Sources tools/report/Summary tools/report/Words)
 ferry_add_fuzzer(cache 2000 test/fuzz/Cache base/CacheFolder base/DiskCache)

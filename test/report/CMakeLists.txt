@@ -12,7 +12,7 @@ endif()
 add_test(NAME report.programs COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/support.py)
 set_tests_properties(report.programs PROPERTIES
   ENVIRONMENT "${Environment}" FIXTURES_SETUP ProfiledPrograms)
-foreach(Group commands findings page)
+foreach(Group commands findings kernels page parts)
   add_test(NAME report.${Group}
            COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${Group}_test.py)
   set_tests_properties(report.${Group} PROPERTIES

@@ -144,11 +144,6 @@ class Endings(ProfileTest):
 
 
 class BadInput(ProfileTest):
-    def assertRefused(self, script, message, status=1):
-        result = self.shell(script, status)
-        self.assertEqual(result.stdout, "")
-        self.assertRegex(result.stderr, rf"\Aferry: error: .*{message}.*\n\Z")
-
     def test_wrong_arguments(self):
         for script, message in [("run", "no command"), ("run --out", "needs a folder"),
                                 ("run --out -- true", "needs a folder"),
@@ -184,6 +179,19 @@ class BadInput(ProfileTest):
         self.assertIn("could not grow", report["partial_reasons"][0])
         self.assertTrue(0 < report["totals"]["kernels"]["count"] < 10000)
 
+    def test_a_process_without_room_is_not_taken_for_one_that_did_not_offload(self):
+        self.profile("bash -c 'ulimit -f 63; cases known'")
+        self.assertRegex(self.summary, "PARTIAL +1 process used Ferry and could record nothing")
+        self.assertNotIn("nothing was offloaded", self.summary)
+        self.assertTrue(self.report()["partial"])
+
+    def test_a_limit_on_files_ends_only_the_trace(self):
+        run = self.shell("ulimit -f 200; LIBOMPTARGET_PROFILE=trace.json cases manyLaunches")
+        self.assertEqual(run.stdout, "10000\n")
+        self.assertRegex(run.stderr, r"\Aferry: warning: the trace .* incomplete: File too large")
+        self.assertGreater(len(json.loads((self.folder / "trace.json").read_text())["traceEvents"]),
+                           100)
+
     def test_a_page_that_cannot_be_written_still_gives_the_summary(self):
         self.shell("ferry run --out out -- cases known; mkdir -p out/report.html/taken")
         result = self.shell("ferry report out", status=1)
@@ -194,7 +202,7 @@ class BadInput(ProfileTest):
         self.profile("cases known")
         [part] = self.folder.glob("out/process.*")
         whole = part.read_bytes()
-        for content, message in [(whole[:-8], "cut short"), (b"", "damaged"), (b"text", "damaged"),
+        for content, message in [(whole[:-8], "cut short"), (b"text", "damaged"),
                                  (whole[:-1] + b"\xff", "checksum"),
                                  (whole[:8] + struct.pack("<Q", 2) + whole[16:], "newer Ferry")]:
             part.write_bytes(content)

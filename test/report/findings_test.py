@@ -1,7 +1,7 @@
 """Each finding has a program that triggers it, and a mended twin that does not."""
 import unittest
 
-from support import MPIRUN, ProfileTest, needs_cuda, needs_mpi
+from support import HERE, MPIRUN, ProfileTest, needs_cuda, needs_mpi
 
 ARRAY_BYTES = 8192
 
@@ -12,11 +12,12 @@ def of_kind(report, kind):
 
 class FindingTest(ProfileTest):
     def found(self, kind, command, **how):
-        """The one finding of this kind. The summary names it, if it is among the worst."""
+        """The one finding of this kind. The summary names it, if it matters and ranks high."""
         findings = of_kind(self.profile(command, **how), kind)
         self.assertEqual(len(findings), 1, self.summary)
-        self.assertIn(findings[0]["title"] if findings[0]["problem"] <= 3 else "smaller problem",
-                      self.summary)
+        if findings[0]["matters"]:
+            self.assertIn(findings[0]["title"] if findings[0]["problem"] <= 3
+                          else "smaller problem", self.summary)
         self.assertTrue(findings[0]["advice"])
         return findings[0]
 
@@ -52,7 +53,7 @@ class Data(FindingTest):
         self.check("round-trip", "sentBack", ["Out"], 4, blamed="accumulate", options="--deep")
 
     def test_contents_are_compared_only_on_request(self):
-        self.assertAbsent("duplicate-transfer", "cases sentAgain")
+        self.assertAbsent("duplicate-transfer", "cases manyLaunches")
         self.assertIn("ferry run --deep", self.summary)
 
     def test_repeated_mapping(self):
@@ -105,6 +106,45 @@ class Kernels(FindingTest):
         self.assertEqual((finding["problem"], finding["count"]), (1, 1))
         self.assertIn("AT serial", finding["source"][0])
         self.assertAbsent("host-fallback", "gpus serial", FAKE_CUDA_DEVICES="sm_90")
+
+
+class Advice(FindingTest):
+    def test_the_summary_leads_with_the_time_and_leaves_out_trifles(self):
+        report = self.profile("cases mostlyKernels")
+        self.assertRegex(self.summary, r"Elapsed.*\n  Spent in   kernels \d+%")
+        self.assertAlmostEqual(sum(report["spent"].values()), 1)
+        costliest = report["kernels"][0]
+        self.assertEqual(costliest["function"], "mostlyKernels")
+        self.assertRegex(self.summary, rf"costliest kernels.*\n.* ms +\d+%  .*cases.c:"
+                                       rf"{costliest['line']} in\s+mostlyKernels,\s+1\s+launch")
+        [trifle] = of_kind(report, "repeated-allocation")
+        self.assertFalse(trifle["matters"])
+        self.assertNotIn(trifle["title"], self.summary)
+
+    def test_nowait_is_advised_only_where_it_is_missing(self):
+        self.assertIn("nowait", self.found("idle-device", "cases hostBetween")["advice"])
+        self.assertNotIn("nowait", self.found("idle-device", "cases deferredBetween")["advice"])
+
+    def test_an_update_is_not_told_to_use_a_data_construct(self):
+        advice = self.found("duplicate-transfer", "cases sentAgain", options="--deep")["advice"]
+        self.assertNotIn("target data", advice)
+        advice = self.found("duplicate-transfer", "cases known", options="--deep")["advice"]
+        self.assertIn("target data", advice)
+
+    def test_a_shared_loop_is_not_told_to_be_shared(self):
+        advice = self.found("one-team", "cases oneTeam")["advice"]
+        self.assertRegex(advice, "^Drop the clause that asks for one team")
+
+    def test_a_templates_kernel_is_shown_at_the_call(self):
+        lines = (HERE / "inputs/library.cpp").read_text().splitlines()
+        titles = {}
+        for kernel in self.profile("library")["kernels"]:
+            mark = lines[kernel["line"] - 1].partition("// AT ")[2]
+            titles[mark if kernel["file"].endswith("library.cpp") else ""] = kernel["title"]
+        self.assertRegex(titles.pop("lambda"), r":\d+ in main, as Loop<lambda, …>::run$")
+        self.assertRegex(titles.pop("functor"), r" in main, as Loop<Scale<…>, …>::run$")
+        self.assertRegex(titles.pop(""), r"library.h:\d+ in Loop<Twice, …>::run$")
+        self.assertEqual(titles, {})
 
 
 class WholeRun(FindingTest):

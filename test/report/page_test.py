@@ -4,7 +4,7 @@ import shutil
 import unittest
 
 from browser import CHROMIUM, Browser
-from support import HERE, ProfileTest
+from support import HERE, ProfileTest, needs_cuda, under_ncu
 
 
 @unittest.skipUnless(CHROMIUM, "Chromium is not installed")
@@ -98,6 +98,24 @@ class Page(ProfileTest):
         self.open()
         self.assertIn("was thinned", self.text("#timeline"))
         self.assertIn("10,000 launches", self.text(".tiles"))
+
+    @needs_cuda
+    def test_counters_give_a_roofline(self):
+        self.profile("gpus parallel", **under_ncu({}))
+        self.open()
+        self.assertRegex(self.text("#limits"), "double: 32.0 Tflop/s.*bandwidth 80%.*fewer bytes")
+        [[left, top]] = self.each("circle", "[e.cx.baseVal.value, e.cy.baseVal.value]")
+        # At 80% of the bandwidth, it lies just under the slope.
+        for height, is_on_roof in (top - 7, True), (top - 30, False):
+            self.assertEqual(self.each(".roof", "(e.style.strokeWidth = 8, e.isPointInStroke("
+                                       f"new DOMPoint({left}, {height})))")[0], is_on_roof)
+
+    @needs_cuda
+    def test_ranges_have_a_table_and_a_track(self):
+        self.profile("phases")
+        self.open()
+        self.assertIn("Solve <1>", self.text("#ranges"))
+        self.assertIn("Ranges", self.text("#timeline .legend"))
 
     def test_an_empty_profile_says_why(self):
         self.profile("true")

@@ -15,6 +15,7 @@ HERE = Path(__file__).resolve().parent
 PREFIX = Path(os.environ["TEST_PREFIX"])
 PROGRAMS = Path(os.environ["TEST_PROGRAMS"])
 FAKE_DRIVER = os.environ.get("TEST_FAKE_DRIVER", "")
+TOOLKIT = (PREFIX / "cuda-toolkit.txt").read_text()
 
 # Ranks stay on this machine, and talk only through loopback and shared memory.
 MPIRUN = ("mpirun --host localhost:4 --oversubscribe --bind-to none --mca btl self,vader "
@@ -22,6 +23,22 @@ MPIRUN = ("mpirun --host localhost:4 --oversubscribe --bind-to none --mca btl se
 
 needs_cuda = unittest.skipUnless(FAKE_DRIVER, "Ferry was built without a CUDA toolkit")
 needs_mpi = unittest.skipUnless(shutil.which("mpirun"), "Open MPI is not installed")
+
+
+# A kernel that streams at 80% of 4 TB/s, by parts of the names of ncu's metrics.
+STREAMING = {"time_duration": 1_000_000, "dram__bytes.sum.per": 3.2e12, "dram__bytes.sum.peak": 1000,
+             "dram__cycles": 4e9, "sm__cycles": 2e9, "op_dfma_pred_on.sum.per": 100,
+             "op_dfma_pred_on.sum.peak": 8000, "op_ffma_pred_on.sum.peak": 16000, "issue": 10,
+             "memory_throughput": 80, "warps_active": 90, "maximum_warps": 100, "waves": 12,
+             "limit_warps": 8, "occupancy_limit": 16, "t_requests": 6.25e6, "t_sectors": 5e7,
+             "per_sector": 32}
+
+
+def under_ncu(given):
+    """The arguments of ProfileTest.profile for a run on the fake GPU with these counters."""
+    return {"launcher": f"PATH='{HERE}/inputs/bin':$PATH", "options": "--kernels",
+            "FAKE_CUDA_DEVICES": "sm_90",
+            "FAKE_NCU": given if isinstance(given, str) else json.dumps({**STREAMING, **given})}
 
 
 def environment(**more):
@@ -46,6 +63,11 @@ class ProfileTest(unittest.TestCase):
     def report(self, folder="out"):
         return json.loads(self.shell(f"ferry report {folder} --json").stdout)
 
+    def assertRefused(self, script, message, status=1, **settings):
+        result = self.shell(script, status, **settings)
+        self.assertEqual(result.stdout, "")
+        self.assertRegex(result.stderr, rf"\Aferry: error: .*{message}.*\n\Z")
+
     def profile(self, command, launcher="", options="", status=0, **settings):
         """Records a fresh profile in "out", and returns its JSON."""
         shutil.rmtree(self.folder / "out", ignore_errors=True)
@@ -58,13 +80,15 @@ def build_programs():
     cpu = "-fopenmp-targets=x86_64-pc-linux-gnu"
     builds = {"cases": ["ferry-cc", cpu, "cases.c"],
               "slow-table": ["ferry-c++", cpu, "table.cpp"],
-              "quick-table": ["ferry-c++", cpu, "-DMENDED", "table.cpp"]}
+              "quick-table": ["ferry-c++", cpu, "-DMENDED", "table.cpp"],
+              "library": ["ferry-c++", cpu, "library.cpp"]}
     if FAKE_DRIVER:
         builds["gpus"] = ["ferry-cc", "--offload-arch=sm_90", "gpus.c"]
+        builds["phases"] = ["ferry-cc", cpu, "-cudalib=nvtx3", "phases.c"]
     PROGRAMS.mkdir(exist_ok=True)
     for name, (*command, source) in builds.items():
         subprocess.run([*command, "-O1", HERE / "inputs" / source, "-o", PROGRAMS / name],
-                       env=environment(), check=True)
+                       env=environment(CUDA_HOME=TOOLKIT), check=True)
 
 
 if __name__ == "__main__":

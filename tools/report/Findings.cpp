@@ -16,7 +16,10 @@ static Nanoseconds longestLifetime(const Profile &Whole) {
 std::vector<Problem> findProblems(const Profile &Whole) {
   std::vector<Finding> Found;
   findAtLines(Whole, Found);
-  findInRun(Whole, Found);
+  if (Whole.Scope.empty())
+    findInRun(Whole, Found);
+  if (readsCounters(Whole))
+    std::erase_if(Found, [](const Finding &Each) { return Each.AtStake.has_value(); });
 
   const double Lifetime = longestLifetime(Whole);
   const std::optional<Balance> Ranks = balanceOf(Whole);

@@ -7,6 +7,9 @@
 
 namespace ferry::report {
 
+/// Of the run. What takes less is not worth a user's attention.
+inline constexpr double LeastShare = 0.01;
+
 struct Finding {
   const char *Kind = nullptr; ///< For scripts.
   std::string Title, Detail, Advice;
@@ -17,6 +20,8 @@ struct Finding {
   /// The most that the change can save, for the average rank. Empty if it was not measured.
   std::optional<Nanoseconds> AtStake;
   double Share = 0; ///< Of the run.
+
+  bool matters() const { return !AtStake || Share >= LeastShare; }
 };
 
 /// Findings at one source line, which one change often mends together. The worst is first.

@@ -1,4 +1,4 @@
-#include "tools/report/Sources.h"
+#include "tools/report/KernelLimit.h"
 #include "tools/report/Views.h"
 #include "tools/report/Words.h"
 
@@ -22,6 +22,7 @@ Object describe(const Location &Where, Object Rest) {
   Rest["file"] = Where.File.empty() ? Value(nullptr) : Value(Where.File);
   Rest["function"] = Where.Function.empty() ? Value(nullptr) : Value(Where.Function);
   Rest["line"] = known(Where.Line);
+  Rest["place"] = nameOf(Where);
   return Rest;
 }
 
@@ -49,9 +50,28 @@ Object describe(const Row &Each) {
   return describe(Each.Where, std::move(Result));
 }
 
+Value describe(const Row &Kernel, const profile::CountersRecord *Counted, Sources &Code) {
+  if (!Counted)
+    return nullptr;
+  const KernelLimit Limit = judgeKernel(Kernel, *Counted, Code);
+  return Object{{"limit", Limit.Kind},
+                {"detail", Limit.Detail},
+                {"advice", Limit.Advice},
+                {"bandwidth", Limit.Bandwidth},
+                {"arithmetic", Limit.Arithmetic},
+                {"occupancy", Limit.Occupancy},
+                {"bytes_per_second", Counted->ByteRate},
+                {"peak_bytes_per_second", Counted->PeakByteRate},
+                {"single_flops", Counted->SingleRate},
+                {"peak_single_flops", Counted->PeakSingleRate},
+                {"double_flops", Counted->DoubleRate},
+                {"peak_double_flops", Counted->PeakDoubleRate}};
+}
+
 Object describeKernel(const Row &Each) {
   const profile::KernelRecord &Kernel = Each.Kernel;
   Object Result = describe(Each);
+  Result["title"] = titleOf(Each);
   Result["shortest_ns"] = Each.Sums.Shortest;
   Result["longest_ns"] = Each.Sums.Longest;
   Result["min_teams"] = known(Kernel.FewestTeams);
@@ -62,7 +82,7 @@ Object describeKernel(const Row &Each) {
   Result["local_bytes"] = Kernel.LocalBytes;
   Result["shared_bytes"] = Kernel.SharedBytes;
   Result["occupancy"] = Kernel.OccupancySum
-                            ? Value(Kernel.OccupancySum / profile::OccupancyScale / Each.Sums.Count)
+                            ? Value(Kernel.OccupancySum / profile::ShareScale / Each.Sums.Count)
                             : Value(nullptr);
   return Result;
 }
@@ -114,6 +134,7 @@ Object describe(const Finding &Each, size_t ProblemNumber, Sources &Code) {
                                      {"bytes", Each.Bytes},
                                      {"at_stake_ns", Each.AtStake},
                                      {"share", Each.Share},
+                                     {"matters", Each.matters()},
                                      {"source", Quoted.Lines},
                                      {"source_changed", Quoted.IsNewerThanRun}});
 }
@@ -164,7 +185,12 @@ void addLists(const Profile &Whole, Lists Out) {
   auto RowsOf = [&](llvm::ArrayRef<Activity> Which) { return mergeRows(Whole.Processes, Which); };
   using enum Activity;
   Out.add("processes", Whole.Processes, Plainly);
-  Out.add("kernels", RowsOf(Launch), describeKernel);
+  Out.add("kernels", RowsOf(Launch), [&](const Row &Each) {
+    Object Result = describeKernel(Each);
+    Result["counters"] = describe(Each, countersOf(Whole, Each.Name), Code);
+    return Result;
+  });
+  Out.add("ranges", RowsOf(Range), Plainly);
   Out.add("transfers", RowsOf({Upload, Download, DeviceCopy, Fill}), describeTransfer);
   Out.add("allocations", RowsOf(Allocate), Plainly);
   Out.add("constructs", RowsOf({Region, EnterData, ExitData, Update}), Plainly);
@@ -177,6 +203,8 @@ Object describeProfile(const Profile &Whole, size_t MostRows) {
   const std::vector<std::string> Reasons = whyPartial(Whole);
   const bool Forgot =
       llvm::any_of(Whole.Processes, [](const Process &Each) { return Each.Facts.Forgot; });
+  const TimeSplit Split = splitTime(Whole);
+  const std::string Caveat = caveatOf(Whole);
   Object Result{{"version", JsonVersion},
                 {"command", commandOf(Whole)},
                 {"started", startOf(Whole) / 1'000'000'000},
@@ -184,6 +212,13 @@ Object describeProfile(const Profile &Whole, size_t MostRows) {
                 {"exit_status", exitStatusOf(Whole)},
                 {"partial", !Reasons.empty()},
                 {"partial_reasons", Reasons},
+                {"lacked_room", lackedRoom(Whole)},
+                {"scope", Whole.Scope.empty() ? Value(nullptr) : Value(Whole.Scope)},
+                {"caveat", Caveat.empty() ? Value(nullptr) : Value(Caveat)},
+                {"spent", Object{{"kernels", Split.Kernels},
+                                 {"copies", Split.Copies},
+                                 {"startup", Split.Startup},
+                                 {"host", Split.Host}}},
                 {"deep", isDeep(Whole)},
                 {"all_data_followed", !Forgot},
                 {"events", Whole.Events},

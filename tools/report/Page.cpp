@@ -83,7 +83,11 @@ Object describeTimeline(const Profile &Whole) {
     Nanoseconds Resolution = Each.Facts.Resolution;
     profile::thinSpans(Spans, MostSpans / Shown.size(), Resolution);
     Coarsest = std::max(Coarsest, Resolution);
+    Nanoseconds End = Each.Facts.Elapsed; // Which is less in a narrowed profile.
+    for (const SpanRecord &Span : Spans)
+      End = std::max(End, Span.End);
     Processes.push_back(Object{{"offset_ns", Each.Facts.Started - Origin},
+                               {"length_ns", End},
                                {"lanes", describeLanes(Each, std::move(Spans), Names)}});
   }
   return Object{

@@ -113,6 +113,10 @@ private:
       return take(decode<SymptomRecord>(Bytes));
     case RecordType::Span:
       return take(decode<SpanRecord>(Bytes));
+    case RecordType::Ranges:
+      return take(decode<RangesRecord>(Bytes));
+    case RecordType::Counters:
+      return take(decode<CountersRecord>(Bytes));
     default:
       return; // Of a later Ferry.
     }
@@ -140,9 +144,17 @@ private:
     if (Row *Owner = row(Seen.Total))
       Owner->Symptoms.push_back(Seen);
   }
+  void take(const RangesRecord &Open) {
+    if (Row *Owner = row(Open.Total))
+      Owner->Ranges = text(Open.Names);
+  }
+  void take(const CountersRecord &Counted) {
+    if (Result.OfRun)
+      Result.OfRun->Counters[text(Counted.Kernel)] = Counted;
+  }
   void take(const SpanRecord &Span) {
     if (Span.Count != 0 && Span.Begin <= Span.End && Span.Where >= Lane::Construct &&
-        Span.Where <= Lane::OtherCopy && Span.Owner <= INT32_MAX)
+        Span.Where <= Lane::Range && Span.Owner <= INT32_MAX)
       Own.Spans.push_back(Span);
   }
 
@@ -182,6 +194,8 @@ llvm::Expected<Part> parseFile(const std::string &Path) {
   // A pipe or a device might never end.
   if (!fs::is_regular_file(Status))
     return makeError("it is not a regular file; move it out of the folder");
+  if (Status.getSize() == 0)
+    return Part{.IsEmpty = true};
   if (Status.getSize() > LargestPart)
     return damaged("it has more than " + formatBytes(LargestPart));
   auto Buffer = llvm::MemoryBuffer::getFile(Path, /*IsText=*/false,

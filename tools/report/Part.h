@@ -7,6 +7,7 @@
 
 #include "llvm/Support/Error.h"
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,6 +37,7 @@ struct Row {
   std::string Name;
   profile::KernelRecord Kernel;
   std::vector<profile::SymptomRecord> Symptoms;
+  std::string Ranges; ///< See RangesRecord.
 
   /// What the program paid: the longer of the host's time and the device's.
   Nanoseconds cost() const { return std::max(Sums.HostTime, Sums.DeviceTime); }
@@ -59,12 +61,14 @@ struct Process {
 struct Run {
   profile::RunRecord Facts;
   std::string Command;
+  std::map<std::string, profile::CountersRecord> Counters; ///< By kernel.
 };
 
 /// Both are empty if the file's writer died before its first record.
 struct Part {
   std::optional<Run> OfRun;
   std::optional<Process> OfProcess;
+  bool IsEmpty = false; ///< Its writer found no room at all.
 };
 
 /// What one file may hold: more than the recorder ever writes.

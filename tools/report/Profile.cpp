@@ -75,12 +75,32 @@ void mergeInto(Row &Into, const Row &Next) {
   Into.Kernel.OccupancySum += Next.Kernel.OccupancySum;
   Into.Sums.Shortest = std::min(Into.Sums.Shortest, Next.Sums.Shortest);
   Into.Sums.Longest = std::max(Into.Sums.Longest, Next.Sums.Longest);
+  Into.Sums.IsNowait |= Next.Sums.IsNowait;
   using Kernel = profile::KernelRecord;
   for (const auto Least : {&Kernel::FewestTeams, &Kernel::FewestThreads})
     Into.Kernel.*Least = std::min(Into.Kernel.*Least, Next.Kernel.*Least);
-  for (const auto Most : {&Kernel::MostTeams, &Kernel::MostThreads, &Kernel::Registers,
-                          &Kernel::LocalBytes, &Kernel::SharedBytes})
+  for (const auto Most :
+       {&Kernel::MostTeams, &Kernel::MostThreads, &Kernel::Registers, &Kernel::LocalBytes,
+        &Kernel::SharedBytes, &Kernel::MostIterations, &Kernel::AskedTeams})
     Into.Kernel.*Most = std::max(Into.Kernel.*Most, Next.Kernel.*Most);
+}
+
+/// ncu runs a kernel's first launch many times over, which makes that the longest.
+void undoReplays(const Profile &Whole, Process &Owner) {
+  std::map<StringRef, Row *> Replayed;
+  for (Row &Each : Owner.Rows)
+    if (Each.Sums.What == Activity::Launch && countersOf(Whole, Each.Name))
+      if (Row *&Longest = Replayed[Each.Name];
+          !Longest || Longest->Sums.Longest < Each.Sums.Longest)
+        Longest = &Each;
+  for (Row *Each : llvm::make_second_range(Replayed)) {
+    profile::TotalRecord &Sums = Each->Sums;
+    const Nanoseconds Once = countersOf(Whole, Each->Name)->Time;
+    Sums.HostTime = Sums.DeviceTime =
+        Sums.DeviceTime - std::min(Sums.Longest, Sums.DeviceTime) + Once;
+    Sums.Shortest = std::min(Sums.Shortest, Once);
+    Sums.Longest = std::max(Once, Sums.DeviceTime / std::max<uint64_t>(Sums.Count, 1));
+  }
 }
 
 } // namespace
@@ -115,6 +135,8 @@ llvm::Expected<Profile> readProfile(StringRef Folder) {
     llvm::Expected<Part> Read = readPart(Path);
     if (!Read)
       Whole.Unread.push_back(llvm::toString(Read.takeError()));
+    else if (Read->IsEmpty)
+      Whole.Unrecorded += llvm::sys::path::filename(Path).starts_with(profile::ProcessPrefix);
     else if (std::optional<Process> &Found = Read->OfProcess)
       addProcess(Whole, std::move(*Found));
     else if (std::optional<Run> &Found = Read->OfRun)
@@ -124,13 +146,24 @@ llvm::Expected<Profile> readProfile(StringRef Folder) {
   }
   if (Whole.Processes.empty() && !Whole.Unread.empty())
     return makeError(Whole.Unread.front());
+  if (Whole.Processes.empty() && Whole.Runs.empty())
+    return makeError("'" + Folder +
+                     "' holds only empty files, as a full disk or a limit on the size of files "
+                     "leaves them; make room, and repeat the run");
   std::ranges::stable_sort(Whole.Runs, {}, [](const Run &Each) { return Each.Facts.Rank; });
+  for (Process &Each : Whole.Processes)
+    undoReplays(Whole, Each);
   return Whole;
 }
 
 std::vector<std::string> whyPartial(const Profile &Whole) {
   std::vector<std::string> Reasons;
   explainEndings(Whole, Reasons);
+  if (lackedRoom(Whole))
+    Reasons.push_back((Whole.Unrecorded
+                           ? counted(Whole.Unrecorded, "process", "processes") + " used Ferry and"
+                           : "The command's processes") +
+                      " could record nothing: the disk was full, or the size of files is limited.");
   // Without a run of its own, a rank that never offloads rightly leaves nothing.
   if (const uint64_t Expected = Whole.Runs.empty() ? 0 : Whole.Runs.front().Facts.Ranks;
       ranksOf(Whole).size() < Expected)
@@ -140,6 +173,19 @@ std::vector<std::string> whyPartial(const Profile &Whole) {
     Reasons.push_back(counted(Whole.Unread.size(), "file") + " left out: " + Whole.Unread.front() +
                       ".");
   return Reasons;
+}
+
+std::string caveatOf(const Profile &Whole) {
+  if (readsCounters(Whole))
+    return "Reading counters slows a run and distorts its times, so no problems were looked for. "
+           "The counters are those of each kernel's first launch.";
+  if (!Whole.IsSpan)
+    return "";
+  return std::string("No problems are looked for in a span of time, and its bytes go by each "
+                     "line's mean. ") +
+         (Whole.IsThinned ? "As the timeline was thinned, the split among lines is an estimate. "
+                          : "") +
+         "--range is exact.";
 }
 
 std::string commandOf(const Profile &Whole) {
@@ -170,6 +216,23 @@ std::optional<uint64_t> exitStatusOf(const Profile &Whole) {
 
 bool isDeep(const Profile &Whole) {
   return llvm::any_of(Whole.Processes, [](const Process &Each) { return Each.Facts.IsDeep; });
+}
+
+bool lackedRoom(const Profile &Whole) {
+  return Whole.Unrecorded != 0 ||
+         (Whole.Processes.empty() &&
+          llvm::any_of(Whole.Runs, [](const Run &Each) { return Each.Facts.EndedWithoutRoom; }));
+}
+
+bool readsCounters(const Profile &Whole) {
+  return llvm::any_of(Whole.Runs, [](const Run &Each) { return Each.Facts.ReadsCounters; });
+}
+
+const profile::CountersRecord *countersOf(const Profile &Whole, const std::string &Kernel) {
+  for (const Run &Each : Whole.Runs)
+    if (const auto Found = Each.Counters.find(Kernel); Found != Each.Counters.end())
+      return &Found->second;
+  return nullptr;
 }
 
 Sum sumOf(llvm::ArrayRef<Process> Processes, llvm::ArrayRef<Activity> Activities) {
@@ -205,6 +268,13 @@ std::vector<Row> mergeRows(llvm::ArrayRef<Process> Processes, llvm::ArrayRef<Act
   return Rows;
 }
 
+std::vector<Row> kernelsOf(const Profile &Whole) {
+  std::vector<Row> Rows = mergeRows(Whole.Processes, Activity::Launch);
+  std::ranges::stable_sort(Rows, std::greater(),
+                           [](const Row &Each) { return Each.Sums.DeviceTime; });
+  return Rows;
+}
+
 double deviceUtilisation(const Profile &Whole) {
   double Busy = 0, Available = 0;
   for (const Process &Owner : Whole.Processes)
@@ -214,6 +284,31 @@ double deviceUtilisation(const Profile &Whole) {
         Available += std::max(Owner.Facts.Elapsed, Each.Facts.Busy);
       }
   return Available > 0 ? Busy / Available : 0;
+}
+
+double shareOfRun(const Profile &Whole, Nanoseconds Time) {
+  double Lives = 0;
+  for (const Process &Each : Whole.Processes)
+    Lives += Each.Facts.Elapsed;
+  return Time == 0 ? 0 : Time / std::max<double>(Lives, Time);
+}
+
+TimeSplit splitTime(const Profile &Whole) {
+  Nanoseconds Computing = 0, Busy = 0;
+  for (const Process &Owner : Whole.Processes)
+    if (const auto Busiest = std::ranges::max_element(
+            Owner.Devices, {}, [](const Device &Each) { return Each.Facts.Busy; });
+        Busiest != Owner.Devices.end()) {
+      Computing += Busiest->Facts.Computing;
+      Busy += std::max(Busiest->Facts.Busy, Busiest->Facts.Computing);
+    }
+  const double OnDevice = shareOfRun(Whole, Busy);
+  TimeSplit Split{.Kernels = shareOfRun(Whole, Computing)};
+  Split.Copies = OnDevice - Split.Kernels;
+  Split.Startup =
+      std::min(1 - OnDevice, shareOfRun(Whole, sumOf(Whole.Processes, StartupActivities).HostTime));
+  Split.Host = 1 - OnDevice - Split.Startup;
+  return Split;
 }
 
 std::optional<Balance> balanceOf(const Profile &Whole) {

@@ -1,9 +1,12 @@
 #include "base/Diagnostics.h"
 #include "base/ShellWord.h"
+#include "compiler/driver/Toolchain.h"
 #include "libomptarget/support/Error.h"
+#include "libomptarget/trace/Ranges.h"
 #include "tools/launch/Child.h"
 #include "tools/launch/StandIn.h"
 #include "tools/report/Commands.h"
+#include "tools/report/Ncu.h"
 #include "tools/report/RunFolder.h"
 #include "tools/report/Views.h"
 
@@ -26,11 +29,12 @@ constexpr const char *FolderVariable = "FERRY_PROFILE_DIR";
 struct RunOptions {
   std::string Folder;
   bool IsDeep = false;
+  bool ReadsCounters = false;
   CommandArguments Command;
 };
 
 llvm::Expected<RunOptions> parseOptions(CommandArguments Arguments) {
-  const char *Usage = "; usage: ferry run [--out DIR] [--deep] -- COMMAND";
+  const char *Usage = "; usage: ferry run [--out DIR] [--deep] [--kernels] -- COMMAND";
   RunOptions Options;
   while (!Arguments.empty() && Arguments.front()[0] == '-') {
     const StringRef Option = Arguments.consume_front();
@@ -38,9 +42,10 @@ llvm::Expected<RunOptions> parseOptions(CommandArguments Arguments) {
       break;
     if (Option == "--deep") {
       Options.IsDeep = true;
-    } else if (const auto [Name, Value] = Option.split('='); Name == "--out") {
-      Options.Folder = Option != Name || Arguments.empty() ? Value : Arguments.consume_front();
-      if (Options.Folder.empty() || Options.Folder.starts_with("--"))
+    } else if (Option == "--kernels") {
+      Options.ReadsCounters = true;
+    } else if (takeOption("--out", Option, Arguments, Options.Folder)) {
+      if (Options.Folder.empty())
         return makeError(llvm::Twine("--out needs a folder") + Usage);
     } else {
       return makeError("'" + Option + "' is not an option" + Usage);
@@ -73,6 +78,8 @@ void prepareEnvironment(const RunFolder *Folder, bool IsDeep) {
   }
   // Settings lose their outer spaces, which the slash protects.
   setenv(FolderVariable, (Folder->absolutePath() + "/").str().c_str(), /*replace=*/1);
+  if (const std::string Tool = findPrefix() + trace::NvtxTool; llvm::sys::fs::exists(Tool))
+    setenv(trace::NvtxToolVariable, Tool.c_str(), /*replace=*/0);
   if (IsDeep)
     setenv("FERRY_PROFILE_DEEP", "1", /*replace=*/1);
 }
@@ -102,14 +109,23 @@ llvm::Error runRun(CommandArguments Arguments) {
     return Options.takeError();
   if (llvm::Error Err = standInForLlvm(findProgram(Options->Command.front())))
     return Err;
+  std::string Ncu;
+  if (llvm::Error Err =
+          Options->ReadsCounters ? report::findNcu().moveInto(Ncu) : llvm::Error::success())
+    return Err;
   auto Folder = RunFolder::claim(Options->Folder,
                                  llvm::join(llvm::map_to_vector(Options->Command, shellWord), " "));
   if (!Folder)
     return Folder.takeError();
   prepareEnvironment(Folder->get(), Options->IsDeep);
+  const std::vector<std::string> Counter = *Folder && Options->ReadsCounters
+                                               ? report::ncuCommand(Ncu, (*Folder)->beginCounting())
+                                               : std::vector<std::string>();
+  auto Command = llvm::map_to_vector(Counter, std::mem_fn(&std::string::c_str));
+  llvm::append_range(Command, Options->Command);
 
   const auto Begin = std::chrono::steady_clock::now();
-  llvm::Expected<int> Status = report::runChild(Options->Command);
+  llvm::Expected<int> Status = report::runChild(Command);
   if (!Status)
     return Status.takeError();
   const std::chrono::nanoseconds Elapsed = std::chrono::steady_clock::now() - Begin;
@@ -118,6 +134,8 @@ llvm::Error runRun(CommandArguments Arguments) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   if (*Folder) {
+    if (llvm::Error Err = Counter.empty() ? llvm::Error::success() : (*Folder)->endCounting())
+      tell("warning: no counters were read: " + llvm::toString(std::move(Err)));
     (*Folder)->finish(*Status, Elapsed.count());
     summarise(**Folder);
   }

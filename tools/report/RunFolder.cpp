@@ -1,8 +1,10 @@
 #include "tools/report/RunFolder.h"
 
 #include "base/Diagnostics.h"
+#include "base/Files.h"
 #include "libomptarget/support/Error.h"
 #include "libomptarget/support/Rank.h"
+#include "tools/report/Ncu.h"
 #include "tools/report/Profile.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -113,7 +115,32 @@ llvm::Expected<std::unique_ptr<RunFolder>> RunFolder::claim(std::string Named, S
 
 StringRef RunFolder::absolutePath() const { return llvm::sys::path::parent_path(File->path()); }
 
+std::string RunFolder::beginCounting() {
+  Facts.ReadsCounters = 1;
+  return logPath();
+}
+
+llvm::Error RunFolder::endCounting() {
+  auto Kernels = readNcuLog(llvm::expectedToOptional(readWholeFile(logPath())).value_or(""));
+  if (!Kernels)
+    return Kernels.takeError();
+  for (auto &[Kernel, Counted] : *Kernels)
+    if (!File->failure()) {
+      Counted.Kernel = File->text(Kernel);
+      File->add(Counted);
+    }
+  return llvm::errorCodeToError(File->failure() ? File->failure() : fs::remove(logPath()));
+}
+
+bool RunFolder::hasRoom() const {
+  const std::string Trial = File->path() + ".trial";
+  const bool IsMade = !llvm::errorToBool(writeWholeFile(Trial, std::string(4096, ' ')));
+  std::ignore = fs::remove(Trial);
+  return IsMade;
+}
+
 void RunFolder::finish(int WaitStatus, Nanoseconds Elapsed) {
+  Facts.EndedWithoutRoom = partsIn(absolutePath(), profile::ProcessPrefix).empty() && !hasRoom();
   Facts.Elapsed = Elapsed;
   Facts.Status = WIFSIGNALED(WaitStatus) ? WTERMSIG(WaitStatus) : WEXITSTATUS(WaitStatus);
   Facts.End = WIFSIGNALED(WaitStatus) ? Ending::Signal : Ending::Exit;

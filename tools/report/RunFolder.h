@@ -19,6 +19,11 @@ public:
   const std::string &name() const { return Name; }
   llvm::StringRef absolutePath() const;
 
+  /// Marks the run as one under ncu, and gives the path for its log.
+  std::string beginCounting();
+  /// Moves the log's figures into the run's file.
+  llvm::Error endCounting();
+
   /// Saves how the command ended, from what waitpid gave.
   void finish(int WaitStatus, profile::Nanoseconds Elapsed);
   /// Whether every rank has finished, for just one of them. Never if their number is unknown.
@@ -29,6 +34,9 @@ public:
 private:
   RunFolder(std::string Name, std::unique_ptr<profile::RecordFile> File, profile::RunRecord &Facts)
       : Name(std::move(Name)), File(std::move(File)), Facts(Facts) {}
+
+  std::string logPath() const { return File->path() + ".csv"; }
+  bool hasRoom() const;
 
   std::string Name;
   std::unique_ptr<profile::RecordFile> File;

@@ -54,8 +54,10 @@ Excerpt Sources::quote(const Location &Where) {
     Following.push_back(Text.take_front(Text.find_first_of("\r\n")).rtrim());
   }
   const llvm::ArrayRef<llvm::StringRef> Rest = Following;
-  const size_t Continued =
-      Rest.take_while([](llvm::StringRef Line) { return Line.ends_with('\\'); }).size();
+  const size_t Continued = Rest.take_while([](llvm::StringRef Line) {
+                                 return Line.ends_with('\\') || Line.ends_with('&');
+                               })
+                               .size();
   auto Lines = Rest.take_front(Continued + 2);
   while (!Lines.empty() && Lines.back().empty())
     Lines = Lines.drop_back();
@@ -67,6 +69,13 @@ Excerpt Sources::quote(const Location &Where) {
   for (const llvm::StringRef Line : Lines)
     Quoted.Lines.push_back(validText(Line.substr(Indent, LongestLine)));
   return Quoted;
+}
+
+bool Sources::says(const Location &Where, llvm::StringRef Word) {
+  const Excerpt Quoted = quote(Where);
+  return !Quoted.IsNewerThanRun && llvm::any_of(Quoted.Lines, [&](llvm::StringRef Line) {
+    return Line.contains_insensitive(Word);
+  });
 }
 
 } // namespace ferry::report

@@ -20,6 +20,8 @@ public:
 
   /// A relative path is tried from where the program ran, then from here.
   Excerpt quote(const Location &Where);
+  /// Whether the directive there, as it was in the run, is known to have this word.
+  bool says(const Location &Where, llvm::StringRef Word);
 
 private:
   struct File {

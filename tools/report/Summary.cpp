@@ -1,5 +1,5 @@
 #include "libomptarget/support/Error.h"
-#include "tools/report/Sources.h"
+#include "tools/report/KernelLimit.h"
 #include "tools/report/Views.h"
 #include "tools/report/Words.h"
 
@@ -15,27 +15,18 @@ using llvm::StringRef;
 
 constexpr size_t Width = 100;
 constexpr size_t LabelWidth = 13;
-constexpr size_t ProblemsShown = 3;
-
-std::string printable(std::string Text) {
-  for (size_t Index = 0; Index < Text.size(); ++Index) {
-    const auto Byte = static_cast<unsigned char>(Text[Index]);
-    const bool IsC1 = Byte == 0xc2 && static_cast<unsigned char>(Text[Index + 1]) < 0xa0;
-    if (Byte < ' ' || Byte == 0x7f || IsC1)
-      Text.replace(Index, IsC1 ? 2 : 1, Byte == '\t' ? " " : "?");
-  }
-  return Text;
-}
+constexpr size_t ProblemsShown = 3, KernelsShown = 5, RangesShown = 5;
 
 /// Later lines are indented as far as the lead reaches.
 void printWrapped(raw_ostream &Out, StringRef Lead, const std::string &Text) {
   Out << Lead;
-  size_t Column = Lead.size();
+  const size_t Margin = columnsOf(Lead);
+  size_t Column = Margin;
   const std::string Safe = printable(Text);
   for (const StringRef Word : llvm::split(Safe, ' ')) {
-    if (Column > Lead.size() && Column + 1 + Word.size() > Width) {
-      (Out << '\n').indent(Column = Lead.size());
-    } else if (Column > Lead.size()) {
+    if (Column > Margin && Column + 1 + Word.size() > Width) {
+      (Out << '\n').indent(Column = Margin);
+    } else if (Column > Margin) {
       Out << ' ';
       ++Column;
     }
@@ -75,7 +66,64 @@ void printTransfers(const Profile &Whole, StringRef Label, Activity What, raw_os
                    formatTime(Moved.Cost));
 }
 
+void printSplit(const Profile &Whole, raw_ostream &Out) {
+  const TimeSplit Split = splitTime(Whole);
+  std::vector<std::pair<double, const char *>> Parts = {{Split.Kernels, "kernels "},
+                                                        {Split.Copies, "copies "},
+                                                        {Split.Startup, "start-up "},
+                                                        {Split.Host, "the host alone "}};
+  std::ranges::stable_sort(Parts, std::greater(), [](auto &Each) { return Each.first; });
+  std::vector<std::string> Words;
+  for (const auto &[Share, Name] : Parts)
+    if (Share >= LeastShare)
+      Words.push_back(Name + formatShare(Share));
+  printField(Out, "Spent in", llvm::join(Words, ", "));
+}
+
+void printShare(raw_ostream &Out, Nanoseconds Time, double Share, const std::string &Text) {
+  printWrapped(Out, "  " + padded(formatTime(Time), 9) + padded(formatShare(Share), 6) + "  ",
+               Text);
+}
+
+void printKernels(const Profile &Whole, raw_ostream &Out) {
+  const std::vector<Row> Kernels = kernelsOf(Whole);
+  const double All = std::max<Nanoseconds>(1, sumOf(Whole.Processes, Activity::Launch).DeviceTime);
+  Sources Code(Whole);
+  for (const auto &[Index, Each] :
+       llvm::enumerate(llvm::ArrayRef(Kernels).take_front(KernelsShown))) {
+    const Nanoseconds Time = Each.Sums.DeviceTime;
+    const double Share = readsCounters(Whole) ? Time / All : shareOfRun(Whole, Time);
+    if (Share < LeastShare)
+      return;
+    if (Index == 0)
+      Out << "\n  The costliest kernels, with their shares of "
+          << (readsCounters(Whole) ? "all kernels' time" : "the run") << ":\n";
+    printShare(Out, Time, Share,
+               titleOf(Each) + ", " + counted(Each.Sums.Count, "launch", "launches"));
+    if (const profile::CountersRecord *Counted = countersOf(Whole, Each.Name)) {
+      const KernelLimit Limit = judgeKernel(Each, *Counted, Code);
+      const std::string Indent(19, ' ');
+      printWrapped(Out, Indent,
+                   "Bandwidth " + formatShare(Limit.Bandwidth) + ", arithmetic " +
+                       formatShare(Limit.Arithmetic) + ", occupancy " +
+                       formatShare(Limit.Occupancy) + ".");
+      printWrapped(Out, Indent, Limit.Detail + " " + Limit.Advice);
+    }
+  }
+}
+
+void printRanges(const Profile &Whole, raw_ostream &Out) {
+  const std::vector<Row> Ranges = mergeRows(Whole.Processes, Activity::Range);
+  if (!Ranges.empty())
+    Out << "\n  The program's longest ranges, for --range:\n";
+  for (const Row &Each : llvm::ArrayRef(Ranges).take_front(RangesShown))
+    printShare(Out, Each.Sums.HostTime, shareOfRun(Whole, Each.Sums.HostTime),
+               "'" + Each.Name + "', " + counted(Each.Sums.Count, "time"));
+}
+
 void printTotals(const Profile &Whole, raw_ostream &Out) {
+  if (!readsCounters(Whole))
+    printSplit(Whole, Out);
   printDevices(Whole, Out);
   const Sum Kernels = sumOf(Whole.Processes, Activity::Launch);
   printField(Out, "Kernels",
@@ -92,7 +140,7 @@ void printTotals(const Profile &Whole, raw_ostream &Out) {
                    formatTime(Ranks->Most) + " (rank " + std::to_string(Ranks->Busiest) + ")");
   else if (Whole.Processes.size() > 1)
     printField(Out, "Processes", grouped(Whole.Processes.size()) + ", summed above");
-  if (Whole.IsThinned)
+  if (Whole.IsThinned && !Whole.IsSpan)
     printField(Out, "Timeline",
                "thinned, from " + counted(Whole.Events, "event") + "; the totals are exact");
 }
@@ -112,24 +160,37 @@ void printProblem(const Problem &Findings, size_t Number, Sources &Code, raw_ost
     Out << Indent << "| " << printable(StringRef(Quoted.Lines.front()).ltrim().str()) << '\n';
   printWrapped(Out, Indent, Worst.Detail);
   printWrapped(Out, "     Fix: ", Worst.Advice);
-  for (const Finding &Other : llvm::drop_begin(Findings))
+  for (const Finding &Other :
+       llvm::make_filter_range(llvm::drop_begin(Findings), std::mem_fn(&Finding::matters)))
     printWrapped(Out, "     Also: ",
                  Other.Title + (Other.AtStake ? " (" + formatTime(*Other.AtStake) + ")" : ""));
 }
 
+bool usesCuda(const Process &Owner) {
+  return llvm::any_of(Owner.Devices,
+                      [](const Device &Each) { return Each.wasUsed() && Each.Plugin == "CUDA"; });
+}
+
 void printProblems(const Profile &Whole, raw_ostream &Out) {
-  const std::vector<Problem> Problems = findProblems(Whole);
+  std::vector<Problem> Problems = findProblems(Whole);
+  const size_t Slight =
+      std::erase_if(Problems, [](const Problem &Each) { return !Each.front().matters(); });
   Sources Code(Whole);
   for (size_t Index = 0; Index < std::min(Problems.size(), ProblemsShown); ++Index)
     printProblem(Problems[Index], Index + 1, Code, Out);
   Out << '\n';
+  if (const std::string Caveat = caveatOf(Whole); !Caveat.empty())
+    return printWrapped(Out, "  ", Caveat);
   if (Problems.empty())
-    Out << "  No problems were found" << (whyPartial(Whole).empty() ? "" : " in this part")
-        << ".\n";
+    Out << (Slight ? "  No problem that costs 1% of the run was found" : "  No problems were found")
+        << (whyPartial(Whole).empty() && Whole.Scope.empty() ? "" : " in this part") << ".\n";
   if (Problems.size() > ProblemsShown)
     Out << "  The page has " << counted(Problems.size() - ProblemsShown, "smaller problem")
         << ".\n";
-  if (!isDeep(Whole) && sumOf(Whole.Processes, {Activity::Upload, Activity::Download}).Count > 1)
+  if (splitTime(Whole).Kernels >= 0.5 && llvm::any_of(Whole.Processes, usesCuda))
+    Out << "  'ferry run --kernels' says what limits each kernel.\n";
+  if (const Sum Moved = sumOf(Whole.Processes, {Activity::Upload, Activity::Download});
+      !isDeep(Whole) && Moved.Count > 1 && shareOfRun(Whole, Moved.Cost) >= LeastShare)
     Out << "  'ferry run --deep' also looks for data that moves unchanged.\n";
 }
 
@@ -139,17 +200,23 @@ void printSummary(const Profile &Whole, raw_ostream &Out) {
   Out << "profile of " << printable(commandOf(Whole)) << '\n';
   for (const std::string &Reason : whyPartial(Whole))
     printField(Out, "PARTIAL", Reason);
+  if (!Whole.Scope.empty())
+    printField(Out, "Only", Whole.Scope);
   const uint64_t Status = exitStatusOf(Whole).value_or(0);
   printField(Out, "Elapsed",
              formatTime(elapsedOf(Whole)) +
                  (Status ? ", exit status " + std::to_string(Status) : ""));
   if (Whole.Processes.empty()) {
-    printField(Out, "Devices",
-               "nothing was offloaded through Ferry. Was the program built with ferry-cc, and did "
-               "it reach a target construct?");
+    if (!lackedRoom(Whole))
+      printField(
+          Out, "Devices",
+          "nothing was offloaded through Ferry. Was the program built with ferry-cc, and did "
+          "it reach a target construct?");
     return;
   }
   printTotals(Whole, Out);
+  printKernels(Whole, Out);
+  printRanges(Whole, Out);
   printProblems(Whole, Out);
 }
 

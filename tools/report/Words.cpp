@@ -1,5 +1,9 @@
 #include "tools/report/Words.h"
 
+#include "abi/KernelName.h"
+#include "base/OpenAccWords.h"
+#include "base/QualifiedName.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/NativeFormatting.h"
@@ -56,6 +60,66 @@ std::string capitalised(std::string Text) {
   return Text;
 }
 
+size_t columnsOf(llvm::StringRef Text) {
+  return llvm::count_if(Text, [](char Byte) { return (Byte & 0xc0) != 0x80; });
+}
+
+std::string padded(const std::string &Text, size_t Columns) {
+  return std::string(Columns - std::min(Columns, columnsOf(Text)), ' ') + Text;
+}
+
+std::string printable(std::string Text) {
+  for (size_t Index = 0; Index < Text.size(); ++Index) {
+    const auto Byte = static_cast<unsigned char>(Text[Index]);
+    const bool IsC1 = Byte == 0xc2 && static_cast<unsigned char>(Text[Index + 1]) < 0xa0;
+    if (Byte < ' ' || Byte == 0x7f || IsC1)
+      Text.replace(Index, IsC1 ? 2 : 1, Byte == '\t' ? " " : "?");
+  }
+  return Text;
+}
+
+/// At each Separator outside brackets.
+static llvm::SmallVector<llvm::StringRef> splitOutside(llvm::StringRef Text,
+                                                       llvm::StringRef Separator) {
+  llvm::SmallVector<llvm::StringRef> Parts;
+  size_t Start = 0, Depth = 0;
+  for (size_t At = 0; At < Text.size(); ++At)
+    if (llvm::is_contained("<({", Text[At]))
+      ++Depth;
+    else if (llvm::is_contained(">)}", Text[At]))
+      Depth -= Depth != 0;
+    else if (Depth == 0 && At >= Start && Text.substr(At).starts_with(Separator))
+      Parts.push_back(Text.slice(std::exchange(Start, At + Separator.size()), At));
+  Parts.push_back(Text.substr(Start));
+  return Parts;
+}
+
+static std::string shortPart(llvm::StringRef Part, bool KeepsArgument) {
+  const auto [Name, Rest] = Part.split('<');
+  if ((Name.contains("lambda") && !llvm::isAlpha(Name.front())) || Name.starts_with("$_"))
+    return "lambda";
+  if (!Part.ends_with('>') || Name.starts_with("operator"))
+    return Part.str();
+  if (!KeepsArgument)
+    return Name.str() + "<…>";
+  const auto Arguments = splitOutside(Rest.drop_back(), ", ");
+  return (Name + "<" + shortPart(splitOutside(Arguments.front(), "::").back().trim(), false) +
+          (Arguments.size() > 1 ? ", …>" : ">"))
+      .str();
+}
+
+std::string shortName(llvm::StringRef Function) {
+  if (!Function.contains('<'))
+    return Function.str();
+  const llvm::StringRef Construct = constructIn(Function);
+  const size_t End =
+      Function.size() - (Construct.empty() ? 0 : Construct.size() + BeforeConstruct.size());
+  const auto Parts = splitOutside(Function.take_front(End), "::");
+  const std::string Last = shortPart(Parts.back(), true) + Function.substr(End).str();
+  const llvm::StringRef Scope = Parts.size() > 1 ? Parts[Parts.size() - 2] : "";
+  return Scope.contains('<') ? shortPart(Scope, true) + "::" + Last : Last;
+}
+
 std::string nameOf(const Process &Who) {
   if (Who.Facts.Rank != NoNumber && Who.Facts.Ranks != 1)
     return "rank " + std::to_string(Who.Facts.Rank);
@@ -64,19 +128,31 @@ std::string nameOf(const Process &Who) {
 }
 
 std::string nameOf(const Location &Where) {
+  const std::string Function = shortName(Where.Function);
   if (Where.File.empty())
-    return Where.Line ? Where.Function + ", line " + std::to_string(Where.Line) : Where.Function;
+    return Where.Line ? Function + ", line " + std::to_string(Where.Line) : Function;
   return Where.File + ":" + std::to_string(Where.Line) +
-         (Where.Function.empty() ? "" : " in " + Where.Function);
+         (Function.empty() ? "" : " in " + Function);
+}
+
+std::string titleOf(const Row &Kernel) {
+  if (!Kernel.Where.isKnown())
+    return Kernel.Name;
+  const std::optional<abi::KernelName> Symbol = abi::readKernelName(Kernel.Name);
+  const std::string Holder = Symbol ? shortName(qualifiedName(Symbol->Function)) : "";
+  const std::string Place = nameOf(Kernel.Where);
+  return Holder.find('<') == std::string::npos || Place.find(Holder) != std::string::npos
+             ? Place
+             : Place + ", as " + Holder;
 }
 
 const char *nameOf(Activity What) {
   static constexpr std::array Names = {
-      "other",       "discovery",    "device start", "image load", "image compile",
-      "image link",  "entries init", "region",       "enter data", "exit data",
-      "update",      "allocate",     "free",         "upload",     "download",
-      "device copy", "fill",         "kernel",       "wait",       "host fallback"};
-  static_assert(Names.size() == static_cast<size_t>(Activity::HostFallback) + 1);
+      "other",        "discovery",     "device start", "image load",  "image compile", "image link",
+      "entries init", "region",        "enter data",   "exit data",   "update",        "allocate",
+      "free",         "upload",        "download",     "device copy", "fill",          "kernel",
+      "wait",         "host fallback", "range"};
+  static_assert(Names.size() == static_cast<size_t>(Activity::Range) + 1);
   const auto Index = static_cast<size_t>(What);
   return Names[Index < Names.size() ? Index : 0];
 }

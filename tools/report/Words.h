@@ -20,11 +20,22 @@ std::string formatShare(double Share);
 /// "a, b and c", or "a, b, c and 5 more".
 std::string listOf(llvm::ArrayRef<std::string> Items);
 std::string capitalised(std::string Text);
+size_t columnsOf(llvm::StringRef Text);
+/// With spaces before it, to fill these columns.
+std::string padded(const std::string &Text, size_t Columns);
+/// Without the control characters that a terminal would obey.
+std::string printable(std::string Text);
+
+/// A template's instance without most of its scopes and arguments: "For<lambda, …>::run". Other
+/// names stay as they are.
+std::string shortName(llvm::StringRef Function);
 
 /// "rank 3", or "process 1234 (app)".
 std::string nameOf(const Process &Who);
 /// "app.c:12 in main", or as much of it as is known.
 std::string nameOf(const Location &Where);
+/// A kernel's place and, for a template's, its instance: "app.cpp:12 in main, For<lambda>::run".
+std::string titleOf(const Row &Kernel);
 /// The word that JSON uses: "upload".
 const char *nameOf(Activity What);
 

@@ -1,5 +1,6 @@
 /// \file
 /// LIBOMPTARGET_PROFILE: a trace in Chrome's JSON format, written as the program runs.
+#include "base/File.h"
 #include "libomptarget/support/Messages.h"
 #include "libomptarget/support/Rank.h"
 #include "libomptarget/support/Settings.h"
@@ -19,6 +20,8 @@ namespace {
 /// The viewer groups tracks by process, so the host poses as one, and so does each device.
 constexpr int64_t HostGroup = 1;
 constexpr int64_t TracksPerGroup = 100'000;
+constexpr size_t BatchBytes = 16 << 10;
+constexpr std::string_view Closing = "\n]}\n";
 
 llvm::json::Value text(const std::string &Any) {
   return llvm::json::isUTF8(Any) ? Any : llvm::json::fixUTF8(Any);
@@ -60,15 +63,16 @@ void writeDetails(llvm::json::OStream &Json, const Event &Done) {
 class ChromeTrace final : public Sink {
 public:
   ChromeTrace(std::string Path, int Descriptor, uint64_t Shortest)
-      : Path(std::move(Path)), File(Descriptor, /*shouldClose=*/true), Shortest(Shortest) {
-    File.SetBufferSize(64 << 10);
-    File << R"({"displayTimeUnit":"ns","traceEvents":[)";
+      : Path(std::move(Path)), Output(Descriptor), Shortest(Shortest) {
+    save();
   }
 
   Needs needs() const override { return {.Records = true, .DeviceTimes = true}; }
 
   void record(const Event &Done) override {
-    if (File.has_error() || Done.What == Kind::DeviceFound ||
+    if (Pending.size() >= BatchBytes)
+      save();
+    if (Failure || Done.What == Kind::DeviceFound ||
         std::max(Done.OnHost.length(), Done.OnDevice.length()) < Shortest)
       return;
     writeSlice(Done, track(nullptr, Done.Thread), Done.OnHost);
@@ -82,13 +86,23 @@ public:
   }
 
   void finish(Ending) override {
-    File << "\n]}\n";
-    File.close();
-    if (File.has_error())
-      warn("the trace in '" + Path + "' is incomplete: " + File.error().message());
+    save();
+    if (IsBegun && !Output.write(Closing))
+      Failure = llvm::errnoAsErrorCode();
+    if (Failure)
+      warn("the trace in '" + Path + "' is incomplete: " + Failure.message());
   }
 
 private:
+  /// Stops short of the limit on a file's size, so that the JSON can still be closed.
+  void save() {
+    Saved += Pending.size();
+    if (!Failure && (!mayGrowFileTo(Saved + Closing.size()) || !Output.write(Pending)))
+      Failure = llvm::errnoAsErrorCode();
+    IsBegun |= !Failure;
+    Pending.clear();
+  }
+
   struct Track {
     int64_t Group;
     int64_t Number;
@@ -110,8 +124,9 @@ private:
 
   void write(const char *Phase, const std::string &Name, const Track &On,
              llvm::function_ref<void(llvm::json::OStream &)> Rest) {
-    File << std::exchange(Separator, ",\n");
-    llvm::json::OStream Json(File);
+    Pending += std::exchange(Separator, ",\n");
+    llvm::raw_string_ostream Text(Pending);
+    llvm::json::OStream Json(Text);
     Json.object([&] {
       Json.attribute("ph", Phase);
       Json.attribute("name", text(Name));
@@ -137,7 +152,11 @@ private:
   }
 
   const std::string Path;
-  llvm::raw_fd_ostream File;
+  const File Output;
+  std::string Pending = R"({"displayTimeUnit":"ns","traceEvents":[)";
+  uint64_t Saved = 0;
+  bool IsBegun = false;
+  std::error_code Failure;
   const uint64_t Shortest;
   const char *Separator = "\n";
   std::map<int64_t, Track> Tracks;

@@ -1,5 +1,6 @@
 /// \file
 /// An NVTX range around each construct, by which NVIDIA's profilers name and select its work.
+#include "libomptarget/trace/Ranges.h"
 #include "libomptarget/trace/views/Views.h"
 #include "libomptarget/trace/views/Wording.h"
 
@@ -31,10 +32,11 @@ public:
 
 } // namespace
 
-// These are the two ways in which NVTX lets a tool inject itself.
+// These are the two ways in which NVTX lets a tool inject itself. Ferry's own has the constructs.
 std::unique_ptr<Sink> makeNvtxRanges() {
-  if (!std::getenv("NVTX_INJECTION64_PATH") &&
-      !dlsym(RTLD_DEFAULT, "InitializeInjectionNvtx2Preinject"))
+  const char *Tool = std::getenv(NvtxToolVariable);
+  if (Tool ? std::string_view(Tool).ends_with(NvtxTool)
+           : !dlsym(RTLD_DEFAULT, "InitializeInjectionNvtx2Preinject"))
     return nullptr;
   return std::make_unique<NvtxRanges>();
 }

@@ -67,6 +67,8 @@ const char *nameOf(Kind What) {
     return "wait";
   case Kind::HostFallback:
     return "host fallback";
+  case Kind::Range:
+    return "range";
   }
   llvm_unreachable("every kind has a name");
 }

@@ -131,6 +131,23 @@ static void hostBetween(void) {
   }
 }
 
+static void deferredBetween(void) {
+  for (int Round = 0; Round < 2; ++Round) {
+#pragma omp target nowait
+    spin(0);
+#pragma omp taskwait
+    if (Round == 0)
+      usleep(300000);
+  }
+}
+
+static void mostlyKernels(void) {
+  for (int Step = 0; Step < 2; ++Step)
+    accumulate();
+#pragma omp target teams num_teams(2)
+  spin(0.5);
+}
+
 static void hostBefore(void) {
   if (!Mended)
     sleep(1);
@@ -228,13 +245,15 @@ int main(int Arguments, char **Values) {
   const struct {
     const char *Name;
     void (*Run)(void);
-  } Cases[] = {CASE(known),       CASE(sentAgain),   CASE(fetchedAgain),   CASE(cameBack),
-               CASE(sentBack),    CASE(mappedAgain), CASE(allocatedAgain), CASE(overwritten),
-               CASE(sentLast),    CASE(neverUsed),   CASE(lent),           CASE(oneTeam),
-               CASE(tinyKernels), CASE(hostBetween), CASE(hostBefore),     CASE(killed),
-               CASE(crashed),     CASE(busError),    CASE(failed),         CASE(exitsWithSeven),
-               CASE(waits),       CASE(forks),       CASE(forksLate),      CASE(manyLaunches),
-               CASE(concurrent),  CASE(byRank),      CASE(unevenRanks),    CASE(oddNames)};
+  } Cases[] = {
+      CASE(known),           CASE(sentAgain),    CASE(fetchedAgain),   CASE(cameBack),
+      CASE(sentBack),        CASE(mappedAgain),  CASE(allocatedAgain), CASE(overwritten),
+      CASE(sentLast),        CASE(neverUsed),    CASE(lent),           CASE(oneTeam),
+      CASE(tinyKernels),     CASE(hostBetween),  CASE(hostBefore),     CASE(killed),
+      CASE(crashed),         CASE(busError),     CASE(failed),         CASE(exitsWithSeven),
+      CASE(waits),           CASE(forks),        CASE(forksLate),      CASE(manyLaunches),
+      CASE(concurrent),      CASE(byRank),       CASE(unevenRanks),    CASE(oddNames),
+      CASE(deferredBetween), CASE(mostlyKernels)};
   Mended = Arguments > 2;
   for (size_t Index = 0; Arguments > 1 && Index < sizeof Cases / sizeof *Cases; ++Index)
     if (!strcmp(Cases[Index].Name, Values[1])) {

@@ -10,6 +10,7 @@ function pageHeader(data) {
     ...distinct(devices.map(device => device.name)),
     data.balance ? counted(data.balance.ranks.length, "rank")
       : data.processes.length > 1 && counted(data.processes.length, "process", "processes"),
+    data.scope && `only ${data.scope}`,
     data.exit_status && `exit status ${data.exit_status}`,
   ];
   return element("header", "", element("div", "brand", "FERRY PROFILE"),
@@ -27,7 +28,8 @@ function tiles({ totals, balance, ...data }) {
   const summed = data.processes.length > 1 ? ", summed" : "";
   return element("div", "tiles",
     tile("Elapsed", formatTime(data.elapsed_ns), counted(data.events, "event")),
-    tile("Device busy", formatShare(data.device_utilisation), "of the run"),
+    tile("Device busy", formatShare(data.device_utilisation),
+      `of the run; kernels ${formatShare(data.spent.kernels)}`),
     tile(`Kernels${summed}`, formatTime(totals.kernels.device_ns),
       counted(totals.kernels.count, "launch", "launches")),
     tile(`Transfers${summed}`, formatTime(overCopies(costOf)),
@@ -46,12 +48,12 @@ function showReport(data) {
   document.title = `${data.command} – Ferry profile`;
   const main = document.querySelector("main");
   if (!data.processes.length) {
-    main.append(pageHeader(data), nothingOffloaded(data));
+    main.append(pageHeader(data), data.lacked_room ? "" : nothingOffloaded(data));
     return;
   }
   const timeline = new Timeline(data);
-  main.append(pageHeader(data), tiles(data), problemsSection(data, timeline), usageSection(data),
-    timeline.element, ...tableSections(data).filter(Boolean));
+  main.append(pageHeader(data), tiles(data), ...[limitsSection(data), problemsSection(data, timeline),
+    usageSection(data), timeline.element, ...tableSections(data)].filter(Boolean));
   timeline.draw();
 }
 

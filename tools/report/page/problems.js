@@ -4,7 +4,7 @@ const PROBLEMS_ON_TOP = 3;
 
 function toneOf(finding) {
   if (finding.at_stake_ns === null || finding.share >= 0.1) return "severe";
-  return finding.share >= 0.01 ? "notable" : "minor";
+  return finding.matters ? "notable" : "minor";
 }
 
 function stakeOf(finding) {
@@ -35,7 +35,7 @@ function explanationOf(finding) {
 }
 
 function problemCard([worst, ...others], timeline) {
-  const place = placeOf(worst);
+  const { place } = worst;
   const heading = element("div", "heading",
     element("h3", "", `${worst.problem}. ${worst.title}`),
     Object.assign(element("span", "place soft", shortened(place)), { title: place }),
@@ -53,7 +53,10 @@ function problemsSection(data, timeline) {
   const problems = [];
   for (const finding of data.findings) (problems[finding.problem - 1] ??= []).push(finding);
   const cards = problems.map(findings => problemCard(findings, timeline));
-  const smaller = cards.splice(PROBLEMS_ON_TOP);
+  const grave = problems.filter(([worst]) => worst.matters).length;
+  const smaller = cards.splice(Math.min(grave, PROBLEMS_ON_TOP));
+  const verdict = data.caveat ?? (smaller.length ? "No problem that costs 1% of the run was found"
+    : "No problems were found");
   const notes = [
     data.balance && cards.length && "Times at stake are those of the average rank.",
     data.omitted?.findings && `ferry report --json has ${grouped(data.omitted.findings)} more.`,
@@ -62,8 +65,9 @@ function problemsSection(data, timeline) {
     !data.all_data_followed && "There were too many pieces of data to follow them all.",
   ].filter(Boolean);
   return section("problems", "What to fix first",
-    cards.length ? cards : element("div", data.partial ? "card" : "card healthy",
-      element("h3", "", "No problems were found", data.partial && " in this part")),
+    cards.length ? cards : element("div", data.partial || data.caveat ? "card" : "card healthy",
+      element(data.caveat ? "p" : "h3", "", verdict,
+        !data.caveat && (data.partial || data.scope) && " in this part")),
     smaller.length && element("details", "more",
       element("summary", "", counted(smaller.length, "smaller problem")), smaller),
     notes.length && element("p", "note", notes.join(" ")));

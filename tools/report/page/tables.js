@@ -10,7 +10,7 @@ const figure = (title, value, format) => ({ title, value, show: row => {
 const words = (title, value, classes = "") =>
   ({ title, value, show: row => value(row) || "–", classes: `words ${classes}` });
 
-const PLACE = words("Source", row => shortened(placeOf(row)) || (row.name ?? ""), "place");
+const PLACE = words("Source", row => shortened(row.title ?? row.place) || (row.name ?? ""), "place");
 const VARIABLE = words("Variable", row => row.name ?? "", "place");
 const BYTES = figure("Bytes", row => row.bytes, formatBytes);
 const countColumn = title => figure(title, row => row.count, grouped);
@@ -77,7 +77,7 @@ function sortableTable(rows, allColumns) {
     const sorted = [...rows].sort((a, b) => direction * compare(order.value(a), order.value(b)));
     body.replaceChildren(...sorted.slice(0, shown).map(row => Object.assign(
       element("tr", "", columns.map(column => element("td", column.classes, column.show(row)))),
-      { title: `${placeOf(row)}\n${row.name ?? ""}` })));
+      { title: `${row.place}\n${row.name ?? ""}` })));
     headers.forEach((header, index) => {
       header.ariaSort = columns[index] !== order ? null : direction < 0 ? "descending" : "ascending";
     });
@@ -96,6 +96,8 @@ function tableSections(data) {
   return [
     table("kernels", "Kernels", kernelColumns, data.kernels.some(row => row.occupancy) &&
       "Occupancy is the most that the kernel's registers, shared memory and team size allow."),
+    table("ranges", "Ranges", rows => hostColumns(rows, words("Name", row => row.name ?? "", "place")),
+      "ferry report --range NAME gives the work inside one."),
     table("transfers", "Transfers", transferColumns,
       data.transfers.some(row => !costOf(row)) && "Items with no time travelled with their kernel."),
     table("allocations", "Allocations", rows => [...hostColumns(rows, PLACE, VARIABLE), BYTES]),

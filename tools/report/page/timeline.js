@@ -8,8 +8,10 @@ const LANES = {
   4: { colour: "upload", name: "To device", track: "copies" },
   5: { colour: "download", name: "To host", track: "copies" },
   6: { colour: "copy", name: "On device", track: "copies" },
+  7: { colour: "range", name: "Ranges", track: "ranges" },
 };
 const TRACK_HEIGHT = 26, AXIS_HEIGHT = 20, THREADS_SHOWN = 8, DEVICES_SHOWN = 16;
+const DEPTHS_SHOWN = 4;
 const NARROWEST_VIEW_NS = 200;
 
 function decodeSpans(numbers, offset) {
@@ -22,11 +24,13 @@ function decodeSpans(numbers, offset) {
   return spans;
 }
 
-/** Returns a key to sort by, and the name. */
+/** Returns a key to sort by, and the name; or nothing, for a lane that is not shown. */
 function trackOf(lane, owner) {
   const kind = LANES[lane].track;
   if (kind === "thread")
     return owner < THREADS_SHOWN ? [owner, `Thread ${owner}`] : [THREADS_SHOWN, "Other threads"];
+  if (kind === "ranges")
+    return owner < DEPTHS_SHOWN ? [50 + owner, owner ? "Ranges in those" : "Ranges"] : [];
   const order = 100 + 2 * Math.min(owner, DEVICES_SHOWN) + (kind === "copies");
   return [order, owner < DEVICES_SHOWN ? `Device ${owner} ${kind}` : `Other ${kind}`];
 }
@@ -36,6 +40,7 @@ function tracksOf(data) {
     const tracks = [];
     for (const { lane, owner, spans } of lanes) {
       const [order, name] = trackOf(lane, owner);
+      if (!name) continue;
       tracks[order] ??= { name, lanes: [] };
       tracks[order].lanes.push({ ...LANES[lane], spans: decodeSpans(spans, offset) });
     }
@@ -142,8 +147,8 @@ class Timeline {
   constructor(data) {
     this.labels = data.timeline.labels;
     this.tracks = tracksOf(data);
-    this.length = data.timeline.processes.reduce((longest, { offset_ns: offset }, index) =>
-      Math.max(longest, offset + data.processes[index].elapsed_ns), NARROWEST_VIEW_NS);
+    this.length = data.timeline.processes.reduce((longest, process) =>
+      Math.max(longest, process.offset_ns + process.length_ns), NARROWEST_VIEW_NS);
     this.view = [0, this.length];
     this.axis = element("canvas");
     this.canvas = Object.assign(element("canvas"), { tabIndex: 0, role: "img" });
@@ -162,7 +167,7 @@ class Timeline {
       "Drag to zoom, or scroll with Ctrl held. Double-click to see all.",
       timeline.resolution_ns && `The timeline was thinned: of ${counted(events, "event")}, ` +
         `neighbours within ${formatTime(timeline.resolution_ns)} may be merged into one bar, whose ` +
-        "height shows how busy that time was. All totals are exact.",
+        "height shows how busy that time was. The totals of the whole run are exact.",
       all > timeline.processes.length &&
         `It shows the first ${timeline.processes.length} of ${grouped(all)} processes.`,
     ].filter(Boolean);

@@ -60,9 +60,3 @@ function formatShare(share) {
 /** With at most one folder, for display. */
 const shortened = place => place.replace(/^.*?\/.*\/(?=[^/]+\/[^/]+:\d+( in |$))/, "…/");
 
-/** Spelled as the timeline's labels spell it. */
-function placeOf(row) {
-  if (!row.file) return row.line ? `${row.function ?? ""}, line ${row.line}` : row.function ?? "";
-  return `${row.file}:${row.line ?? 0}${row.function ? ` in ${row.function}` : ""}`;
-}
-
