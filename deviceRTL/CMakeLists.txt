@@ -9,8 +9,8 @@ set(Spirv --target=spirv64-intel -nogpulib -emit-llvm -c)
 set(Flags -std=c++20 -O2 -ffreestanding -fno-exceptions -fno-rtti -fconvergent-functions
           -fno-vectorize -fno-slp-vectorize -fvisibility=hidden -Wall
           $<$<BOOL:${FERRY_WERROR}>:-Werror> -I${PROJECT_SOURCE_DIR})
-# Clang 19 looks for one bitcode file for each architecture.
-set(Architectures 70 72 75 80 86 87 89 90 90a)
+# Clang 19 and 20 look for one bitcode file for each architecture.
+set(Architectures 70 72 75 80 86 87 89 90 90a 100 100a 101 101a 120 120a)
 
 function(ferry_add_bitcode Output Version)
   cmake_parse_arguments(PARSE_ARGV 2 Own "" "" "SOURCES;FLAGS")
@@ -54,7 +54,7 @@ foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
   add_custom_command(OUTPUT ${Empty}
     COMMAND ${FERRY_CLANG_${Version}} ${Nvptx} -x c /dev/null -o ${Empty} VERBATIM)
   set(StandIns ${Empty})
-  if(Version EQUAL 19)
+  if(Version LESS 21)
     set(Archive ${Folder}/libomptarget.devicertl.a)
     foreach(Architecture IN LISTS Architectures)
       list(APPEND StandIns ${Folder}/libomptarget-nvptx-sm_${Architecture}.bc)

@@ -4,7 +4,7 @@ add_subdirectory(profile)
 add_subdirectory(plugin)
 add_subdirectory(device)
 
-find_library(FERRY_LIBOMP libomp.so.5 REQUIRED)
+find_library(FERRY_LIBOMP NAMES libomp.so.5 omp NAMES_PER_DIR REQUIRED)
 add_subdirectory(trace/views)
 
 # The layers above the device. Tests and benchmarks link them directly, with plugins of their own.

@@ -2,7 +2,7 @@ function(ferry_add_plugin Name)
   set(Target ferry_plugin_${Name})
   add_library(${Target} MODULE ${ARGN})
   set_target_properties(${Target} PROPERTIES OUTPUT_NAME ferry-${Name})
-  target_link_libraries(${Target} PRIVATE ferry_base Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${Target} PRIVATE ferry_base Threads::Threads rt ${CMAKE_DL_LIBS})
   # A plugin's threads and signal handlers may outlive the host library's handle to it.
   set(Exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
   target_link_options(${Target} PRIVATE -Wl,-z,defs,-z,nodelete -Wl,--version-script=${Exports})

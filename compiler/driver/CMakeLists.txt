@@ -41,8 +41,6 @@ foreach(Version IN LISTS FERRY_CLANG_VERSIONS)
 endforeach()
 
 # Debian can install the OpenMP headers of only one Clang at a time; the other borrows them.
-find_path(FERRY_OPENMP_HEADERS omp.h NO_DEFAULT_PATH REQUIRED
-  PATHS ${FERRY_LLVM_22_ROOT}/lib/clang/22/include ${FERRY_LLVM_19_ROOT}/lib/clang/19/include)
 foreach(Header omp.h ompx.h omp-tools.h)
   configure_file(${FERRY_OPENMP_HEADERS}/${Header} ${PROJECT_BINARY_DIR}/lib/ferry/include/${Header}
                  COPYONLY)

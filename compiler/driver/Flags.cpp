@@ -1,6 +1,8 @@
 #include "compiler/driver/Flags.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 using llvm::append_range;
 
@@ -65,13 +67,25 @@ Flags deviceLinkFlags(const Toolchain &Tools) {
   return Added;
 }
 
-/// Puts compiler/cpu/sanitized-ld in front of the CPU device's linker.
-Flags sanitizerFlags(const Toolchain &Tools) {
-  Flags Added;
-  for (const char *Triple : {CpuTriple, "x86_64-unknown-linux-gnu"})
-    append_range(
-        Added,
-        innerClangOption(Tools, "--ld-path=" + Tools.Prefix + "/lib/ferry/sanitized-ld", Triple));
+/// For the CPU device's link.
+Flags cpuLinkFlags(const Toolchain &Tools, const Request &Build) {
+  Flags Inner, Added;
+  llvm::SmallString<128> Clang;
+  std::ignore = llvm::sys::fs::real_path(Tools.clang(), Clang);
+  const std::string Prefix =
+      llvm::sys::path::parent_path(llvm::sys::path::parent_path(Clang)).str();
+  // Its objects may be bitcode, which GNU's linker reads only with a plugin that conda lacks.
+  if (Build.Sanitizes)
+    Inner.push_back("--ld-path=" + Tools.Prefix + "/lib/ferry/sanitized-ld");
+  else if (!llvm::sys::fs::exists(Prefix + "/lib/LLVMgold.so"))
+    Inner.emplace_back("-fuse-ld=lld");
+  // This link reads no configuration file, and that is where conda's Clang has its C library.
+  if (const std::string Root = Prefix + "/x86_64-conda-linux-gnu/sysroot";
+      llvm::sys::fs::exists(Root))
+    Inner.push_back("--sysroot=" + Root);
+  for (const std::string &Option : Inner)
+    for (const char *Triple : {CpuTriple, "x86_64-unknown-linux-gnu"})
+      append_range(Added, innerClangOption(Tools, Option, Triple));
   return Added;
 }
 
@@ -102,8 +116,8 @@ Flags offloadFlags(const Toolchain &Tools, const Request &Build) {
     append_range(Added, linkFlags(Tools));
   if (Build.Relocates)
     Added.push_back("-B" + Tools.Prefix + "/lib/ferry/relocatable");
-  if (Build.Links && Build.Sanitizes)
-    append_range(Added, sanitizerFlags(Tools));
+  if (Build.Links)
+    append_range(Added, cpuLinkFlags(Tools, Build));
   if (Build.usesFerrysLink())
     append_range(Added, deviceLinkFlags(Tools));
   return withoutUnusedWarnings(std::move(Added));

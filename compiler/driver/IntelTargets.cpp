@@ -55,8 +55,9 @@ Flags respellIntelOptions(llvm::ArrayRef<std::string> Arguments) {
 }
 
 llvm::Expected<Flags> spirvFlags(const Toolchain &Tools, bool LtoRefused) {
-  if (Tools.Version == "19")
-    return llvm::createStringError("Clang 19 cannot compile OpenMP for Intel GPUs; install "
+  if (Tools.Version != "22")
+    return llvm::createStringError("Clang " + Tools.Version +
+                                   " cannot compile OpenMP for Intel GPUs; install "
                                    "clang-22, and set FERRY_CLANG=clang-22");
   if (LtoRefused)
     return llvm::createStringError("code for Intel GPUs is made when the program is linked, which "

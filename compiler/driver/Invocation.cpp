@@ -68,7 +68,7 @@ void settleTargets(Invocation &Plan) {
 
 llvm::Error checkCode(const Invocation &Plan) {
   const Options &Chosen = Plan.Chosen;
-  if (Chosen.OpenAcc && Plan.Tools.Version == "19")
+  if (Chosen.OpenAcc && Plan.Tools.Version != "22")
     return llvm::createStringError("OpenACC's directives need Clang 22; install it, and leave "
                                    "FERRY_CLANG unset or set it to 22");
   if (Plan.Build.LtoRefused && !Chosen.Code.empty() && Chosen.Code != "cubin")

@@ -226,8 +226,10 @@ Flags optionFlags(const Toolchain &Tools, const Options &Chosen, const Request &
   Flags Added = gpuOptionFlags(Chosen, Build);
   if (Chosen.OpenAcc)
     append_range(Added, openAccFlags(Tools, Chosen, Build));
-  if (!Chosen.Toolkit.empty())
-    Added.push_back("--cuda-path=" + Chosen.Toolkit);
+  if (const std::string Toolkit =
+          Chosen.Toolkit.empty() ? condaToolkit(Tools.ClangFolder) : Chosen.Toolkit;
+      !Toolkit.empty())
+    Added.push_back("--cuda-path=" + Toolkit);
   if (Build.usesFerrysLink())
     for (const std::string &Option : linkOptions(Chosen, Build))
       append_range(Added, deviceLinkOption(Tools, Option));

@@ -14,9 +14,10 @@ namespace {
 Flags knownArchitectures(const Toolchain &Tools) {
   Flags Names{"sm_70", "sm_72", "sm_75", "sm_80", "sm_86", "sm_87", "sm_89", "sm_90", "sm_90a"};
   if (Tools.Version != "19")
-    llvm::append_range(Names,
-                       Flags{"sm_88", "sm_100", "sm_100a", "sm_101", "sm_101a", "sm_103", "sm_103a",
-                             "sm_110", "sm_110a", "sm_120", "sm_120a", "sm_121", "sm_121a"});
+    llvm::append_range(Names, Flags{"sm_100", "sm_100a", "sm_101", "sm_101a", "sm_120", "sm_120a"});
+  if (Tools.Version == "22")
+    llvm::append_range(
+        Names, Flags{"sm_88", "sm_103", "sm_103a", "sm_110", "sm_110a", "sm_121", "sm_121a"});
   Names.emplace_back("native");
   return Names;
 }

@@ -66,8 +66,13 @@ llvm::Error missingToolkit(const llvm::Twine &Problem) {
 } // namespace
 
 std::string headersOf(const std::string &Folder) {
-  const std::string Apart = Folder + "/targets/x86_64-linux/include"; // As conda has them.
-  return fs::exists(Apart) ? Apart : Folder + "/include";
+  const std::string Apart = condaToolkit(Folder + "/bin");
+  return (Apart.empty() ? Folder : Apart) + "/include";
+}
+
+std::string condaToolkit(StringRef Programs) {
+  const std::string Folder = path::parent_path(Programs).str() + "/targets/x86_64-linux";
+  return fs::exists(Folder + "/include/cuda.h") && fs::exists(Folder + "/nvvm") ? Folder : "";
 }
 
 llvm::Expected<std::string> findToolkit(StringRef Version) {

@@ -16,6 +16,10 @@ llvm::Expected<std::string> findToolkit(llvm::StringRef Version);
 
 std::string headersOf(const std::string &Folder);
 
+/// Conda keeps a toolkit's headers apart from its programs, and Clang would then not know its
+/// version. This is their folder in the environment that Programs belongs to, or empty.
+std::string condaToolkit(llvm::StringRef Programs);
+
 /// Fails unless Folder holds a toolkit.
 llvm::Error checkToolkit(llvm::StringRef Folder);
 

@@ -67,7 +67,7 @@ void renameMaskedTaskloop(OMPExecutableDirective &Directive, const Editor &Edit)
     if (CLANG_VERSION_MAJOR >= 22 || Directive.getDirectiveKind() != Masked)
       continue;
     if (Directive.hasClausesOfKind<OMPFilterClause>())
-      Edit.refuse(Edit.Here, "Clang 19 leaves out a 'masked taskloop' with a filter; write "
+      Edit.refuse(Edit.Here, "this Clang leaves out a 'masked taskloop' with a filter; write "
                              "'masked' and 'taskloop' as two directives");
     Directive.Kind = Master;
     Directive.StmtBits.sClass = Class;
@@ -114,7 +114,7 @@ void refuseIgnoredClauses(const OMPExecutableDirective &Directive, const Editor 
   for (const OMPLastprivateClause *Clause : Directive.getClausesOfKind<OMPLastprivateClause>())
     if (CLANG_VERSION_MAJOR < 22 && Clause->getKind() == OMPC_LASTPRIVATE_conditional)
       Edit.refuse(Clause->getBeginLoc(),
-                  "Clang 19 ignores 'conditional' in device code; use Clang 22, or find the last "
+                  "this Clang ignores 'conditional' in device code; use Clang 22, or find the last "
                   "iteration with a 'max' reduction");
 }
 

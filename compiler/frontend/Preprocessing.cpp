@@ -37,10 +37,10 @@ public:
 private:
   void checkArgument(StringRef Directive, StringRef Clause, const Token &First) const {
     if (CLANG_VERSION_MAJOR < 22 && Directive == "target" && Clause == "nowait")
-      Edit.refuse(
-          First.getLocation(),
-          "Clang 19 drops a 'nowait' with a condition, and all clauses after it; use Clang 22, or "
-          "a plain 'nowait' and then 'taskwait' where the condition is false");
+      Edit.refuse(First.getLocation(),
+                  "this Clang drops a 'nowait' with a condition, and all clauses after it; use "
+                  "Clang 22, or "
+                  "a plain 'nowait' and then 'taskwait' where the condition is false");
     if (Directive == "metadirective" && Clause == "device_num" && First.is(tok::identifier))
       Edit.refuse(First.getLocation(), "Clang chooses this variant before it knows the device's "
                                        "number; choose with an 'if' statement");

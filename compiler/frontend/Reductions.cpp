@@ -101,7 +101,7 @@ template <class Clause> void measureSections(Clause &Reduction, const Editor &Ed
     auto *Length = new (Context) OpaqueValueExpr(Edit.Here, Context.getSizeType(), VK_PRValue);
     Copy->setType(Context.getVariableArrayType(Context.getBaseElementType(Copy->getType()), Length,
                                                ArraySizeModifier::Normal, 0
-#if CLANG_VERSION_MAJOR < 22
+#if CLANG_VERSION_MAJOR < 21
                                                ,
                                                SourceRange()
 #endif

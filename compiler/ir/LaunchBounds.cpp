@@ -15,7 +15,7 @@ namespace {
 /// number of teams.
 constexpr std::array LaunchBounds{"maxntid", "minctasm", "maxclusterrank"};
 
-#if LLVM_VERSION_MAJOR < 21
+#if LLVM_VERSION_MAJOR < 22
 NamedMDNode &annotationsOf(Function &Kernel) {
   return *Kernel.getParent()->getOrInsertNamedMetadata("nvvm.annotations");
 }
@@ -27,7 +27,7 @@ void annotate(Function &Kernel, StringRef Key, Metadata *Value) {
 }
 
 /// Removes those of Kernel whose keys start with Prefix, and returns the value of the last.
-Metadata *takeAnnotations(Function &Kernel, StringRef Prefix) {
+[[maybe_unused]] Metadata *takeAnnotations(Function &Kernel, StringRef Prefix) {
   NamedMDNode &Annotations = annotationsOf(Kernel);
   const SmallVector<MDNode *> All(Annotations.operands());
   Annotations.clearOperands();
@@ -64,10 +64,6 @@ void limitRegisters(Function &Kernel, uint32_t Most) {
     Most = mdconst::extract<ConstantInt>(Old)->getLimitedValue(Most);
   annotate(Kernel, "maxnreg", number(Kernel, Most));
 }
-
-void readFirstParameterInPlace(Function &Kernel) {
-  annotate(Kernel, "grid_constant", MDNode::get(Kernel.getContext(), number(Kernel, 1)));
-}
 #else
 void clearLaunchBounds(Function &Kernel) {
   for (StringRef Bound : LaunchBounds)
@@ -82,10 +78,14 @@ void limitRegisters(Function &Kernel, uint32_t Most) {
   Most = std::min<uint64_t>(Most, Kernel.getFnAttributeAsParsedInteger("nvvm.maxnreg", Most));
   Kernel.addFnAttr("nvvm.maxnreg", std::to_string(Most));
 }
+#endif
 
 void readFirstParameterInPlace(Function &Kernel) {
+#if LLVM_VERSION_MAJOR < 22
+  annotate(Kernel, "grid_constant", MDNode::get(Kernel.getContext(), number(Kernel, 1)));
+#else
   Kernel.addParamAttr(0, Attribute::get(Kernel.getContext(), "nvvm.grid_constant"));
-}
 #endif
+}
 
 } // namespace ferry

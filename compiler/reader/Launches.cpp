@@ -68,7 +68,7 @@ Constant *createEntry(Module &M, Constant *Slot, StringRef Name) {
   Constant *Text = Builder.CreateGlobalString(Name, "ferry.slot", 0, &M);
   Constant *Size = Builder.getInt64(sizeof(void *));
   Constant *Flags = Builder.getInt32(clang::IndirectEntry);
-  if (LLVM_VERSION_MAJOR < 22)
+  if (LLVM_VERSION_MAJOR < 20)
     return ConstantStruct::getAnon({Slot, Text, Size, Flags, Builder.getInt32(0)});
   return ConstantStruct::getAnon({Builder.getInt64(0), Builder.getInt16(clang::EntryVersion),
                                   Builder.getInt16(clang::OpenMPLanguage), Flags, Slot, Text, Size,
@@ -141,7 +141,7 @@ void addIndirectEntries(Module &Host, ArrayRef<std::pair<Constant *, std::string
       Entries, [&](const auto &Each) { return createEntry(Host, Each.first, Each.second); }));
   auto *List = new GlobalVariable(Host, All->getType(), true, GlobalValue::PrivateLinkage, All,
                                   "ferry.slots");
-  List->setSection(LLVM_VERSION_MAJOR < 22 ? "omp_offloading_entries" : "llvm_offload_entries");
+  List->setSection(LLVM_VERSION_MAJOR < 21 ? "omp_offloading_entries" : "llvm_offload_entries");
   List->setAlignment(Align(alignof(void *))); // Any more would leave gaps between entries.
   appendToCompilerUsed(Host, {List});
 }

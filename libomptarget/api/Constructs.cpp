@@ -62,7 +62,7 @@ llvm::Expected<Outcome> runRegion(OffloadDevice &Target, const void *RegionId,
                                   const clang::KernelArguments &Arguments, Workspace &Space,
                                   Flight *Ahead, Tracer &Watcher) {
   if (Arguments.Version != clang::KernelArgumentsVersion) [[unlikely]]
-    return makeError("it was compiled by a Clang that Ferry does not support; use Clang 19 or 22");
+    return makeError("it was compiled by a Clang that Ferry does not support; use Clang 19 to 22");
   if (llvm::Error Err =
           ItemReader(Space.Work.Items, Phase::Entry).read(Arguments.Count, Arguments.Maps))
     return Err;

@@ -39,6 +39,9 @@ bool findLibomp(void *Image) {
   Find(All->threadLimit, "omp_get_thread_limit");
   Find(All->maxTeams, "omp_get_max_teams");
   Find(All->teamsThreadLimit, "omp_get_teams_thread_limit");
+  Dl_info Unused;
+  IsComplete = IsComplete && dladdr1(reinterpret_cast<void *>(All->forkCall), &Unused,
+                                     reinterpret_cast<void **>(&All->Library), RTLD_DL_LINKMAP);
   if (const Libomp *None = nullptr; IsComplete && Found.compare_exchange_strong(None, All.get()))
     std::ignore = All.release();
   return IsComplete;
@@ -47,9 +50,8 @@ bool findLibomp(void *Image) {
 const Libomp &libomp() { return *Found; }
 
 void keepLibompRunning() {
-  dl_find_object Object{};
-  if (Found && _dl_find_object(reinterpret_cast<void *>(libomp().forkCall), &Object) == 0)
-    leaveLibompRunning(*Object.dlfo_link_map);
+  if (Found)
+    leaveLibompRunning(*libomp().Library);
 }
 
 } // namespace ferry::plugins::cpu

@@ -5,9 +5,12 @@
 
 #include "plugins/cpu/Call.h"
 
+#include <link.h>
+
 namespace ferry::plugins::cpu {
 
 struct Libomp {
+  link_map *Library;
   void (*forkCall)(void *Location, int32_t Count, AnyFunction Body, ...);
   int32_t (*globalThread)(void *Location);
   void (*pushThreads)(void *Location, int32_t Thread, int32_t Threads);

@@ -51,7 +51,7 @@ void refused(int N, int *A) {
 #pragma omp target map(N + 1)
   A[0] = 1;
 #elif defined(OLD)
-  // OLD: refusals.c:[[@LINE+1]]:{{.*}} ferry: Clang 19 ignores 'conditional'{{.*}}use Clang 22
+  // OLD: refusals.c:[[@LINE+1]]:{{.*}} ferry: this Clang ignores 'conditional'{{.*}}use Clang 22
 #pragma omp target parallel for lastprivate(conditional : N)
   for (int I = 0; I < 9; ++I)
     N = I;

@@ -57,7 +57,7 @@ llvm::Error readImages(StringRef Section, std::vector<EmbeddedImage> &Into) {
         Header->Size < sizeof *Header || Header->Size > Section.size())
       return damaged();
     if (Header->Version != Expected.Version)
-      return makeError("it was linked by a Clang that Ferry does not support; use Clang 19 or 22");
+      return makeError("it was linked by a Clang that Ferry does not support; use Clang 19 to 22");
     if (llvm::Error Err =
             readImage(Section.take_front(Header->Size), *Header).moveInto(Into.emplace_back()))
       return Err;

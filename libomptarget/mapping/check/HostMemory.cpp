@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -12,7 +13,7 @@ namespace ferry::check {
 
 bool readHost(uintptr_t Address, std::span<std::byte> Into) {
   const iovec To{Into.data(), Into.size()}, From{reinterpret_cast<void *>(Address), Into.size()};
-  const ssize_t Read = process_vm_readv(gettid(), &To, 1, &From, 1, 0);
+  const ssize_t Read = process_vm_readv(syscall(SYS_gettid), &To, 1, &From, 1, 0);
   if (Read < 0 && errno != EFAULT)
     warnOnce(llvm::Twine("FERRY_CHECK cannot look for stale data or unmapped pointers, since this "
                          "system refuses process_vm_readv: ") +

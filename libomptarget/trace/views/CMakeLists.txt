@@ -3,8 +3,7 @@ add_library(ferry_views STATIC AccNotify.cpp AccTime.cpp ChromeTrace.cpp Info.cp
 target_link_libraries(ferry_views PUBLIC ferry_trace ${FERRY_LIBOMP})
 
 # The header lies among Clang's own, which must not hide those of the compiler in use.
-find_file(FERRY_OMP_TOOLS_H omp-tools.h PATHS ${FERRY_LLVM_22_ROOT}/lib/clang/22/include REQUIRED)
-configure_file(${FERRY_OMP_TOOLS_H} ompt/omp-tools.h COPYONLY)
+configure_file(${FERRY_OPENMP_HEADERS}/omp-tools.h ompt/omp-tools.h COPYONLY)
 target_include_directories(ferry_views SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/ompt)
 
 find_path(FERRY_NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h PATHS ${CUDAToolkit_INCLUDE_DIRS})

@@ -1,5 +1,5 @@
 // `ferry run` puts Ferry under a program that plain Clang linked against LLVM's libomptarget.
-// REQUIRES: cpu, O3
+// REQUIRES: cpu, O3, clang19 || clang22
 // BUILD: bash %S/Inputs/link-with-llvm.sh %s %root/lib/ferry/include
 
 // Directly, Ferry comes before libomp and beats the program's DT_RPATH. Below a shell it does not.
