@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """usage: tidy.py BUILD_FOLDER FILE...
 
-Runs clang-tidy on the files in parallel, each once. A file that CMake does not compile itself,
+Runs clang-tidy on the files in parallel. A file that CMake does not compile itself,
 such as an OpenMP program or the device runtime, gets flags that suit it.
 """
 import json
@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).resolve().parent.parent
 LLVM_HEADERS = "/usr/lib/llvm-22/include"
+BATCH = 10
 DEVICE_FLAGS = ["--target=nvptx64-nvidia-cuda", "-march=sm_70", "-nogpulib", "-ffreestanding"]
 CUDA_FLAGS = ["-xcuda", "--cuda-host-only", "-std=c++17", "-Wno-unknown-cuda-version"]
 # The headers in this one's folder parse only through it, in the GPU's half of an OpenMP program.
@@ -76,12 +77,33 @@ def select(files: list[Path], toolkit: str) -> list[Path]:
     return chosen
 
 
-def is_clean(source: Path, flags: list[str]) -> bool:
-    command = ["clang-tidy-22", "--quiet", "--header-filter=.*", str(source), "--", *flags]
-    result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    if result.returncode:
-        print(result.stdout, end="", flush=True)
-    return result.returncode == 0
+def tidy(source: Path, flags: list[str], *options: str) -> subprocess.CompletedProcess[str]:
+    command = ["clang-tidy-22", "--quiet", "--header-filter=.*", *options, str(source), "--"]
+    return subprocess.run([*command, *flags], text=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+
+
+def are_clean_as_one(sources: list[Path], flags: list[str]) -> bool:
+    """Checks their joined text in the place of the first."""
+    with TemporaryDirectory() as folder:
+        joined, overlay = Path(folder, "joined"), Path(folder, "overlay")
+        joined.write_text("".join(source.read_text() for source in sources))
+        overlay.write_text(json.dumps({"version": 0, "use-external-names": False, "roots": [
+            {"type": "file", "name": str(sources[0]), "external-contents": str(joined)}]}))
+        return tidy(sources[0], flags, f"--vfsoverlay={overlay}").returncode == 0
+
+
+def are_clean(sources: list[Path], flags: list[str]) -> bool:
+    """Most of the time goes to headers, so neighbours are tried together first. That also fails if
+    their private names clash, and only a file's own check is reported."""
+    if len(sources) == 1:
+        result = tidy(sources[0], flags)
+        if result.returncode:
+            print(result.stdout, end="", flush=True)
+        return result.returncode == 0
+    half = len(sources) // 2
+    return are_clean_as_one(sources, flags) or all(
+        [are_clean(sources[:half], flags), are_clean(sources[half:], flags)])
 
 
 def main() -> int:
@@ -91,12 +113,19 @@ def main() -> int:
     recorded = recorded_flags(build)
     toolkit = (build / "cuda-toolkit.txt").read_text()
     sources = select([Path(name).resolve() for name in sys.argv[2:]], toolkit)
-    flags = [tuple(recorded.get(source) or guessed_flags(source, toolkit)) for source in sources]
-    shared = [each for each in set(flags) if any("cmake_pch" in word for word in each)]
+    alike: dict[tuple[tuple[str, ...], Path], list[Path]] = {}
+    for source in sources:
+        flags = tuple(recorded.get(source) or guessed_flags(source, toolkit))
+        group = source.parent if source in recorded else source
+        alike.setdefault((flags, group), []).append(source)
+    batches = [(files[start:start + BATCH], flags) for (flags, _), files in alike.items()
+               for start in range(0, len(files), BATCH)]
+    shared = list({flags for flags, _ in alike if any("cmake_pch" in word for word in flags)})
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool, TemporaryDirectory() as folder:
         faster = dict(zip(shared, pool.map(precompile, shared, repeat(Path(folder)))))
-        chosen = [faster.get(each, list(each)) for each in flags]
-        return int(not all(list(pool.map(is_clean, sources, chosen))))
+        checks = [pool.submit(are_clean, files, faster.get(flags, list(flags)))
+                  for files, flags in batches]
+        return int(not all([check.result() for check in checks]))
 
 
 if __name__ == "__main__":
