@@ -98,7 +98,7 @@ public:
 
   template <typename Function> void set(unsigned Index, Function *Handler) const {
     if (Table && Index <= Size && Table[Index])
-      *Table[Index] = reinterpret_cast<NvtxFunctionPointer>(reinterpret_cast<void *>(Handler));
+      *Table[Index] = reinterpret_cast<NvtxFunctionPointer>(Handler);
   }
 
 private:

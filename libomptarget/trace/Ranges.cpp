@@ -52,7 +52,9 @@ struct Book {
 void close(NamedRange &Range, uint64_t Times) {
   Book &All = Book::get();
   std::unique_lock Lock(All.Mutex);
-  if (Range.Openings == 0 || (Range.Openings -= std::min(Times, Range.Openings)) != 0)
+  const uint64_t Before = Range.Openings;
+  Range.Openings -= std::min(Times, Before);
+  if (Before == 0 || Range.Openings != 0)
     return;
   std::erase(All.Open, &Range);
   All.publish();

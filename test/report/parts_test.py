@@ -78,7 +78,8 @@ class Diff(ProfileTest):
         source = (HERE / "inputs/cases.c").read_text()
         (self.folder / "edited.c").write_text("\n\n" + source)
         self.shell("ferry-cc -fopenmp-targets=x86_64 edited.c -o edited;"
-                   "ferry run --out a cases mappedAgain; ferry run --out b ./edited mappedAgain yes")
+                   "ferry run --out a cases mappedAgain;"
+                   "ferry run --out b ./edited mappedAgain yes")
         lines = json.loads(self.shell("ferry diff a b --json").stdout)["lines"]
         figures = {(each["activity"], *(side and (side["function"], side["count"], side["bytes"])
                                         for side in (each["before"], each["after"])))
@@ -87,7 +88,8 @@ class Diff(ProfileTest):
                                    ("copies", ("accumulate", 15, 15 * ARRAY_BYTES), None),
                                    ("copies", None, ("mappedAgain", 3, 3 * ARRAY_BYTES))})
         text = self.shell("ferry diff a b").stdout
-        for pattern in (r"\n.*s  Elapsed\n", r"edited.c:26 in accumulate \(was line 24\): 5 launches",
+        for pattern in (r"\n.*s  Elapsed\n",
+                        r"edited.c:26 in accumulate \(was line 24\): 5 launches",
                         r" - +-\d.*accumulate: gone; was 120 KiB in 15 copies", "new; 24 KiB"):
             self.assertRegex(text, pattern)
 

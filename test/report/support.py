@@ -26,7 +26,7 @@ needs_mpi = unittest.skipUnless(shutil.which("mpirun"), "Open MPI is not install
 
 
 # A kernel that streams at 80% of 4 TB/s, by parts of the names of ncu's metrics.
-STREAMING = {"time_duration": 1_000_000, "dram__bytes.sum.per": 3.2e12, "dram__bytes.sum.peak": 1000,
+STREAMING = {"time_duration": 1e6, "dram__bytes.sum.per": 3.2e12, "dram__bytes.sum.peak": 1000,
              "dram__cycles": 4e9, "sm__cycles": 2e9, "op_dfma_pred_on.sum.per": 100,
              "op_dfma_pred_on.sum.peak": 8000, "op_ffma_pred_on.sum.peak": 16000, "issue": 10,
              "memory_throughput": 80, "warps_active": 90, "maximum_warps": 100, "waves": 12,
@@ -84,7 +84,7 @@ def build_programs():
               "library": ["ferry-c++", cpu, "library.cpp"]}
     if FAKE_DRIVER:
         builds["gpus"] = ["ferry-cc", "--offload-arch=sm_90", "gpus.c"]
-        builds["phases"] = ["ferry-cc", cpu, "-cudalib=nvtx3", "phases.c"]
+        builds["phases"] = ["ferry-cc", cpu, "-cudalib=nvtx3", "cuda/phases.c"]
     PROGRAMS.mkdir(exist_ok=True)
     for name, (*command, source) in builds.items():
         subprocess.run([*command, "-O1", HERE / "inputs" / source, "-o", PROGRAMS / name],

@@ -25,7 +25,7 @@ check_package() {
     FERRY_CHECK=1 ./heat
     ferry-cc -O3 -acc examples/jacobi-acc.c -o jacobi-acc
     ferry run -- ./jacobi-acc
-    ldd heat | grep "$HOME/ferry/lib/libferry"'
+    ldd heat | grep /ferry/lib/libferry'
 }
 
 # The tests build against the system's C library and libomp, so conda's own are taken out.

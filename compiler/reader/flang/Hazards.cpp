@@ -123,9 +123,10 @@ private:
     const bool IsPlainLoop = Operation.starts_with("fir.do_loop ");
     SmallVector<StringRef> Own, Operands;
     for (const StringRef Each : valuesIn(IsNest ? Operation.split(" : ").first : Operation)) {
-      const StringRef Before(Operation.data(), Each.data() - Operation.data());
+      const StringRef Before = Operation.take_front(Each.begin() - Operation.begin());
       const bool IsOwn = IsNest || Operation.starts_with("^") || Operation.starts_with("func.") ||
-                         Before.ends_with("-> %") || StringRef(Each.end(), 2) == " =";
+                         Before.ends_with("-> %") ||
+                         Operation.substr(Before.size() + Each.size()).starts_with(" =");
       (IsOwn ? Own : Operands).push_back(Each);
       if (IsOwn)
         Values[Each] = {.IsCopiedString = Operation.starts_with("omp.target ") &&
