@@ -11,7 +11,7 @@ namespace {
 
 using llvm::formatv;
 
-std::string quoted(StringRef Text) {
+std::string asLiteral(StringRef Text) {
   std::string Literal;
   llvm::raw_string_ostream(Literal).write_escaped(Text);
   return '"' + Literal + '"';
@@ -126,7 +126,7 @@ std::string describe(const DataItem &Each, const Unit &In) {
     }
   }
   return formatv(", {0}, {1}, (void *){2}, (void *)({3}), (void *)({4}), {5}{6}",
-                 quoted(In.text(Each.Whole)), Each.Flags, IsWhole ? Address : Base, Pointer,
+                 asLiteral(In.text(Each.Whole)), Each.Flags, IsWhole ? Address : Base, Pointer,
                  structOf(Each.Base, In), Rank, Dimensions);
 }
 
@@ -208,7 +208,7 @@ std::optional<OpenACCDefaultClauseKind> Scope::defaultKind() const {
 Calls::Calls(const Directive &Says, const Scope &At)
     : IsAsync(Says.find<OpenACCAsyncClause>()), Says(Says), In(At.In),
       Function(At.Function.getNameAsString()), Suffix(std::to_string(In.Text.numberOf(Says.At))) {
-  Site = quoted("acc " + Says.name() + '\0') + place(Says.At);
+  Site = asLiteral("acc " + Says.name() + '\0') + place(Says.At);
   if (Says.find<OpenACCIfClause>() ||
       (Says.Kind != OpenACCDirectiveKind::Update && Says.find<OpenACCSelfClause>()))
     Condition = "__acc_if_" + Suffix;
@@ -217,9 +217,9 @@ Calls::Calls(const Directive &Says, const Scope &At)
 
 std::string Calls::place(SourceLocation At) const {
   const PresumedLoc Place = In.Context.getSourceManager().getPresumedLoc(At);
-  return quoted(formatv(";{0};{1};{2};{3};acc {4};", Place.getFilename(), Function, Place.getLine(),
-                        Place.getColumn(), Says.name())
-                    .str());
+  return asLiteral(formatv(";{0};{1};{2};{3};acc {4};", Place.getFilename(), Function,
+                           Place.getLine(), Place.getColumn(), Says.name())
+                       .str());
 }
 
 std::string Calls::prologue() const {
@@ -276,7 +276,8 @@ std::string Calls::wait(const Expr *Device, ArrayRef<Expr *> Queues) const {
 
 std::string Calls::control() const {
   const auto Call = [&](int Action, StringRef Type, const OpenACCClauseWithSingleIntExpr *Number) {
-    return formatv("__ferry_acc_control({0}, {1}, {2}, (int)({3})); ", Site, Action, quoted(Type),
+    return formatv("__ferry_acc_control({0}, {1}, {2}, (int)({3})); ", Site, Action,
+                   asLiteral(Type),
                    Number ? In.text(Number->getIntExpr()) : std::to_string(abi::AccNoNumber))
         .str();
   };
