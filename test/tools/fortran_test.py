@@ -146,6 +146,12 @@ class Fortran(ShellTest):
                 self.assertRegex(result.stderr, rf"error: ferry: .*bad.f90:{line}: .*{message}")
                 self.quietly(f"ferry-fc {CPU} -stdpar -c good.f90")
 
+    def test_the_counter_of_a_taskloop_keeps_its_value_and_may_be_read(self):
+        (self.folder / "tasks.f90").write_text(
+            "real x(9)\ni = 7\n!$omp taskloop shared(x)\ndo i = 1, 9\nx(i) = i\nend do\n"
+            "print '(i0)', i\nend\n")
+        self.assertEqual(self.quietly(f"ferry-fc {CPU} tasks.f90; ./a.out"), "7\n")
+
     def test_bad_commands_name_the_remedy(self):
         self.assertRefused("ferry-fc -acc heat.f90", "only in C and C\\+\\+; drop -acc")
         self.assertRefused("ferry-fc -stdpar=multicore heat.f90", "expected -stdpar=gpu")

@@ -21,25 +21,37 @@ std::pair<StringRef, unsigned> sourceOf(StringRef Text) {
   return {Path.rsplit('"').second, Line};
 }
 
-/// What the statement or directive of that operation says, in lower case and without comments.
-std::string statementOf(StringRef Text) {
-  const auto [Path, First] = sourceOf(Text);
-  const std::string Source = expectedToOptional(readWholeFile(Path)).value_or("");
-  std::string Statement;
-  unsigned Number = 0;
-  for (const StringRef Whole : split(Source, '\n')) {
-    if (++Number < First)
-      continue;
-    const StringRef Line = Whole.ltrim();
-    const bool IsFixedContinuation =
-        Whole.size() > 5 && !is_contained(" 0", Whole[5]) &&
-        (Whole.substr(1, 4).equals_insensitive("$omp") || Whole.starts_with("     "));
-    if (!Statement.empty() && !Statement.ends_with('&') && !IsFixedContinuation)
-      break;
-    Statement += " " + Line.substr(0, Line.find('!', 1)).rtrim().lower();
+class Statements {
+public:
+  /// What the statement or directive of an operation says, in lower case and without comments.
+  std::string of(StringRef LastLine) {
+    const auto [Path, First] = sourceOf(LastLine);
+    std::string Statement;
+    const ArrayRef<StringRef> Lines = linesOf(Path);
+    for (const StringRef Whole : Lines.drop_front(std::min<size_t>(First - 1, Lines.size()))) {
+      const StringRef Line = Whole.ltrim();
+      const bool IsFixedContinuation =
+          Whole.size() > 5 && !is_contained(" 0", Whole[5]) &&
+          (Whole.substr(1, 4).equals_insensitive("$omp") || Whole.starts_with("     "));
+      if (!Statement.empty() && !Statement.ends_with('&') && !IsFixedContinuation)
+        break;
+      Statement += " " + Line.substr(0, Line.find('!', 1)).rtrim().lower();
+    }
+    return Statement;
   }
-  return Statement;
-}
+
+private:
+  ArrayRef<StringRef> linesOf(StringRef Path) {
+    auto &[Text, Lines] = Files[Path];
+    if (Lines.empty()) {
+      Text = expectedToOptional(readWholeFile(Path)).value_or("");
+      StringRef(Text).split(Lines, '\n');
+    }
+    return Lines;
+  }
+
+  StringMap<std::pair<std::string, SmallVector<StringRef>>> Files;
+};
 
 bool says(StringRef Statement, const Twine &Pattern) {
   return Regex(("(^|[^a-z0-9_])" + Pattern + "([^a-z0-9_]|$)").str()).match(Statement);
@@ -223,13 +235,14 @@ private:
 
   void close(StringRef Operation, StringRef LastLine) {
     if (Operation.starts_with("omp.loop_nest "))
-      if (const auto Own = Counters.pop_back_val(); says(statementOf(LastLine), "omp[a-z &]*loop"))
+      if (const auto Own = Counters.pop_back_val();
+          says(Source.of(LastLine), "omp([a-z &]*[ &])?loop"))
         for (const StringRef Each : Own)
           Unset[Each] = sourceOf(LastLine).second;
     if (Operation.starts_with("omp.target "))
       for (const Declared &Each : drop_begin(Variables, FirstOfRegion))
         if (!Each.Written.empty() && (Each.IsCopiedString || Each.IsSharedSpace))
-          judge(Each, statementOf(LastLine));
+          judge(Each, Source.of(LastLine));
   }
 
   void judge(const Declared &Variable, StringRef Statement) {
@@ -254,6 +267,7 @@ private:
   }
 
   std::string Problem;
+  Statements Source;
   DenseMap<std::pair<StringRef, unsigned>, StringRef> Intents; ///< By procedure and argument.
   StringMap<Known> Values;
   std::deque<Declared> Variables;
