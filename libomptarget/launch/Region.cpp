@@ -124,7 +124,7 @@ void Region::chooseShape(const LaunchRequest &Request, ferry_launch &Launch) con
 
 llvm::Error Region::mapItems(uint64_t Teams) {
   const Settings &Options = Through.device().options();
-  IsBorrowing = Options.uses(Trick::Borrowing) && borrow(Data.table(), Work);
+  IsBorrowing = Options.uses(Trick::Borrowing) && !Data.checker() && borrow(Data.table(), Work);
   if (IsBorrowing)
     return llvm::Error::success();
   bool CanCarry = (Code.Traits.Flags & abi::CarriesParcel) && Teams <= abi::MaxParcelTeams &&

@@ -248,6 +248,17 @@ TWINS(ExtraEntry) {
   CHECK_EQ(Data[0], IsMended ? 2 : 1);
 }
 
+// RUN: %t RegionAfterEntry 2>&1 | FileCheck %s %only=REGION
+// RUN: %t RegionAfterEntryMended 2>&1 | FileCheck %s %only=NOTHING
+TWINS(RegionAfterEntry) {
+  double *Data = ones(N);
+#pragma omp target enter data map(to : Data[0 : N]) if (!IsMended)
+  // REGION: ferry: warning: {{.*}} and so it was not copied back at {{.*}}.c:[[#@LINE+1]];
+#pragma omp target map(Data[0 : N])
+  Data[0] = 2;
+  CHECK_EQ(Data[0], IsMended ? 2 : 1);
+}
+
 // Nothing says which entry the exit is for, until one of them has run more often.
 // RUN: %t EitherEntry 2>&1 | FileCheck %s %only=EITHER
 // RUN: %t RepeatedEntry 2>&1 | FileCheck %s %only=REPEATED

@@ -90,6 +90,8 @@ static void stale(double *a) {
 
 static void leave(void) {
 #pragma omp target enter data map(to : a[0 : n])
+#pragma omp target map(a[0 : n])
+  a[0] = 1;
 }
 
 int main(int count, char **arguments) {
