@@ -54,6 +54,10 @@ inline constexpr uint32_t SharedStackAlignment = 16;
 /// Stack space that the pass plugin reserves for a thread's context and for a dispatched loop.
 inline constexpr uint32_t ContextBytes = 64;
 inline constexpr uint32_t LoopStateBytes = 80;
+/// What lies before an accumulator's copy, in shared memory.
+inline constexpr uint32_t AccumulatorHeaderBytes = 32;
+/// The 32-bit words of an exact sum of floating-point numbers of that size.
+constexpr uint32_t exactSumWords(uint32_t NumberBytes) { return NumberBytes == 4 ? 12 : 69; }
 /// The room that a `print` statement of Fortran gets.
 inline constexpr uint32_t FortranLineBytes = 96;
 

@@ -68,6 +68,8 @@ struct KernelTraits {
   uint32_t Written;
   uint32_t Aligned; ///< To FastAlignment.
   uint32_t Carried; ///< Their data, which is only read, lies in LaunchBlock::Inline.
+  /// For the totals of exact sums: what LaunchBlock::Counters must have beyond CounterBytes.
+  uint32_t TotalBytes;
 
   bool hasFastForm() const { return Apart | Aligned | Carried; }
 };

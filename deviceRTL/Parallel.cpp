@@ -34,12 +34,21 @@ uint32_t threadsFor(int32_t Condition, int32_t Requested) {
   return Wanted && Wanted < arch::blockSize() ? Wanted : arch::blockSize();
 }
 
+/// Of a copy in one piece, the members that a kernel never uses may stay on its stack.
+[[gnu::always_inline]] inline void copyWords(Context &To, const Context &From) {
+  using Word [[gnu::may_alias]] = uint32_t;
+#pragma unroll
+  for (uint32_t Index = 0; Index < sizeof To / sizeof(Word); ++Index)
+    reinterpret_cast<Word *>(&To)[Index] = reinterpret_cast<const Word *>(&From)[Index];
+}
+
 /// Runs Body as thread number Thread of Threads.
 [[gnu::always_inline]] inline void runAs(uint32_t Thread, uint32_t Threads,
                                          const Controls &Settings, RegionBody Body,
                                          void **Arguments) {
   Context &Now = context();
-  const Context Outer = Now;
+  Context Outer;
+  copyWords(Outer, Now);
   Now.Settings = Settings;
   Now.Thread = Thread;
   Now.Threads = Threads;
@@ -50,7 +59,7 @@ uint32_t threadsFor(int32_t Condition, int32_t Requested) {
     Now.ActiveThreads = Threads;
   }
   Body(Arguments);
-  Now = Outer;
+  copyWords(Now, Outer);
 }
 
 [[gnu::always_inline]] inline void runOnBlock(uint32_t Threads, const Controls &Settings,

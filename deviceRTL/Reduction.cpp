@@ -2,7 +2,6 @@
 /// Reductions over a team's threads and over the league. The compiler supplies the functions that
 /// move and combine a list of private values, so any type and operator works. The order of
 /// combination depends only on the grid, so floating-point sums repeat from run to run.
-#include "deviceRTL/Atomic.h"
 #include "deviceRTL/Barrier.h"
 #include "deviceRTL/Context.h"
 #include "deviceRTL/Counters.h"
@@ -153,13 +152,6 @@ uint32_t lanesInRegion() {
   return true;
 }
 
-template <class T> void flushAccumulator(T *Original, const T *Copy, uint32_t Bytes) {
-#pragma nounroll
-  for (uint32_t I = arch::threadInBlock(); I < Bytes / sizeof(T); I += arch::blockSize())
-    if (Copy[I])
-      atomic::add(Original[I], Copy[I]);
-}
-
 } // namespace
 
 extern "C" {
@@ -231,31 +223,6 @@ int32_t __ferry_has_turn(uint32_t Turn) { return Turn == context().Thread; }
 bool __ferry_await_turn(uint32_t Turn) {
   barrier();
   return Turn < context().Threads;
-}
-
-// An accumulator is a reduction's one copy for the whole block or region
-// (compiler/lower/Accumulators.h).
-
-void __ferry_clear_accumulator(uint32_t *Words, uint32_t Bytes, bool WholeBlock) {
-  uint32_t Threads = WholeBlock ? arch::blockSize() : context().Threads;
-#pragma nounroll
-  for (uint32_t I = arch::threadInBlock(); I < Bytes / sizeof *Words; I += Threads)
-    Words[I] = 0;
-  WholeBlock ? arch::syncBlock() : barrier();
-}
-
-/// Says whether this thread takes part in updating the originals.
-int32_t __ferry_close_accumulators(bool WholeBlock) {
-  WholeBlock ? arch::syncBlock() : barrier();
-  return WholeBlock || arch::threadInBlock() == 0;
-}
-
-void __ferry_flush_accumulator_32(uint32_t *Original, const uint32_t *Copy, uint32_t Bytes) {
-  flushAccumulator(Original, Copy, Bytes);
-}
-
-void __ferry_flush_accumulator_64(uint64_t *Original, const uint64_t *Copy, uint32_t Bytes) {
-  flushAccumulator(Original, Copy, Bytes);
 }
 
 void *__kmpc_reduction_get_fixed_buffer() { return nullptr; }

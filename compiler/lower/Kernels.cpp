@@ -64,7 +64,8 @@ void prepareKernel(Function &Kernel, Promoter Promote) {
     Promote(Kernel);
 }
 
-void lowerKernel(const KernelPlan &Plan, const Runtime &Library, Promoter Promote) {
+void lowerKernel(const KernelPlan &Plan, const Accumulation &Adding, const Runtime &Library,
+                 Promoter Promote) {
   Function &Kernel = *Plan.Kernel;
   for (const LoopPlan &Each : Plan.Loops)
     lowerLoop(Each, Library);
@@ -84,6 +85,7 @@ void lowerKernel(const KernelPlan &Plan, const Runtime &Library, Promoter Promot
   }
   if (Plan.Runs.Mode != abi::Execution::Forked)
     markAsUnforked(Kernel);
+  Adding.enclose();
   if (Plan.Traits.Flags & abi::CarriesParcel)
     addEntryAndExit(Kernel, Library);
   beginContext(Kernel, Plan.Runs.Mode, Library);

@@ -3,7 +3,7 @@
 #ifndef FERRY_COMPILER_LOWER_KERNELS_H
 #define FERRY_COMPILER_LOWER_KERNELS_H
 
-#include "compiler/lower/Runtime.h"
+#include "compiler/lower/Accumulators.h"
 #include "compiler/plan/KernelPlan.h"
 
 namespace ferry {
@@ -14,7 +14,8 @@ using Promoter = llvm::function_ref<void(llvm::Function &)>;
 /// Brings a kernel into the form that planKernel expects, without changing what it does.
 void prepareKernel(llvm::Function &Kernel, Promoter Promote);
 
-void lowerKernel(const KernelPlan &Plan, const Runtime &Library, Promoter Promote);
+void lowerKernel(const KernelPlan &Plan, const Accumulation &Adding, const Runtime &Library,
+                 Promoter Promote);
 
 } // namespace ferry
 

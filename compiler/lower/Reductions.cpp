@@ -1,6 +1,6 @@
 #include "compiler/lower/Reductions.h"
 
-#include "compiler/ir/Variables.h"
+#include "compiler/lower/Accumulators.h"
 
 using namespace llvm;
 
@@ -8,55 +8,6 @@ namespace ferry {
 namespace {
 
 using Method = ReductionPlan::Method;
-
-void erase(const Addition &Step) {
-  Step.Store->eraseFromParent();
-  Step.Sum->eraseFromParent();
-  Step.Load->eraseFromParent();
-}
-
-void makeAtomic(const Addition &Step) {
-  IRBuilder<> Builder(Step.Store);
-  Value *Amount = Step.Sum->getOperand(1);
-  if (Step.Sum->getOpcode() == Instruction::Sub)
-    Amount = Builder.CreateNeg(Amount);
-  Builder.CreateAtomicRMW(
-      Amount->getType()->isIntegerTy() ? AtomicRMWInst::Add : AtomicRMWInst::FAdd,
-      Step.Store->getPointerOperand(), Amount, Step.Store->getAlign(), AtomicOrdering::Monotonic);
-  erase(Step);
-}
-
-/// Every block adds its copy to the original, all threads at once, in place of the front end's
-/// loop.
-void flushTogether(const Accumulator &Plan, const Runtime &Library) {
-  IRBuilder<> Builder(Plan.OriginalKnownAt);
-  const unsigned Bits = Plan.ToOriginal.Sum->getType()->getIntegerBitWidth();
-  Library.call(Builder, "__ferry_flush_accumulator_" + std::to_string(Bits),
-               {Plan.Original, Plan.Array, Builder.getInt32(sizeOf(*Plan.Array))});
-  erase(Plan.ToOriginal);
-}
-
-Value *accumulate(const ReductionPlan &Plan, const Runtime &Library) {
-  Function &F = *Plan.Reduce.call().getFunction();
-  for (const Accumulator &Each : Plan.Accumulators) {
-    for_each(Each.Updates, makeAtomic);
-    if (Plan.Reduce.isOverLeague())
-      flushTogether(Each, Library);
-    for (Instruction *I : Each.Obsolete)
-      I->eraseFromParent();
-  }
-  IRBuilder<> Builder(startOfCode(F));
-  Value *WholeBlock = Builder.getInt1(Plan.Reduce.isOverLeague());
-  for (const Accumulator &Each : Plan.Accumulators) {
-    Constant *Shared =
-        createShared(*F.getParent(), Each.Array->getAllocatedType(), Align(8), "ferry_accumulator");
-    Library.call(Builder, "__ferry_clear_accumulator",
-                 {Shared, Builder.getInt32(sizeOf(*Each.Array)), WholeBlock});
-    Each.Array->replaceAllUsesWith(Shared);
-  }
-  Builder.SetInsertPoint(&Plan.Reduce.call());
-  return Library.call(Builder, "__ferry_close_accumulators", WholeBlock);
-}
 
 Value *reduceLeague(const ReductionPlan &Plan, const Runtime &Library) {
   const Reduction &Reduce = Plan.Reduce;
@@ -107,9 +58,8 @@ void lowerReduction(const ReductionPlan &Plan, const Runtime &Library) {
   if (Plan.How == Method::Threads)
     return;
   CallInst &Call = Plan.Reduce.call();
-  Call.replaceAllUsesWith(!Plan.Moves        ? updateOriginals(Plan, Library)
-                          : Plan.Accumulates ? accumulate(Plan, Library)
-                                             : reduceLeague(Plan, Library));
+  Call.replaceAllUsesWith(Plan.Moves ? reduceLeague(Plan, Library)
+                                     : updateOriginals(Plan, Library));
   Call.eraseFromParent();
 }
 

@@ -85,9 +85,11 @@ Error lowerKernels(const Work &On) {
   for (Function &F : On.M)
     if (isKernel(F)) {
       prepareKernel(F, On.Promote);
-      const KernelPlan Plan = planKernel(F);
+      AccumulatorPlan Sums = planAccumulators(F);
+      const Accumulation Adding(Sums, F, *On.Library);
+      const KernelPlan Plan = planKernel(F, std::move(Sums));
       recordPlan(Plan);
-      lowerKernel(Plan, *On.Library, On.Promote);
+      lowerKernel(Plan, Adding, *On.Library, On.Promote);
     }
   return Error::success();
 }

@@ -1,143 +1,166 @@
 #include "compiler/plan/Accumulators.h"
 
-#include "compiler/ir/Operations.h"
+#include "abi/DeviceInterface.h"
 #include "compiler/ir/Variables.h"
+#include "compiler/plan/Reductions.h"
+#include "compiler/plan/SharedMemory.h"
 #include "compiler/reader/Regions.h"
-#include "compiler/reader/RuntimeCalls.h"
 
-#include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/CFG.h"
-#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/Dominators.h"
 
 using namespace llvm;
 
 namespace ferry {
 namespace {
 
-/// Shorter arrays tend to have constant indices, and stay in registers.
-constexpr uint64_t MinBytes = 32;
-/// For one reduction; a combined construct has two.
-constexpr uint64_t MaxBytes = 20480;
+constexpr uint64_t MostInRegisters = 31;
+constexpr uint64_t MostOnStack = 4 << 10;
+/// No GPU has the memory for a larger copy in every thread, so no order was ever fixed for one.
+constexpr uint64_t MostExact = 128 << 10;
+constexpr uint64_t MostShared = 40 << 10, SharedForAnyLength = 16 << 10;
+/// Of an exact sum's digits, shared memory has a window: those of one number, and some around them.
+constexpr uint64_t NarrowestWindow = 4, WidestWindow = 8;
 
-bool pointsOnlyInto(const Value &Address, const AllocaInst &Array) {
-  SmallVector<const Value *> Objects;
-  getUnderlyingObjects(&Address, Objects, nullptr, /*MaxLookup=*/0);
-  return Objects.size() == 1 && Objects.front() == &Array;
+/// Where all threads update the same element, floating-point atomics are slower than copies.
+bool isWorthDropping(const SumCopy &Copy) {
+  const uint64_t Bytes = sizeOf(*Copy.Array);
+  return Copy.IsOnlyAddedTo && (!Bytes || Bytes > MostInRegisters) &&
+         (Copy.element()->isIntegerTy() || Bytes > MostOnStack || Copy.isScattered());
 }
 
-class Search {
-public:
-  explicit Search(const Reduction &Reduce)
-      : Reduce(Reduce), F(*Reduce.call().getFunction()), Tree(F), Combining(blocksThatCombine(F)) {}
+Verdict findCopies(const Reduction &Reduce, SmallVector<SumCopy, 1> &Copies) {
+  Copies = sumCopiesOf(Reduce);
+  return Copies.empty() ? Verdict::no("an item is no sum of numbers") : Verdict::yes();
+}
 
-  Verdict run(uint64_t &Budget, SmallVectorImpl<Accumulator> &Found) const {
-    if (Reduction::in(F).size() != 1 || LoopInfo(Tree).getLoopFor(Reduce.call().getParent()))
-      return Verdict::no("the construct is not its function's only one");
-    // The shape in which sharing is known to pay.
-    if (callsIn(F, {Role::DistributeLoop, Role::StaticLoop, Role::DispatchedLoop}).size() != 1)
-      return Verdict::no("the construct is not one loop");
-    const SmallVector<ListItem> Items = Reduce.items();
-    if (none_of(Items, [](const ListItem &Item) { return Item.Bytes >= MinBytes; }))
-      return Verdict::no("its items are small");
-    uint64_t Total = 0;
-    for (const ListItem &Item : Items) {
-      auto *Array = dyn_cast<AllocaInst>(Item.Variable);
-      if (!Array || !Array->isStaticAlloca() ||
-          !isAccumulator(*Array, *Item.Entry, Found.emplace_back()))
-        return Verdict::no("an item is not just added to, as integers");
-      Total += sizeOf(*Array);
+Verdict nothingToGain() { return Verdict::no("no array is just added to, at varying places"); }
+
+/// Puts the updates of a region's copy in place of the step that adds it to the team's.
+Verdict absorb(const SumCopy &Copy, AccumulatorPlan &Plan) {
+  for (Accumulator &Each : Plan.Accumulators) {
+    const Addition *Step = find_if(Each.Updates, [&](const Addition &Update) {
+      return Update.Store == Copy.ToOriginal.Store;
+    });
+    if (Step == Each.Updates.end())
+      continue;
+    if (isWorthDropping(Copy)) {
+      Each.Updates.erase(Step);
+      append_range(Each.Updates, Copy.Updates);
+      Plan.Dropped.push_back(Copy);
     }
-    if (Total > std::min(MaxBytes, Budget))
-      return Verdict::no("its items are too large for shared memory");
-    Budget -= Total;
     return Verdict::yes();
   }
+  return Verdict::no("a region's reduction has other items too");
+}
 
-private:
-  /// Whether Store finds zero there anyway, because nothing can have been added yet.
-  bool isInitialisation(const StoreInst &Store, ArrayRef<Addition> Updates) const {
-    auto Precedes = [&](const Instruction *I) {
-      return isPotentiallyReachable(I, &Store, nullptr, &Tree);
-    };
-    return !Precedes(&Reduce.call()) && none_of(callsIn(F, isRegion), Precedes) &&
-           none_of(Updates, [&](const Addition &Each) { return Precedes(Each.Store); });
+bool updatesAccumulator(const Reduction &Reduce, const AccumulatorPlan &Plan) {
+  const BlockSet Combining = blocksThatCombine(Reduce);
+  return any_of(Plan.Accumulators, [&](const Accumulator &Each) {
+    return any_of(Each.Updates, [&](const Addition &Step) {
+      return Combining.contains(Step.Store->getParent());
+    });
+  });
+}
+
+Verdict planLeague(const Reduction &League, ArrayRef<Reduction> OfRegions, AccumulatorPlan &Plan) {
+  SmallVector<SumCopy, 1> Copies;
+  if (const Verdict Found = findCopies(League, Copies); !Found)
+    return Found;
+  bool Gains = false;
+  for (const SumCopy &Each : Copies) {
+    if ((Each.EntersRegion && !Each.IsOnlyAddedTo) ||
+        isa<AllocaInst>(getUnderlyingObject(Each.Original)))
+      return Verdict::no("a team does more than add to its copy");
+    const uint64_t Bytes = sizeOf(*Each.Array);
+    const bool Drops = Each.EntersRegion || isWorthDropping(Each);
+    Gains |= Drops && !Each.EntersRegion;
+    Plan.Accumulators.push_back({Each.Original, Each.element(), Bytes,
+                                 Each.element()->isFloatingPointTy() && Bytes && Bytes <= MostExact,
+                                 Drops ? Each.Updates : SmallVector<Addition>{Each.ToOriginal}});
+    if (Drops)
+      Plan.Dropped.push_back(Each);
   }
-
-  bool isAccumulator(AllocaInst &Array, const StoreInst &ListEntry, Accumulator &Found) const {
-    SmallSetVector<Value *, 16> Addresses;
-    SmallSetVector<LoadInst *, 4> Loads;
-    SmallVector<StoreInst *> Clearings;
-    Found.Array = &Array;
-    Addresses.insert(&Array);
-    for (size_t Next = 0; Next < Addresses.size(); ++Next)
-      for (Use &U : Addresses[Next]->uses()) {
-        auto &I = *cast<Instruction>(U.getUser());
-        auto *Store = dyn_cast<StoreInst>(&I);
-        bool IsTarget = Store && U.getOperandNo() == StoreInst::getPointerOperandIndex();
-        if (isa<GetElementPtrInst, PHINode>(I))
-          Addresses.insert(&I);
-        else if (auto *Load = dyn_cast<LoadInst>(&I))
-          Loads.insert(Load);
-        else if (I.isLifetimeStartOrEnd())
-          Found.Obsolete.push_back(&I);
-        else if (IsTarget && equals(Store->getValueOperand(), 0))
-          Clearings.push_back(Store);
-        else if (auto Update = IsTarget ? additionEndingIn(*Store) : std::nullopt)
-          Found.Updates.push_back(*Update);
-        else if (IsTarget || !(&I == &ListEntry || isa<ICmpInst>(I) || isHandedToRegion()))
-          return false;
-      }
-    if (!all_of(Addresses, [&](Value *Address) { return pointsOnlyInto(*Address, Array); }) ||
-        !all_of(Clearings,
-                [&](StoreInst *Store) { return isInitialisation(*Store, Found.Updates); }))
-      return false;
-    append_range(Found.Obsolete, Clearings);
-    for (const Addition &Each : Found.Updates)
-      Loads.remove(Each.Load);
-    return Loads.size() == 1 && isAddedToOriginal(*Loads[0], Found);
+  for (const Reduction &Inner : OfRegions) {
+    if (!updatesAccumulator(Inner, Plan))
+      continue;
+    if (const Verdict Found = findCopies(Inner, Copies); !Found)
+      return Found;
+    for (const SumCopy &Each : Copies)
+      if (const Verdict Found = absorb(Each, Plan); !Found)
+        return Found;
+    Gains |= any_of(Copies, isWorthDropping);
+    Plan.Dissolved.push_back(Inner);
   }
+  Plan.DissolvedInRegions = Plan.Dissolved.size();
+  Plan.Dissolved.push_back(League);
+  return Gains ? Verdict::yes() : nothingToGain();
+}
 
-  /// In a kernel with regions, the team's copy is only a link between two reductions.
-  bool isHandedToRegion() const { return Reduce.isOverLeague() && !Region::in(F).empty(); }
+Verdict planRegion(const Reduction &Reduce, AccumulatorPlan &Plan) {
+  SmallVector<SumCopy, 1> Copies;
+  if (const Verdict Found = findCopies(Reduce, Copies); !Found)
+    return Found;
+  if (none_of(Copies, isWorthDropping))
+    return nothingToGain();
+  if (canMoveValues(Reduce) &&
+      any_of(Copies, [](const SumCopy &Each) { return Each.element()->isFloatingPointTy(); }))
+    return Verdict::no("a team's floating-point sums would not repeat");
+  for (const SumCopy &Each : Copies)
+    if (isWorthDropping(Each))
+      append_range(Plan.Direct, Each.Updates), Plan.Dropped.push_back(Each);
+    else
+      Plan.Direct.push_back(Each.ToOriginal);
+  Plan.Dissolved.push_back(Reduce);
+  ++Plan.DissolvedInRegions;
+  return Verdict::yes();
+}
 
-  /// Whether Load is the step `original[i] += copy[i]` of a `+` reduction.
-  bool isAddedToOriginal(LoadInst &Load, Accumulator &Found) const {
-    if (!Combining.contains(Load.getParent()) || !Load.hasOneUse() ||
-        !Load.user_back()->hasOneUse())
-      return false;
-    auto *Store = dyn_cast<StoreInst>(Load.user_back()->user_back());
-    std::optional<Addition> Step = Store ? additionEndingIn(*Store) : std::nullopt;
-    if (!Step || Step->Sum->getOpcode() != Instruction::Add || Step->Sum->getOperand(1) != &Load)
-      return false;
-    Found.ToOriginal = *Step;
-    Found.Original = Store->getPointerOperand();
-    Found.OriginalKnownAt = Store;
-    if (auto *Cursor = dyn_cast<PHINode>(Found.Original);
-        Cursor && Combining.contains(Cursor->getParent())) {
-      const unsigned Entry = Tree.dominates(Cursor->getParent(), Cursor->getIncomingBlock(0));
-      Found.Original = Cursor->getIncomingValue(Entry);
-      Found.OriginalKnownAt = Cursor->getIncomingBlock(Entry)->getTerminator();
-    }
-    return all_of(Found.Updates,
-                  [&](const Addition &Each) { return Each.Sum->getType() == Load.getType(); });
+uint64_t bytesOfOneDigit(const Accumulator &Each) {
+  return Each.Bytes / Each.elementBytes() * sizeof(int32_t);
+}
+
+uint64_t sharedBytesWanted(const Accumulator &Each) {
+  return Each.IsExact ? bytesOfOneDigit(Each) * WidestWindow
+         : Each.Bytes ? Each.Bytes
+                      : SharedForAnyLength;
+}
+
+void placeAccumulators(AccumulatorPlan &Plan, uint64_t Budget) {
+  stable_sort(Plan.Accumulators, [](const Accumulator &A, const Accumulator &B) {
+    return sharedBytesWanted(A) < sharedBytesWanted(B);
+  });
+  for (size_t Others = Plan.Accumulators.size(); Accumulator &Each : Plan.Accumulators) {
+    const uint64_t Unit = Each.IsExact ? bytesOfOneDigit(Each) : Each.elementBytes();
+    const uint64_t Units = std::min(sharedBytesWanted(Each), Budget / Others--) / Unit;
+    Each.SharedBytes = Each.IsExact && Units < NarrowestWindow ? 0 : Units * Unit;
+    Budget -= Each.SharedBytes;
+    Each.TotalsOffset = Plan.TotalBytes;
+    Plan.TotalBytes += Each.IsExact ? Unit * abi::exactSumWords(Each.elementBytes()) : 0;
   }
-
-  Reduction Reduce;
-  Function &F;
-  DominatorTree Tree;
-  BlockSet Combining;
-};
+}
 
 } // namespace
 
-Verdict findAccumulators(const Reduction &Reduce, uint64_t &Budget,
-                         SmallVectorImpl<Accumulator> &Found) {
-  const Verdict Result = Search(Reduce).run(Budget, Found);
-  if (!Result)
-    Found.clear();
-  return Result;
+AccumulatorPlan planAccumulators(Function &Kernel) {
+  SmallVector<Reduction> OfRegions, OfKernel;
+  for (Function *Body : kernelAndRegions(Kernel))
+    append_range(Body == &Kernel ? OfKernel : OfRegions, Reduction::in(*Body));
+
+  AccumulatorPlan Plan;
+  const Verdict Found = OfKernel.size() == 1 && OfKernel[0].isOverLeague()
+                            ? planLeague(OfKernel[0], OfRegions, Plan)
+                            : Verdict::no("it is not the kernel's one reduction over the league");
+  if (!Found)
+    Plan = AccumulatorPlan();
+  for (const Reduction &Each : OfKernel)
+    Plan.Kept.try_emplace(&Each.call(), Found);
+  for (const Reduction &Each : OfRegions)
+    if (none_of(Plan.Dissolved,
+                [&](const Reduction &Done) { return &Done.call() == &Each.call(); }))
+      Plan.Kept.try_emplace(&Each.call(), planRegion(Each, Plan));
+  if (!Plan.Accumulators.empty())
+    placeAccumulators(Plan, std::min(MostShared, sharedBudget(Kernel)));
+  return Plan;
 }
 
 } // namespace ferry

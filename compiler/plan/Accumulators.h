@@ -1,31 +1,44 @@
 /// \file
-/// Finds reductions of integer arrays that are only ever added to, as in a histogram.
+/// Finds reductions of arrays that are only ever added to, as in a histogram.
 ///
-/// A private array with a computed index lives in slow per-thread memory, and takes a shuffle tree
-/// for each element. Integer sums are the same in any order, so a block can instead keep one copy
-/// in shared memory and update it atomically.
+/// A private array with a computed index lives in slow memory, and takes a shuffle tree for each
+/// element. Such copies are dropped: each addition is made atomically, to one accumulator for the
+/// block or to the original. A kernel is planned only after that, as if it had no such reduction.
 #ifndef FERRY_COMPILER_PLAN_ACCUMULATORS_H
 #define FERRY_COMPILER_PLAN_ACCUMULATORS_H
 
-#include "compiler/plan/Additions.h"
+#include "compiler/plan/SumCopies.h"
 #include "compiler/plan/Verdict.h"
-#include "compiler/reader/Reductions.h"
 
 namespace ferry {
 
+/// Stands for all copies of one item of the league's reduction.
 struct Accumulator {
-  llvm::AllocaInst *Array;
-  llvm::SmallVector<Addition> Updates;
-  Addition ToOriginal; ///< The step that adds an element to its original, after the reduction.
-  /// The original's first element, and a place from which all threads can add to it.
   llvm::Value *Original;
-  llvm::Instruction *OriginalKnownAt;
-  llvm::SmallVector<llvm::Instruction *> Obsolete; ///< What clears it, and its lifetime markers.
+  llvm::Type *Element;
+  uint64_t Bytes; ///< 0 if not constant.
+  /// Floating-point sums that are kept as integers, and so are the same in any order.
+  bool IsExact;
+  llvm::SmallVector<Addition> Updates;
+  uint32_t SharedBytes = 0;  ///< What does not fit goes to device memory.
+  uint32_t TotalsOffset = 0; ///< If exact, its place in abi::KernelTraits::TotalBytes.
+
+  uint32_t elementBytes() const { return Element->getScalarSizeInBits() / 8; }
 };
 
-/// Fills Found if every item of the reduction qualifies, and takes their bytes from Budget.
-Verdict findAccumulators(const Reduction &Reduce, uint64_t &Budget,
-                         llvm::SmallVectorImpl<Accumulator> &Found);
+struct AccumulatorPlan {
+  /// The reductions after which every thread adds the copies that it still has.
+  llvm::SmallVector<Reduction, 2> Dissolved;
+  unsigned DissolvedInRegions = 0;
+  llvm::SmallVector<SumCopy, 2> Dropped;
+  llvm::SmallVector<Accumulator, 1> Accumulators;
+  uint32_t TotalBytes = 0;
+  /// Of reductions that end with their region: these go straight to the originals.
+  llvm::SmallVector<Addition> Direct;
+  llvm::DenseMap<const llvm::CallInst *, Verdict> Kept;
+};
+
+AccumulatorPlan planAccumulators(llvm::Function &Kernel);
 
 } // namespace ferry
 

@@ -1,5 +1,7 @@
 #include "compiler/plan/Additions.h"
 
+#include "llvm/IR/IntrinsicInst.h"
+
 using namespace llvm;
 
 namespace ferry {
@@ -21,22 +23,47 @@ bool isSame(const Value *A, const Value *B) {
                 [](auto Pair) { return isSame(std::get<0>(Pair), std::get<1>(Pair)); });
 }
 
+/// The operands that go into I's result as they are.
+ArrayRef<Use> termsOf(const Instruction &I) {
+  const ArrayRef<Use> All(I.op_begin(), I.op_end());
+  if (is_contained({Instruction::Add, Instruction::FAdd}, I.getOpcode()))
+    return All;
+  if (isa<FPExtInst, FPTruncInst, SExtInst, ZExtInst, TruncInst>(I) ||
+      is_contained({Instruction::Sub, Instruction::FSub}, I.getOpcode()))
+    return All.take_front();
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  return Call && Call->getIntrinsicID() == Intrinsic::fmuladd ? All.slice(2, 1) : ArrayRef<Use>();
+}
+
+LoadInst *oldValueIn(Value *Sum, const StoreInst &Store) {
+  const Type *Stored = Store.getValueOperand()->getType();
+  auto *I = dyn_cast<Instruction>(Sum);
+  if (!I || !I->hasOneUse() || I->getParent() != Store.getParent() ||
+      I->getType()->getScalarSizeInBits() < Stored->getScalarSizeInBits())
+    return nullptr;
+  if (auto *Load = dyn_cast<LoadInst>(I))
+    return Load->isSimple() && Load->getType() == Stored &&
+                   isSame(Load->getPointerOperand(), Store.getPointerOperand())
+               ? Load
+               : nullptr;
+  for (Value *Term : termsOf(*I))
+    if (LoadInst *Found = oldValueIn(Term, Store))
+      return Found;
+  return nullptr;
+}
+
 } // namespace
 
 std::optional<Addition> additionEndingIn(StoreInst &Store) {
-  auto *Sum = dyn_cast<BinaryOperator>(Store.getValueOperand());
-  if (!Sum || !Sum->hasOneUse() || !Store.isSimple() ||
-      !is_contained({32U, 64U}, Sum->getType()->getScalarSizeInBits()) ||
-      Sum->getType()->isVectorTy() ||
-      !is_contained({Instruction::Add, Instruction::Sub, Instruction::FAdd}, Sum->getOpcode()))
+  const Type *Stored = Store.getValueOperand()->getType();
+  const unsigned Bits = Stored->isVectorTy() ? 0 : Stored->getScalarSizeInBits();
+  if (!Store.isSimple() || (Bits != 32 && Bits != 64) || Store.getAlign() < Bits / 8)
     return std::nullopt;
-  auto *Load = dyn_cast<LoadInst>(Sum->getOperand(0));
-  if (!Load || !Load->hasOneUse() || Load->getParent() != Store.getParent() ||
-      !isSame(Load->getPointerOperand(), Store.getPointerOperand()) ||
-      any_of(make_range(Load->getIterator(), Store.getIterator()),
-             [](const Instruction &I) { return I.mayWriteToMemory(); }))
+  LoadInst *Load = oldValueIn(Store.getValueOperand(), Store);
+  if (!Load || any_of(make_range(Load->getIterator(), Store.getIterator()),
+                      [](const Instruction &I) { return I.mayWriteToMemory(); }))
     return std::nullopt;
-  return Addition{Load, Sum, &Store};
+  return Addition{Load, &Store};
 }
 
 } // namespace ferry

@@ -7,10 +7,10 @@
 
 namespace ferry {
 
-/// `*p = *p + Amount` or `*p = *p - Amount`, with no other use of the old or the new value.
+/// Loads a number of 32 or 64 bits, adds to it or subtracts from it, and stores it back, with no
+/// other use of the old or the new value. With zero for the old value, it would store the amount.
 struct Addition {
   llvm::LoadInst *Load;
-  llvm::BinaryOperator *Sum;
   llvm::StoreInst *Store;
 };
 

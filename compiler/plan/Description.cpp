@@ -45,8 +45,9 @@ public:
     describeExecution(Plan);
     for (const LoopPlan &Each : Plan.Loops)
       describe(Each);
+    describe(Plan.Sums);
     for (const ReductionPlan &Each : Plan.Reductions)
-      describe(Each);
+      describe(Each, Plan.Sums.Kept.at(&Each.Reduce.call()));
     describe(Plan.Variables);
     if (Plan.Runs.Repetition)
       describe(*Plan.Runs.Repetition);
@@ -69,7 +70,7 @@ private:
             (Traits.Flags & abi::PrefersResidentGrid
                  ? "; at most the teams that the GPU holds at once"
                  : "") +
-            (Traits.SlotBytes ? "; reduces over the teams" : ""),
+            (Plan.reducesOverLeague() ? "; reduces over the teams" : ""),
         RegionTopic::Execution);
     if (Traits.Shape == KernelShape::Serial)
       add("slow: it has no parallel region, so without 'teams distribute' one thread does all the "
@@ -95,11 +96,21 @@ private:
       add("  flattened: " + inWords(Plan.Flattens));
   }
 
-  void describe(const ReductionPlan &Plan) {
+  void describe(const AccumulatorPlan &Plan) {
+    if (Plan.DissolvedInRegions)
+      add("reductions over regions that add atomically: " + Twine(Plan.DissolvedInRegions));
+    for (const Accumulator &Each : Plan.Accumulators) {
+      add(Twine("accumulator: ") + (Each.IsExact ? "exact" : "plain") + ", with " +
+          Twine(Each.SharedBytes) + " bytes of shared memory");
+      SharedBytes += Each.SharedBytes;
+    }
+  }
+
+  void describe(const ReductionPlan &Plan, const Verdict &Accumulates) {
     add(Twine("reduction over ") + (Plan.Reduce.isOverLeague() ? "the league: " : "a region: ") +
-        nameOf(Plan.How, {"by its threads", "by whole blocks", "by main threads", "by accumulators",
-                          "by atomics", "in turns"}));
-    add("  accumulators: " + inWords(Plan.Accumulates));
+        nameOf(Plan.How,
+               {"by its threads", "by whole blocks", "by main threads", "by atomics", "in turns"}));
+    add("  accumulators: " + inWords(Accumulates));
     add("  moves values: " + inWords(Plan.Moves));
     if (Plan.How == ReductionPlan::Method::Turns)
       add("slow: threads take turns at a reduction, as " + Plan.Moves.obstacle(),
@@ -107,8 +118,6 @@ private:
     if (Plan.How == ReductionPlan::Method::Blocks)
       add(Twine("  closes the kernel: ") + (Plan.ClosesKernel ? "yes" : "no") +
           "; late parameters: " + Twine(popcount(Plan.LateParameters)));
-    for (const Accumulator &Each : Plan.Accumulators)
-      SharedBytes += sizeOf(*Each.Array);
   }
 
   void describe(const VariablePlan &Plan) {

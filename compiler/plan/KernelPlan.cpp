@@ -98,7 +98,7 @@ void chooseTeamSize(KernelPlan &Plan) {
 uint32_t chooseGridFlags(const KernelPlan &Plan) {
   Function &Kernel = *Plan.Kernel;
   uint32_t Flags = 0;
-  if (!Reduction::in(Kernel).empty() ||
+  if (!Reduction::in(Kernel).empty() || !Plan.Sums.Accumulators.empty() ||
       (Plan.Traits.Shape == KernelShape::ThreadLoop &&
        (Plan.Runs.hasMainThread() || reaches(Kernel, isReduction))))
     Flags |= abi::PrefersResidentGrid;
@@ -111,8 +111,8 @@ uint32_t chooseGridFlags(const KernelPlan &Plan) {
 Verdict hasEvenTeams(const KernelPlan &Plan) {
   if (Plan.Runs.hasMainThread() || Plan.Runs.Mode != Execution::Lockstep || !Plan.isFlat())
     return Verdict::no("it is not one flat loop");
-  return Plan.Traits.SlotBytes ? Verdict::no("it reduces over the league")
-                               : hasBriefIterations(*Plan.Kernel);
+  return Plan.reducesOverLeague() ? Verdict::no("it reduces over the league")
+                                  : hasBriefIterations(*Plan.Kernel);
 }
 
 } // namespace
@@ -121,8 +121,9 @@ bool KernelPlan::isFlat() const {
   return any_of(Loops, [](const LoopPlan &Each) { return Each.Among == abi::Sharing::FlatOuter; });
 }
 
-KernelPlan planKernel(Function &Kernel) {
+KernelPlan planKernel(Function &Kernel, AccumulatorPlan Sums) {
   KernelPlan Plan{&Kernel,
+                  std::move(Sums),
                   planExecution(Kernel),
                   {.AbiVersion = abi::Version,
                    .Shape = KernelShape::Bare,
@@ -144,8 +145,8 @@ KernelPlan planKernel(Function &Kernel) {
       Each.MayHoist = (Traits.Flags & (abi::PrefersResidentGrid | abi::PrefersLongThreads)) &&
                       hasBriefIterations(Kernel);
 
-  const uint64_t Budget = sharedBudget(Kernel);
-  Plan.Reductions = planReductions(Kernel, Plan.Runs.hasMainThread(), Budget);
+  Traits.TotalBytes = Plan.Sums.TotalBytes;
+  Plan.Reductions = planReductions(Kernel, Plan.Runs.hasMainThread());
   for (const ReductionPlan &Each : Plan.Reductions) {
     if (Each.usesSlots()) {
       Traits.SlotBytes = std::max<uint64_t>(Traits.SlotBytes, slotLayout(Each.Reduce).back());
@@ -157,7 +158,7 @@ KernelPlan planKernel(Function &Kernel) {
 
   constexpr uint64_t MostForTeam = 32 << 10; // With more, a multiprocessor would hold few teams.
   if (Plan.Runs.Mode == Execution::Forked)
-    Plan.Variables = planTeamVariables(Kernel, std::min(Budget, MostForTeam));
+    Plan.Variables = planTeamVariables(Kernel, std::min(sharedBudget(Kernel), MostForTeam));
   if (any_of(Plan.Variables.Locals, [](const TeamLocal &Each) { return Each.IsOnHeap; }))
     Traits.Flags |= abi::PrefersResidentGrid;
 

@@ -5,6 +5,7 @@
 #define FERRY_COMPILER_PLAN_KERNELPLAN_H
 
 #include "abi/KernelAbi.h"
+#include "compiler/plan/Accumulators.h"
 #include "compiler/plan/Execution.h"
 #include "compiler/plan/Loops.h"
 #include "compiler/plan/Reductions.h"
@@ -17,6 +18,7 @@ inline constexpr uint32_t UnboundedThreads = ~0U;
 
 struct KernelPlan {
   llvm::Function *Kernel;
+  AccumulatorPlan Sums;
   ExecutionPlan Runs;
   abi::KernelTraits Traits;
   llvm::SmallVector<LoopPlan> Loops;
@@ -25,10 +27,11 @@ struct KernelPlan {
   Verdict EvenTeams = Verdict::no("it is bare");
 
   bool isFlat() const;
+  bool reducesOverLeague() const { return Traits.SlotBytes || !Sums.Accumulators.empty(); }
 };
 
-/// The kernel's scalars must be in SSA form.
-KernelPlan planKernel(llvm::Function &Kernel);
+/// The kernel's scalars must be in SSA form, and the reductions that Sums dissolves gone.
+KernelPlan planKernel(llvm::Function &Kernel, AccumulatorPlan Sums);
 
 } // namespace ferry
 

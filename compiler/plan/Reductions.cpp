@@ -36,7 +36,21 @@ uint32_t parametersUsedOnlyIn(Function &Kernel, const BlockSet &Blocks) {
   return Found;
 }
 
-/// Empty unless the update of the originals is nothing but additions.
+ReductionPlan planInKernel(const Reduction &Reduce, bool HasMainThread) {
+  ReductionPlan Plan = planReduction(Reduce);
+  if (Plan.Moves && Reduce.isOverLeague())
+    Plan.How = HasMainThread ? Method::MainThreads : Method::Blocks;
+  if (Plan.How == Method::Blocks) {
+    Function &Kernel = *Reduce.call().getFunction();
+    const BlockSet Combining = blocksThatCombine(Kernel);
+    Plan.ClosesKernel = closesKernel(Reduce.call(), Combining);
+    Plan.LateParameters = Plan.ClosesKernel ? parametersUsedOnlyIn(Kernel, Combining) : 0;
+  }
+  return Plan;
+}
+
+} // namespace
+
 SmallVector<Addition, 1> additionsToOriginals(const Reduction &Reduce) {
   const BranchInst &Test = *Reduce.test();
   SmallVector<Addition, 1> Found;
@@ -52,27 +66,6 @@ SmallVector<Addition, 1> additionsToOriginals(const Reduction &Reduce) {
     }
   return Found;
 }
-
-ReductionPlan planInKernel(const Reduction &Reduce, bool HasMainThread, uint64_t &SharedBudget) {
-  ReductionPlan Plan = planReduction(Reduce);
-  if (!Plan.Moves)
-    return Plan;
-  Plan.Accumulates = HasMainThread ? Verdict::no("the team has code of its own")
-                                   : findAccumulators(Reduce, SharedBudget, Plan.Accumulators);
-  if (Plan.Accumulates)
-    Plan.How = Method::Accumulators;
-  else if (Reduce.isOverLeague())
-    Plan.How = HasMainThread ? Method::MainThreads : Method::Blocks;
-  if (Plan.How == Method::Blocks) {
-    Function &Kernel = *Reduce.call().getFunction();
-    const BlockSet Combining = blocksThatCombine(Kernel);
-    Plan.ClosesKernel = closesKernel(Reduce.call(), Combining);
-    Plan.LateParameters = Plan.ClosesKernel ? parametersUsedOnlyIn(Kernel, Combining) : 0;
-  }
-  return Plan;
-}
-
-} // namespace
 
 Verdict canMoveValues(const Reduction &Reduce) {
   for (const ListItem &Item : Reduce.items()) {
@@ -98,8 +91,7 @@ SmallVector<uint64_t> slotLayout(const Reduction &Reduce) {
 }
 
 ReductionPlan planReduction(const Reduction &Reduce) {
-  ReductionPlan Plan{Reduce, Method::Threads, canMoveValues(Reduce),
-                     Verdict::no("its values cannot be moved")};
+  ReductionPlan Plan{Reduce, Method::Threads, canMoveValues(Reduce)};
   if (!Plan.Moves) {
     Plan.Additions = additionsToOriginals(Reduce);
     Plan.How = Plan.Additions.empty() ? Method::Turns : Method::Atomics;
@@ -107,12 +99,11 @@ ReductionPlan planReduction(const Reduction &Reduce) {
   return Plan;
 }
 
-SmallVector<ReductionPlan, 2> planReductions(Function &Kernel, bool HasMainThread,
-                                             uint64_t SharedBudget) {
+SmallVector<ReductionPlan, 2> planReductions(Function &Kernel, bool HasMainThread) {
   SmallVector<ReductionPlan, 2> Plans;
   for (Function *Body : kernelAndRegions(Kernel))
     for (const Reduction &Reduce : Reduction::in(*Body))
-      Plans.push_back(planInKernel(Reduce, HasMainThread, SharedBudget));
+      Plans.push_back(planInKernel(Reduce, HasMainThread));
   return Plans;
 }
 

@@ -2,6 +2,7 @@
 
 #include "compiler/reader/RuntimeCalls.h"
 
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
@@ -73,15 +74,17 @@ bool isReduction(const CallBase &Call) {
 /// Kernels are named after the program's functions, and this is no part of an ordinary identifier.
 bool isCombiner(const Function &F) { return F.getName().contains("omp$reduction$reduction_func"); }
 
+BlockSet blocksThatCombine(const Reduction &Reduce) {
+  SmallVector<BasicBlock *> Blocks;
+  if (const BranchInst *Test = Reduce.test())
+    DominatorTree(*Reduce.call().getFunction()).getDescendants(Test->getSuccessor(0), Blocks);
+  return {Blocks.begin(), Blocks.end()};
+}
+
 BlockSet blocksThatCombine(Function &F) {
   BlockSet Found;
-  const DominatorTree Tree(F);
-  for (const Reduction &Reduce : Reduction::in(F)) {
-    SmallVector<BasicBlock *> Blocks;
-    if (const BranchInst *Test = Reduce.test())
-      Tree.getDescendants(Test->getSuccessor(0), Blocks);
-    Found.insert(Blocks.begin(), Blocks.end());
-  }
+  for (const Reduction &Reduce : Reduction::in(F))
+    set_union(Found, blocksThatCombine(Reduce));
   return Found;
 }
 

@@ -52,7 +52,8 @@ private:
 
 bool isReduction(const llvm::CallBase &Call);
 bool isCombiner(const llvm::Function &F);
-/// The blocks of F in which the thread that holds a reduction's totals updates the originals.
+/// The blocks in which the thread that holds a reduction's totals updates the originals.
+BlockSet blocksThatCombine(const Reduction &Reduce);
 BlockSet blocksThatCombine(llvm::Function &F);
 
 /// The call that ends a `single` with a `copyprivate` clause.

@@ -46,7 +46,7 @@ Queue::Queue(Device &Owner, ferry_queue *Handle, uint32_t Number)
 Queue::~Queue() {
   llvm::consumeError(wait());
   if (Counters)
-    Owner.release(Counters, abi::CounterBytes);
+    Owner.release(Counters, CounterBytes);
   if (Slots)
     Owner.release(Slots, SlotBytes);
   if (Signal)
@@ -184,14 +184,17 @@ llvm::Error Queue::downloadStaged(void *Destination, const void *Source, size_t 
   return copy(FERRY_TO_HOST, Destination, Source, Size);
 }
 
-llvm::Expected<void *> Queue::createCounters() {
-  llvm::Expected<void *> Fresh = Owner.allocate(abi::CounterBytes);
+llvm::Expected<void *> Queue::growCounters(size_t Size) {
+  if (Counters)
+    releaseWhenDone(std::exchange(Counters, nullptr), std::exchange(CounterBytes, 0));
+  llvm::Expected<void *> Fresh = Owner.allocate(Size);
   if (!Fresh)
     return Fresh.takeError();
-  if (llvm::Error Err = fill(*Fresh, 0, abi::CounterBytes)) {
-    releaseWhenDone(*Fresh, abi::CounterBytes);
+  if (llvm::Error Err = fill(*Fresh, 0, Size)) {
+    releaseWhenDone(*Fresh, Size);
     return Err;
   }
+  CounterBytes = Size;
   return Counters = *Fresh;
 }
 

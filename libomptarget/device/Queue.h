@@ -3,6 +3,7 @@
 #ifndef FERRY_DEVICE_QUEUE_H
 #define FERRY_DEVICE_QUEUE_H
 
+#include "abi/KernelAbi.h"
 #include "libomptarget/device/KernelTrail.h"
 #include "libomptarget/device/StagingBlock.h"
 #include "libomptarget/plugin/Plugin.h"
@@ -96,8 +97,11 @@ public:
     return llvm::Error::success();
   }
 
-  /// abi::CounterBytes of device memory, zeroed before the first work that is queued after it.
-  llvm::Expected<void *> counters() { return Counters ? Counters : createCounters(); }
+  /// abi::CounterBytes of device memory and Extra, zeroed before the first work that gets them.
+  llvm::Expected<void *> counters(size_t Extra = 0) {
+    const size_t Size = abi::CounterBytes + Extra;
+    return Size <= CounterBytes ? Counters : growCounters(Size);
+  }
   /// At least Size bytes of device memory, aligned to 256, with any content. For the next launch.
   llvm::Expected<void *> slots(size_t Size) { return Size <= SlotBytes ? Slots : growSlots(Size); }
   /// Never 0, and never the same twice in a row.
@@ -134,7 +138,7 @@ private:
   llvm::Error extendTrail(Suspect Next, abi::LaunchBlock *Markable);
   uint8_t *markAddress();
   llvm::Error launchAgain(ferry_status Status, ferry_kernel *Kernel, const ferry_launch &Launch);
-  llvm::Expected<void *> createCounters();
+  llvm::Expected<void *> growCounters(size_t Size);
   llvm::Expected<void *> growSlots(size_t Size);
   uint32_t *considerSignal();
   llvm::Error drain();
@@ -154,6 +158,7 @@ private:
   uint32_t SignalRequests = 0;
   uint32_t *Signal = nullptr;
   void *Counters = nullptr;
+  size_t CounterBytes = 0;
   void *Slots = nullptr;
   size_t SlotBytes = 0;
   std::unique_ptr<Parts> Lazy;

@@ -157,8 +157,8 @@ llvm::Error Region::fillBlock(uint64_t Teams, bool IsAwaited) {
   AwaitedSignal = Block.Signal ? Block.Ticket : 0;
 
   const std::optional<Parcel> &Carried = Work.Steps.Carried;
-  if (Carried || Block.Signal || Code.Traits.SlotBytes)
-    if (llvm::Error Err = Through.counters().moveInto(Block.Counters))
+  if (Carried || Block.Signal || Code.Traits.SlotBytes || Code.Traits.TotalBytes)
+    if (llvm::Error Err = Through.counters(Code.Traits.TotalBytes).moveInto(Block.Counters))
       return Err;
   if (Code.Traits.SlotBytes)
     if (llvm::Error Err = Through.slots(Teams * Code.Traits.SlotBytes).moveInto(Block.Slots))

@@ -18,6 +18,7 @@ OPERATORS = {
     "|": ("64", "{0} |= {1} % 32 ? 0 : 1 << {1} % 7;"),
     "^": ("5", "{0} ^= {1} % 128;"),
 }
+SUMMED = ["int32_t", "uint64_t", "float", "double"]  # What accumulators take.
 
 
 @dataclass
@@ -27,13 +28,13 @@ class Reduction:
     update: str  # A statement, in which `{0}` stands for a number that the iteration has made.
 
 
-def of_numbers(choose: Choices, source: Source, name: str) -> Reduction:
-    operator = choose.pick("operator", ["+", "+", *OPERATORS])
+def of_numbers(choose: Choices, source: Source, name: str, is_histogram: bool = False) -> Reduction:
+    operator = "+" if is_histogram else choose.pick("operator", ["+", "+", *OPERATORS])
     others = ["_Bool"] * (operator in ("&&", "||", "|"))
     others += ["float", "double"] * (operator not in ("&", "|", "^"))
-    number = choose.pick("type", INTEGERS + others)
+    number = choose.pick("type", SUMMED if is_histogram else INTEGERS + others)
     first, update = OPERATORS[operator]
-    length = choose.pick("length", [0, 0, 0, 1, 3, 9, 40])
+    length = choose.pick("length", [9, 40, 0] if is_histogram else [0, 0, 0, 1, 3, 9, 40])
     if not length:
         source.result(f"{number} {name} = {first};", name, [name])
         return Reduction(name, f"reduction({operator} : {name})", update.format(name, "{0}"))
@@ -63,6 +64,9 @@ def of_struct(choose: Choices, source: Source, name: str) -> Reduction:
 
 
 def reductions(choose: Choices, source: Source) -> list[Reduction]:
+    if choose.one_in("histograms", 6):
+        return [of_numbers(choose.within(f"histogram{index}"), source, source.name("Total"), True)
+                for index in range(choose.pick("histograms.count", [1, 1, 2, 3]))]
     found = []
     for index in range(3):
         if choose.one_in(f"reduction{index}", 3):

@@ -109,6 +109,18 @@ TEST_F(Launch, AReductionGetsZeroedCountersAndASlotForEachTeam) {
   EXPECT_EQ(std::count(Counters, Counters + abi::CounterBytes, 0), abi::CounterBytes);
 }
 
+TEST_F(Launch, ExactSumsGetZeroedTotalsAfterTheCounters) {
+  abi::KernelTraits Summing = LoopTraits;
+  for (const uint32_t Bytes : {48U, 1U << 20, 96U}) {
+    Summing.TotalBytes = Bytes;
+    Maps(std::vector<Clause>{}).launch(recorder(Summing), 0, 0, 1 << 30);
+    auto *Counters = static_cast<char *>(Last.Block.Counters);
+    const size_t Size = abi::CounterBytes + Bytes;
+    ASSERT_TRUE(Gpu.owns(FERRY_MEMORY_DEVICE, Counters, Size));
+    EXPECT_EQ(std::count(Counters, Counters + Size, 0), Size);
+  }
+}
+
 TEST_F(Launch, ManyArgumentsArriveInOrder) {
   std::vector<char> Marks(100);
   std::vector<Clause> Literals;
