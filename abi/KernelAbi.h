@@ -70,6 +70,11 @@ struct KernelTraits {
   uint32_t Carried; ///< Their data, which is only read, lies in LaunchBlock::Inline.
   /// For the totals of exact sums: what LaunchBlock::Counters must have beyond CounterBytes.
   uint32_t TotalBytes;
+  /// The parameters through which the kernel only adds to integers atomically, and all that it uses
+  /// memory through. Each block has room to sum TallyBytes for each of the former.
+  uint32_t Tallied;
+  uint32_t Reached;
+  uint32_t TallyBytes;
 
   bool hasFastForm() const { return Apart | Aligned | Carried; }
 };
@@ -129,7 +134,9 @@ struct alignas(16) LaunchBlock {
   void *Parcel;      ///< Device memory.
   const void *Inbox; ///< Pinned memory with the bytes for Parcel[0, InBytes); null to use Inline.
   void *Outbox;      ///< Pinned memory that receives Parcel[OutOffset, OutOffset + OutBytes).
-  uint32_t InBytes;
+  uint16_t InBytes;
+  /// The data of each of KernelTraits::Tallied fits, and no other of Reached leads to it.
+  uint16_t Tallies;
   uint16_t OutOffset;
   uint16_t OutBytes;
   /// Not 0 if the parcel is reached only through KernelTraits::LateParameters.

@@ -1,7 +1,7 @@
 /// \file
-/// A block's one copy of a reduced array, to which its threads add atomically. The plan is in
-/// compiler/plan/Accumulators.h. Shared and Bytes, the sizes of that copy and of the array, are
-/// constants once these functions are inlined. Bytes is 0 for a run-time length.
+/// A block's one copy of an array to which its threads add atomically. The plans are in
+/// compiler/plan/Accumulators.h and Tallies.h. Shared and Bytes, the sizes of that copy and of the
+/// array, are constants once these functions are inlined. Bytes is 0 for a run-time length.
 #include "deviceRTL/Atomic.h"
 #include "deviceRTL/Counters.h"
 #include "deviceRTL/ExactSum.h"
@@ -156,6 +156,14 @@ void __ferry_open_accumulator(Accumulator *State, uint32_t Shared, const abi::La
 /// All threads that run the team's code may call this, with the same address.
 void __ferry_set_original(Accumulator *State, void *Original) { State->Original = Original; }
 void *__ferry_get_original(const Accumulator *State) { return State->Original; }
+
+bool __ferry_tallies(const abi::LaunchBlock *Launch) { return Launch->Tallies; }
+
+/// No address lies near null, so without the launch's leave all additions go to the original.
+void __ferry_open_tally(Accumulator *State, const abi::LaunchBlock *Launch, char *Original) {
+  if (arch::threadInBlock() == 0)
+    State->Original = Launch->Tallies ? Original - uintptr_t(Original) % sizeof(uint64_t) : nullptr;
+}
 
 bool __ferry_has_flushed_last(const abi::LaunchBlock *Launch) {
   arch::syncBlock();

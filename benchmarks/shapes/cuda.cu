@@ -227,6 +227,31 @@ static double timeMoments() {
   return t;
 }
 
+template <class T> __global__ void fillBins(T *bins, const int *keys, const T *weights, int n) {
+  __shared__ T own[binCount];
+  for (int bin = threadIdx.x; bin < binCount; bin += blockDim.x)
+    own[bin] = 0;
+  __syncthreads();
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
+    atomicAdd(&own[keys[i]], weights[i]);
+  __syncthreads();
+  for (int bin = threadIdx.x; bin < binCount; bin += blockDim.x)
+    atomicAdd(&bins[bin], own[bin]);
+}
+
+template <class T> static double timeBins() {
+  std::vector<int> allKeys = scatteredKeys();
+  std::vector<T> allWeights = binWeights<T>(), allBins(binCount);
+  T *weights = upload(allWeights), *bins = upload(allBins);
+  int *keys = upload(allKeys), calls = 0, multiprocessors;
+  ok(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
+  double t = timed(20, [&](cudaStream_t s) {
+    fillBins<<<8 * multiprocessors, 256, 0, s>>>(bins, keys, weights, mediumLength), ++calls;
+  });
+  download(allBins, bins), checkBins(allBins, allKeys, allWeights, calls);
+  return t;
+}
+
 // The cases below queue their kernels, and wait once for a batch.
 
 __global__ void relax(float *__restrict__ out, const float *__restrict__ in, int n) {
@@ -289,6 +314,15 @@ static void launchLine(float *out, const float *in, int n) {
   applyLine<<<blocksFor(n, 256), 256>>>(out, in, n, {2, 3});
 }
 
+__global__ void stirAll(float *__restrict__ out, const float *__restrict__ in, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    out[i] = stirred(in[i]);
+}
+static void launchStirring(float *out, const float *in, int n) {
+  stirAll<<<blocksFor(n, 128), 128>>>(out, in, n);
+}
+
 template <class Launch, class Check> static double timeMap(Launch launch, size_t n, Check check) {
   std::vector<float> ins = pattern<float>(n, 7), outs(n);
   float *in = upload(ins), *out = upload(outs);
@@ -317,6 +351,10 @@ int main(int argc, char **argv) {
        [] { return timeMap(launchTiles, size_t{tileLength} * 4 * rowCount, checkReversed); }},
       {"team_rows", [] { return timeMap(launchRows, size_t{rowLength} * rowCount, checkCentred); }},
       {"small_struct", [] { return timeMap(launchLine, 1000003, checkLine); }},
+      {"many_registers", [] { return timeMap(launchStirring, 1000003, checkStirred); }},
+      {"bins_double", timeBins<double>},
+      {"bins_any_length", timeBins<double>},
+      {"bins_atomic", timeBins<int>},
   };
   return runCases(argc, argv, cases);
 }

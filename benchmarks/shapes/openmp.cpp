@@ -189,6 +189,12 @@ static void applyLine(float *out, const float *in, int n) {
     out[i] = line.slope * in[i] + line.offset;
 }
 
+static void stirAll(float *out, const float *in, int n) {
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < n; ++i)
+    out[i] = stirred(in[i]);
+}
+
 template <void (*run)(float *, const float *, int), class Check>
 static double timeMap(size_t n, Check check) {
   std::vector<float> ins = pattern<float>(n, 7), outs(n);
@@ -197,6 +203,38 @@ static double timeMap(size_t n, Check check) {
 #pragma omp target data map(to : in[ : n]) map(from : out[ : n])
   t = timed(100, [=] { run(out, in, n); });
   check(outs, ins);
+  return t;
+}
+
+static void weighBins(double *bins, const int *keys, const double *weights, int n, int) {
+#pragma omp target teams distribute parallel for reduction(+ : bins[ : binCount])
+  for (int i = 0; i < n; ++i)
+    bins[keys[i]] += weights[i];
+}
+
+static void weighAnyBins(double *bins, const int *keys, const double *weights, int n, int count) {
+#pragma omp target teams distribute parallel for reduction(+ : bins[ : count])
+  for (int i = 0; i < n; ++i)
+    bins[keys[i]] += weights[i];
+}
+
+static void countAtomically(int *bins, const int *keys, const int *weights, int n, int) {
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < n; ++i)
+#pragma omp atomic
+    bins[keys[i]] += weights[i];
+}
+
+template <class T> static double timeBins(void (*kernel)(T *, const int *, const T *, int, int)) {
+  std::vector<int> allKeys = scatteredKeys();
+  std::vector<T> allWeights = binWeights<T>(), allBins(binCount);
+  T *weights = allWeights.data(), *bins = allBins.data();
+  int *keys = allKeys.data(), calls = 0;
+  double t;
+#pragma omp target data map(to : keys[ : mediumLength], weights[ : mediumLength])                  \
+    map(bins[ : binCount])
+  t = timed(20, [&] { kernel(bins, keys, weights, mediumLength, binCount), ++calls; });
+  checkBins(allBins, allKeys, allWeights, calls);
   return t;
 }
 
@@ -220,6 +258,10 @@ int main(int argc, char **argv) {
        [] { return timeMap<reverseTiles>(size_t{tileLength} * 4 * rowCount, checkReversed); }},
       {"team_rows", [] { return timeMap<centreRows>(size_t{rowLength} * rowCount, checkCentred); }},
       {"small_struct", [] { return timeMap<applyLine>(1000003, checkLine); }},
+      {"many_registers", [] { return timeMap<stirAll>(1000003, checkStirred); }},
+      {"bins_double", [] { return timeBins(weighBins); }},
+      {"bins_any_length", [] { return timeBins(weighAnyBins); }},
+      {"bins_atomic", [] { return timeBins(countAtomically); }},
   };
   return runCases(argc, argv, cases);
 }

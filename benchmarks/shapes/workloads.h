@@ -104,6 +104,57 @@ inline void checkCentred(const std::vector<float> &out, const std::vector<float>
   }
 }
 
+// Histograms, whose keys are scattered over the bins.
+constexpr int binCount = 251;
+
+inline std::vector<int> scatteredKeys() {
+  std::vector<int> keys(mediumLength);
+  for (size_t i = 0; i < keys.size(); ++i)
+    keys[i] = int((i * i * 0x9e3779b97f4a7c15 >> 40) % binCount);
+  return keys;
+}
+
+// Each call adds its weights to the bins. Those of doubles have digits in several places.
+template <class T> std::vector<T> binWeights() {
+  std::vector<T> weights = pattern<T>(mediumLength, 3);
+  for (T &weight : weights)
+    weight += T(0x1p-16);
+  return weights;
+}
+
+template <class T>
+void checkBins(const std::vector<T> &bins, const std::vector<int> &keys,
+               const std::vector<T> &weights, int calls) {
+  std::vector<T> want(binCount);
+  for (size_t i = 0; i < keys.size(); ++i)
+    want[keys[i]] += weights[i];
+  for (int bin = 0; bin < binCount; ++bin)
+    expect(bins[bin], want[bin] * calls);
+}
+
+// A kernel with many live values: a ring of cells, each of which takes in its neighbour's value.
+#ifdef __CUDACC__
+__host__ __device__
+#endif
+    inline float stirred(float seed) {
+  constexpr int cells = 96, rounds = 40;
+  float ring[cells];
+#pragma unroll
+  for (int cell = 0; cell < cells; ++cell)
+    ring[cell] = seed + cell;
+#pragma unroll 1
+  for (int round = 0; round < rounds; ++round)
+#pragma unroll
+    for (int cell = 0; cell < cells; ++cell)
+      ring[cell] = 0.5f * (ring[cell] + ring[(cell + 7) % cells]);
+  return ring[0];
+}
+
+inline void checkStirred(const std::vector<float> &out, const std::vector<float> &in) {
+  for (size_t i = 0; i < in.size(); ++i)
+    expect(out[i], i < 7 ? stirred(in[i]) : out[i - 7]);
+}
+
 struct Line {
   float slope, offset;
 };

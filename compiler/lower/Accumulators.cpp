@@ -60,10 +60,6 @@ std::string nameFor(StringRef Job, const Accumulator &Plan) {
       .str();
 }
 
-SmallVector<Value *> describe(IRBuilderBase &Builder, const Accumulator &Plan, Constant *State) {
-  return {State, Builder.getInt32(Plan.SharedBytes), Builder.getInt64(Plan.Bytes)};
-}
-
 } // namespace
 
 void makeAtomic(const Addition &Step) {
@@ -79,11 +75,16 @@ Accumulation::Accumulation(const AccumulatorPlan &Plan, Function &Kernel, const 
   for_each(Plan.Dissolved, dissolve);
   for_each(Plan.Direct, makeAtomic);
   for (const Accumulator &Each : Plan.Accumulators) {
-    Type *Bytes = ArrayType::get(Type::getInt8Ty(Kernel.getContext()),
-                                 abi::AccumulatorHeaderBytes + Each.SharedBytes);
-    States.emplace_back(Each,
-                        createShared(*Kernel.getParent(), Bytes, Align(16), "ferry_accumulator"));
-    redirect(Each, States.back().second);
+    State &Made = create(Each, /*IsTally=*/false);
+    auto *Computed = dyn_cast<Instruction>(Each.Original);
+    IRBuilder<> Builder(!Computed                ? startOfCode(Kernel)
+                        : isa<PHINode>(Computed) ? &*Computed->getParent()->getFirstInsertionPt()
+                                                 : Computed->getNextNode());
+    Library.call(Builder, "__ferry_set_original", {Made.Shared, Each.Original});
+    for (const Addition &Step : Each.Updates)
+      replace(Step, [&](IRBuilderBase &At, Value *Address, Value *Amount) {
+        add(At, Made, Address, Amount);
+      });
   }
   for_each(Plan.Dropped, drop);
   // A region's original is the team's copy, and so comes to be the league's original too.
@@ -93,24 +94,53 @@ Accumulation::Accumulation(const AccumulatorPlan &Plan, Function &Kernel, const 
   }
 }
 
-void Accumulation::redirect(const Accumulator &Plan, Constant *State) const {
-  auto *Computed = dyn_cast<Instruction>(Plan.Original);
-  IRBuilder<> Builder(Computed ? &*Computed->getInsertionPointAfterDef().value()
-                               : startOfCode(Kernel));
-  Library.call(Builder, "__ferry_set_original", {State, Plan.Original});
-  DenseMap<Function *, Value *> Originals{{&Kernel, Plan.Original}};
-  for (const Addition &Each : Plan.Updates) {
-    Function &F = *Each.Store->getFunction();
-    if (!Originals.contains(&F)) {
-      Builder.SetInsertPoint(startOfCode(F));
-      Originals[&F] = Library.call(Builder, "__ferry_get_original", State);
+void Accumulation::tally(const TallyPlan &Plan) {
+  for (const Tally &Each : Plan.Tallies) {
+    State &Made = create({.Original = Each.Parameter,
+                          .Element = Each.Updates[0]->getType(),
+                          .SharedBytes = Plan.Bytes},
+                         /*IsTally=*/true);
+    for (AtomicRMWInst *Update : Each.Updates) {
+      IRBuilder<> Builder(Update);
+      Value *Amount = Update->getValOperand();
+      add(Builder, Made, Update->getPointerOperand(),
+          Update->getOperation() == AtomicRMWInst::Sub ? Builder.CreateNeg(Amount) : Amount);
+      Update->eraseFromParent();
     }
-    replace(Each, [&](IRBuilderBase &At, Value *Address, Value *Amount) {
-      SmallVector<Value *> Arguments = describe(At, Plan, State);
-      Arguments.append({Originals.at(&F), Address, Amount});
-      Library.call(At, nameFor("add", Plan), Arguments);
-    });
   }
+}
+
+Accumulation::State &Accumulation::create(const Accumulator &Plan, bool IsTally) {
+  Type *Bytes = ArrayType::get(Type::getInt8Ty(Kernel.getContext()),
+                               abi::AccumulatorHeaderBytes + Plan.SharedBytes);
+  State &Made = States.emplace_back();
+  Made.Plan = Plan;
+  Made.Shared = createShared(*Kernel.getParent(), Bytes, Align(abi::AccumulatorHeaderBytes),
+                             "ferry_accumulator");
+  Made.IsTally = IsTally;
+  if (!IsTally)
+    Made.Originals[&Kernel] = Plan.Original;
+  return Made;
+}
+
+void Accumulation::add(IRBuilderBase &Builder, State &To, Value *Address, Value *Amount) {
+  Function &F = *Builder.GetInsertBlock()->getParent();
+  Value *&Original = To.Originals[&F];
+  if (!Original) {
+    IRBuilder<> AtStart(startOfCode(F));
+    Original = Library.call(AtStart, "__ferry_get_original", To.Shared);
+  }
+  Library.call(Builder, nameFor("add", To.Plan),
+               {To.Shared, Builder.getInt32(To.Plan.SharedBytes), Builder.getInt64(To.Plan.Bytes),
+                Original, Address, Amount});
+}
+
+Value *Accumulation::sharedBytes(IRBuilderBase &Builder, const State &Of) const {
+  Value *Bytes = Builder.getInt32(Of.Plan.SharedBytes);
+  return Of.IsTally
+             ? Builder.CreateSelect(Library.call(Builder, "__ferry_tallies", Kernel.getArg(0)),
+                                    Bytes, Builder.getInt32(0))
+             : Bytes;
 }
 
 void Accumulation::enclose() const {
@@ -118,10 +148,13 @@ void Accumulation::enclose() const {
     return;
   IRBuilder<> Builder(startOfCode(Kernel));
   Value *Launch = Kernel.getArg(0);
-  for (const auto &[Plan, State] : States)
-    Library.call(
-        Builder, "__ferry_open_accumulator",
-        {State, Builder.getInt32(Plan.SharedBytes), Launch, Builder.getInt32(Plan.TotalsOffset)});
+  for (const State &Each : States) {
+    Library.call(Builder, "__ferry_open_accumulator",
+                 {Each.Shared, sharedBytes(Builder, Each), Launch,
+                  Builder.getInt32(Each.Plan.TotalsOffset)});
+    if (Each.IsTally)
+      Library.call(Builder, "__ferry_open_tally", {Each.Shared, Launch, Each.Plan.Original});
+  }
   Library.call(Builder, "__ferry_sync_block");
 
   for (BasicBlock &Block : Kernel) {
@@ -129,14 +162,16 @@ void Accumulation::enclose() const {
       continue;
     Builder.SetInsertPoint(Block.getTerminator());
     Library.call(Builder, "__ferry_sync_block");
-    for (const auto &[Plan, State] : States)
-      Library.call(Builder, nameFor("flush", Plan), describe(Builder, Plan, State));
+    for (const State &Each : States)
+      Library.call(Builder, nameFor("flush", Each.Plan),
+                   {Each.Shared, sharedBytes(Builder, Each), Builder.getInt64(Each.Plan.Bytes)});
     Value *IsLast = nullptr;
-    for (const auto &[Plan, State] : States) {
-      if (!Plan.IsExact)
+    for (const State &Each : States) {
+      if (!Each.Plan.IsExact)
         continue;
       IsLast = IsLast ? IsLast : Library.call(Builder, "__ferry_has_flushed_last", Launch);
-      Library.call(Builder, nameFor("round", Plan), {State, Builder.getInt64(Plan.Bytes), IsLast});
+      Library.call(Builder, nameFor("round", Each.Plan),
+                   {Each.Shared, Builder.getInt64(Each.Plan.Bytes), IsLast});
     }
   }
 }

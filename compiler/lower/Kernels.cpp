@@ -64,9 +64,10 @@ void prepareKernel(Function &Kernel, Promoter Promote) {
     Promote(Kernel);
 }
 
-void lowerKernel(const KernelPlan &Plan, const Accumulation &Adding, const Runtime &Library,
+void lowerKernel(const KernelPlan &Plan, Accumulation &Adding, const Runtime &Library,
                  Promoter Promote) {
   Function &Kernel = *Plan.Kernel;
+  Adding.tally(Plan.Atomics);
   for (const LoopPlan &Each : Plan.Loops)
     lowerLoop(Each, Library);
   if (Plan.Runs.Repetition)

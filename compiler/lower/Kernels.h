@@ -14,7 +14,7 @@ using Promoter = llvm::function_ref<void(llvm::Function &)>;
 /// Brings a kernel into the form that planKernel expects, without changing what it does.
 void prepareKernel(llvm::Function &Kernel, Promoter Promote);
 
-void lowerKernel(const KernelPlan &Plan, const Accumulation &Adding, const Runtime &Library,
+void lowerKernel(const KernelPlan &Plan, Accumulation &Adding, const Runtime &Library,
                  Promoter Promote);
 
 } // namespace ferry

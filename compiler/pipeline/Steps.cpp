@@ -86,7 +86,7 @@ Error lowerKernels(const Work &On) {
     if (isKernel(F)) {
       prepareKernel(F, On.Promote);
       AccumulatorPlan Sums = planAccumulators(F);
-      const Accumulation Adding(Sums, F, *On.Library);
+      Accumulation Adding(Sums, F, *On.Library);
       const KernelPlan Plan = planKernel(F, std::move(Sums));
       recordPlan(Plan);
       lowerKernel(Plan, Adding, *On.Library, On.Promote);

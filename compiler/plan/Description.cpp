@@ -48,6 +48,7 @@ public:
     describe(Plan.Sums);
     for (const ReductionPlan &Each : Plan.Reductions)
       describe(Each, Plan.Sums.Kept.at(&Each.Reduce.call()));
+    describe(Plan.Atomics);
     describe(Plan.Variables);
     if (Plan.Runs.Repetition)
       describe(*Plan.Runs.Repetition);
@@ -118,6 +119,12 @@ private:
     if (Plan.How == ReductionPlan::Method::Blocks)
       add(Twine("  closes the kernel: ") + (Plan.ClosesKernel ? "yes" : "no") +
           "; late parameters: " + Twine(popcount(Plan.LateParameters)));
+  }
+
+  void describe(const TallyPlan &Plan) {
+    if (Plan.Applies)
+      add("tallies: " + inWords(*Plan.Applies));
+    SharedBytes += Plan.Bytes * Plan.Tallies.size();
   }
 
   void describe(const VariablePlan &Plan) {

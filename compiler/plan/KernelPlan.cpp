@@ -156,6 +156,12 @@ KernelPlan planKernel(Function &Kernel, AccumulatorPlan Sums) {
     Traits.Flags |= Each.Moves ? 0U : abi::PrefersFewTeams;
   }
 
+  Plan.Atomics =
+      planTallies(Kernel, Plan.isFlat() && !Plan.Runs.hasMainThread() && !Plan.reducesOverLeague());
+  Traits.Tallied = Plan.Atomics.Tallied;
+  Traits.Reached = Plan.Atomics.Reached;
+  Traits.TallyBytes = Plan.Atomics.Bytes;
+
   constexpr uint64_t MostForTeam = 32 << 10; // With more, a multiprocessor would hold few teams.
   if (Plan.Runs.Mode == Execution::Forked)
     Plan.Variables = planTeamVariables(Kernel, std::min(sharedBudget(Kernel), MostForTeam));

@@ -9,6 +9,7 @@
 #include "compiler/plan/Execution.h"
 #include "compiler/plan/Loops.h"
 #include "compiler/plan/Reductions.h"
+#include "compiler/plan/Tallies.h"
 #include "compiler/plan/Variables.h"
 
 namespace ferry {
@@ -23,6 +24,7 @@ struct KernelPlan {
   abi::KernelTraits Traits;
   llvm::SmallVector<LoopPlan> Loops;
   llvm::SmallVector<ReductionPlan, 2> Reductions;
+  TallyPlan Atomics;
   VariablePlan Variables; ///< Empty unless the kernel is Forked.
   Verdict EvenTeams = Verdict::no("it is bare");
 

@@ -48,29 +48,45 @@ bool holds(const abi::KernelTraits &Traits, const Parameter &Each,
   });
 }
 
+using Parameters = llvm::SmallVector<Parameter, 32>;
+
+/// Fills All with the parameters of which something is assumed, as long as it holds.
+bool allHolds(const abi::KernelTraits &Traits, const MappingTable &Table, Construct &Work,
+              Parameters &All) {
+  const BigReaderLock::Reader Held(Table.Lock, *Work.Slot);
+  for (uint32_t Index = 0; MapItem &Item : Work.Items) {
+    Index += Item.has(MapParameter);
+    if (!Item.has(MapParameter) || Index >= 32 ||
+        !((Traits.Apart | Traits.Aligned | Traits.Carried) >> Index & 1))
+      continue;
+    const Mapping *Present =
+        Item.has(MapLiteral | MapPrivate) ? nullptr : Table.find(Item.Begin, Item.Size);
+    if (Present && Present->InTransit)
+      return false;
+    const Parameter Next{Index, &Item, Present, Present ? Present->Begin : Item.Begin,
+                         Present ? Present->End : Item.Begin + Item.Size};
+    if (!holds(Traits, Next, All, Work.Items))
+      return false;
+    All.push_back(Next);
+  }
+  return true;
+}
+
 } // namespace
+
+bool mayTally(const abi::KernelTraits &Traits, const MappingTable &Table, Construct &Work) {
+  Parameters All;
+  return allHolds({.Apart = Traits.Reached, .Written = Traits.Tallied}, Table, Work, All) &&
+         llvm::all_of(All, [&](const Parameter &Each) {
+           return !Each.isIn(Traits.Tallied) || Each.End - Each.Item->Base <= Traits.TallyBytes;
+         });
+}
 
 void chooseForm(const abi::KernelTraits &Traits, const MappingTable &Table, Construct &Work,
                 abi::LaunchBlock &Block, bool DropsCarried) {
-  llvm::SmallVector<Parameter, 32> All;
-  {
-    const BigReaderLock::Reader Held(Table.Lock, *Work.Slot);
-    for (uint32_t Index = 0; MapItem &Item : Work.Items) {
-      Index += Item.has(MapParameter);
-      if (!Item.has(MapParameter) || Index >= 32 ||
-          !((Traits.Apart | Traits.Aligned | Traits.Carried) >> Index & 1))
-        continue;
-      const Mapping *Present =
-          Item.has(MapLiteral | MapPrivate) ? nullptr : Table.find(Item.Begin, Item.Size);
-      if (Present && Present->InTransit)
-        return;
-      const Parameter Next{Index, &Item, Present, Present ? Present->Begin : Item.Begin,
-                           Present ? Present->End : Item.Begin + Item.Size};
-      if (!holds(Traits, Next, All, Work.Items))
-        return;
-      All.push_back(Next);
-    }
-  }
+  Parameters All;
+  if (!allHolds(Traits, Table, Work, All))
+    return;
   Block.TakesFastForm = true;
   for (const Parameter &Each : All) {
     if (!Each.isIn(Traits.Carried))

@@ -9,6 +9,9 @@
 
 namespace ferry {
 
+/// For abi::LaunchBlock::Tallies. Call before chooseForm.
+bool mayTally(const abi::KernelTraits &Traits, const MappingTable &Table, Construct &Work);
+
 /// Call before the items are mapped. If all holds, sets Block.TakesFastForm and copies the carried
 /// items into the block. Those then need no mapping, and with DropsCarried become literals.
 void chooseForm(const abi::KernelTraits &Traits, const MappingTable &Table, Construct &Work,

@@ -65,7 +65,10 @@ Grid chooseGrid(const abi::KernelTraits &Traits, const GridLimits &Limits,
     Teams = divideUp(Teams, iterationsPerThread(Traits, Teams));
   if (Traits.Shape == abi::KernelShape::Serial) // omp_get_num_teams returns an int.
     Most = std::min<uint64_t>(Most, INT32_MAX / Threads);
-  if ((Traits.Flags & abi::PrefersResidentGrid) || mayHaveWrapped(Request.TripCount)) {
+  // A team's tally pays only over many additions, which brief iterations do not make one by one.
+  const bool TalliesBriefly = Request.Tallies && (Traits.Flags & abi::HasEvenTeams);
+  if ((Traits.Flags & abi::PrefersResidentGrid) || TalliesBriefly ||
+      mayHaveWrapped(Request.TripCount)) {
     uint32_t TeamSize = Request.RegionThreads ? std::max(Threads, WarpSize)
                                               : std::max(Threads, Traits.DefaultThreads);
     // It is measured only for kernels that prefer such a grid.

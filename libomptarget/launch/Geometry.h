@@ -15,6 +15,7 @@ struct GridRequest {
   uint32_t Threads = 0;
   uint64_t TripCount = 0;     ///< 0 if unknown.
   uint32_t RegionThreads = 0; ///< The value of KernelTraits::ThreadsParameter, if it is positive.
+  bool Tallies = false;       ///< As in abi::LaunchBlock.
 };
 
 /// What the device allows one kernel.

@@ -69,8 +69,11 @@ void ArgumentBuffer::reserve(size_t Count) {
 }
 
 void Region::prepare() {
+  if (!Through.device().options().uses(Trick::Assumptions))
+    return;
+  Block.Tallies = Code.Traits.Tallied && mayTally(Code.Traits, Data.table(), Work);
   // The views of a program show every item, so they keep their mappings.
-  if (Code.Traits.hasFastForm() && Through.device().options().uses(Trick::Assumptions))
+  if (Code.Traits.hasFastForm())
     chooseForm(Code.Traits, Data.table(), Work, Block, /*DropsCarried=*/!trace::isOn());
 }
 
@@ -114,6 +117,7 @@ void Region::chooseShape(const LaunchRequest &Request, ferry_launch &Launch) con
     return;
   }
   GridRequest Wanted = gridRequestFor(Request, Through.device().options());
+  Wanted.Tallies = Block.Tallies;
   if (Code.Traits.ThreadsParameter)
     Wanted.RegionThreads = std::max(numberPassedAs(Code.Traits.ThreadsParameter, Work.Items), 0);
   Grid Chosen = Code.Llvm.Runtime ? chooseLlvmGrid(Code, Wanted)

@@ -121,6 +121,25 @@ TEST_F(Launch, ExactSumsGetZeroedTotalsAfterTheCounters) {
   }
 }
 
+TEST_F(Launch, TalliesOnlySmallDataThatNoOtherParameterLeadsTo) {
+  abi::KernelTraits Counting = LoopTraits;
+  Counting.Flags |= abi::HasEvenTeams;
+  Counting.Tallied = 2;
+  Counting.Reached = 6;
+  Counting.TallyBytes = 64;
+  std::array<char, 200> Data{};
+  const auto Tallies = [&](size_t Bytes, size_t OtherAt) {
+    Maps({{Data.data(), Data.data(), Bytes, MapTo | MapParameter},
+          {&Data[OtherAt], &Data[OtherAt], 8, MapTo | MapParameter}})
+        .launch(recorder(Counting), 0, 0, 1 << 24);
+    EXPECT_EQ(Last.Teams * Last.Threads, Last.Block.Tallies ? 4U * 2048 : 1U << 24);
+    return Last.Block.Tallies;
+  };
+  EXPECT_TRUE(Tallies(64, 100));
+  EXPECT_FALSE(Tallies(65, 100));
+  EXPECT_FALSE(Tallies(64, 56));
+}
+
 TEST_F(Launch, ManyArgumentsArriveInOrder) {
   std::vector<char> Marks(100);
   std::vector<Clause> Literals;
