@@ -78,3 +78,4 @@ foreach(Header gpuintrin.h gpu/complex.h gpu/complex_cmath.h gpu/ferry_complex.i
   configure_file(include/${Header} ${PROJECT_BINARY_DIR}/lib/ferry/include/${Header} COPYONLY)
   install(FILES include/${Header} DESTINATION lib/ferry/include/${Folder})
 endforeach()
+include(CudaMathNames.cmake)
