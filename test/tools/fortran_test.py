@@ -134,6 +134,10 @@ class Fortran(ShellTest):
                 (scratch % "call fill(t, x(i))\nx(i) = t(2)", "local(t)", 17, "add local.t."),
                 (scratch % "p%a = i\nx(i) = p%a", "local(p)", 17, "add local.p."),
                 (scratch % "if (i == 1) t(1) = 1\nx(i) = t(2)", "shared(t)", 17, "shared.t."),
+                (scratch % "y = y + x(i)", "reduce(+:y)", 17, "change 'y'.*add reduce"),
+                ("!$omp target data map(x) use_device_addr(x)\n!$omp target {}\nx = 1\n"
+                 "!$omp end target\n!$omp end target data", "has_device_addr(x)", 17,
+                 "add has_device_addr.x."),
                 ("!$omp target teams loop\ndo i = 1, 9\nx(i) = i\nend do\n{}\nprint *, i",
                  "i = 10", 21, "reads 'i'.*at line 16"),
                 ("!$omp target firstprivate(k) {}\ns(1:2) = 'ab'\n!$omp end target",
@@ -145,6 +149,12 @@ class Fortran(ShellTest):
                 self.assertEqual(result.returncode, 1)
                 self.assertRegex(result.stderr, rf"error: ferry: .*bad.f90:{line}: .*{message}")
                 self.quietly(f"ferry-fc {CPU} -stdpar -c good.f90")
+
+    def test_a_tiled_do_concurrent_may_update_its_own_elements(self):
+        (self.folder / "tiles.f90").write_text(
+            "integer x(9)\nx = 1\ndo concurrent (j = 1:9:4)\ndo concurrent (i = j:min(9, j + 3))\n"
+            "x(i) = x(i) + i\nend do\nend do\nprint '(i0)', sum(x)\nend\n")
+        self.assertEqual(self.quietly(f"ferry-fc {CPU} -stdpar tiles.f90; ./a.out"), "54\n")
 
     def test_the_counter_of_a_taskloop_keeps_its_value_and_may_be_read(self):
         (self.folder / "tasks.f90").write_text(

@@ -59,12 +59,15 @@ bool says(StringRef Statement, const Twine &Pattern) {
 
 struct Declared {
   StringRef Symbol;
-  bool IsSharedSpace = false;  ///< No number, and all iterations of a `do concurrent` have it.
+  bool IsShared = false; ///< By all iterations of a `do concurrent`.
+  bool IsNumber = false;
+  bool IsOnDevice = false;     ///< By `use_device_addr`.
   bool IsCopiedString = false; ///< `firstprivate` on a target construct.
   bool Varies = false;         ///< What it holds now differs between iterations.
   /// Lists of components: those read, and those written where every iteration would.
   std::set<std::string> Read;
   std::map<std::string, StringRef> Written;
+  bool IsReadFirst = false; ///< In a shared loop, before any write.
 
   StringRef name() const { return Symbol.rsplit('E').second; }
 };
@@ -73,7 +76,8 @@ struct Known {
   Declared *Of = nullptr; ///< Set for an address.
   std::string Components;
   bool Varies = false; ///< Between the iterations of a shared loop.
-  bool IsCounter = false, IsCopiedString = false;
+  bool IsCounter = false, IsCopiedString = false, IsOnDevice = false;
+  const Declared *Mapped = nullptr; ///< Set for an implicit item.
 };
 
 class Search {
@@ -132,17 +136,19 @@ private:
   /// Defines the arguments of a region or a block. Nothing is known of its results.
   Known open(StringRef Operation) {
     const bool IsNest = Operation.starts_with("omp.loop_nest ");
-    const bool IsPlainLoop = Operation.starts_with("fir.do_loop ");
+    const bool IsConcurrent = Operation.starts_with("fir.do_concurrent.loop ");
+    const bool IsPlainLoop = IsConcurrent || Operation.starts_with("fir.do_loop ");
     SmallVector<StringRef> Own, Operands;
     for (const StringRef Each : valuesIn(IsNest ? Operation.split(" : ").first : Operation)) {
       const StringRef Before = Operation.take_front(Each.begin() - Operation.begin());
       const bool IsOwn = IsNest || Operation.starts_with("^") || Operation.starts_with("func.") ||
-                         Before.ends_with("-> %") ||
+                         Before.ends_with("-> %") || (IsConcurrent && !Before.contains('=')) ||
                          Operation.substr(Before.size() + Each.size()).starts_with(" =");
       (IsOwn ? Own : Operands).push_back(Each);
       if (IsOwn)
         Values[Each] = {.IsCopiedString = Operation.starts_with("omp.target ") &&
-                                          isStringCopy(Before.rsplit('@').second)};
+                                          isStringCopy(Before.rsplit('@').second),
+                        .IsOnDevice = Before.rsplit("use_device_").second.starts_with("addr(")};
     }
     for (const StringRef Each : Own) {
       Values[Each].Varies = IsNest || (IsPlainLoop && varies(Operands));
@@ -168,6 +174,8 @@ private:
     const auto [Text, Types] = Operation.split(" : ");
     const StringRef Name = Text.split(' ').first;
     const SmallVector<StringRef> Operands = valuesIn(Text);
+    if (Name == "omp.map.info" && between(Operation, "map_clauses(", ")").contains("implicit"))
+      return {.Mapped = Values[Operands.front()].Of};
     if (Operands.empty() || Name.starts_with("omp.") || Name == "fir.box_dims")
       return {};
     Known First = Values[Operands.front()];
@@ -204,9 +212,10 @@ private:
     const StringRef Type = Operation.split(" : ").second;
     return Variables.emplace_back(
         Declared{.Symbol = between(Operation, "uniq_name = \"", "\""),
-                 .IsSharedSpace = !Open.empty() && Open.back().starts_with("omp.target ") &&
-                                  (Type.contains("!fir.array<") || Type.contains("!fir.type<") ||
-                                   Type.contains("!fir.char<")),
+                 .IsShared = !Open.empty() && Open.back().starts_with("omp.target "),
+                 .IsNumber = !Type.contains("!fir.array<") && !Type.contains("!fir.type<") &&
+                             !Type.contains("!fir.char<"),
+                 .IsOnDevice = Storage.IsOnDevice,
                  .IsCopiedString = Storage.IsCopiedString});
   }
 
@@ -224,6 +233,7 @@ private:
   void read(const Known &Address, bool MayWrite, StringRef Operation) {
     Declared &Variable = *Address.Of;
     Variable.Read.insert(Address.Components);
+    Variable.IsReadFirst |= Variable.Written.empty() && !Counters.empty();
     if (MayWrite && Variable.IsCopiedString)
       Variable.Written.try_emplace("", Operation);
     if (const unsigned Line = Unset.lookup(Variable.Symbol))
@@ -239,10 +249,16 @@ private:
           says(Source.of(LastLine), "omp([a-z &]*[ &])?loop"))
         for (const StringRef Each : Own)
           Unset[Each] = sourceOf(LastLine).second;
-    if (Operation.starts_with("omp.target "))
-      for (const Declared &Each : drop_begin(Variables, FirstOfRegion))
-        if (!Each.Written.empty() && (Each.IsCopiedString || Each.IsSharedSpace))
-          judge(Each, Source.of(LastLine));
+    if (!Operation.starts_with("omp.target "))
+      return;
+    for (const Declared &Each : drop_begin(Variables, FirstOfRegion))
+      if (!Each.Written.empty() && (Each.IsCopiedString || Each.IsShared))
+        judge(Each, Source.of(LastLine));
+    for (const StringRef Each : valuesIn(between(Operation, "map_entries(", " : ")))
+      if (const Declared *Mapped = Values[Each].Mapped; Mapped && Mapped->IsOnDevice)
+        refuse(LastLine, "under 'use_device_addr', this would map the device's '" + Mapped->name() +
+                             "' as if it were the host's; add has_device_addr(" + Mapped->name() +
+                             ")");
   }
 
   void judge(const Declared &Variable, StringRef Statement) {
@@ -257,8 +273,13 @@ private:
                  "construct; name it in a 'map' clause");
     if (!says(Statement, "do[^(]*concurrent") || IsListedIn("shared"))
       return;
+    if (Variable.IsNumber && Variable.IsReadFirst)
+      refuse(Variable.Written.begin()->second,
+             "any iteration of this 'do concurrent' may change '" + Name +
+                 "' after reading it; add reduce(OPERATOR:" + Name + "), local_init(" + Name +
+                 ") or shared(" + Name + ")");
     for (const auto &[Part, Operation] : Variable.Written)
-      if (any_of(Variable.Read, [&](StringRef Each) {
+      if (!Variable.IsNumber && any_of(Variable.Read, [&](StringRef Each) {
             return Each.starts_with(Part) || StringRef(Part).starts_with(Each);
           }))
         refuse(Operation, "any iteration of this 'do concurrent' may write the same part of '" +
