@@ -218,6 +218,10 @@ void shareTargetVariables(OMPExecutableDirective &Target, const Editor &Edit) {
 }
 
 void dropAllocatorsOfCopies(OMPExecutableDirective &Directive) {
+  for (const auto *Clause : Directive.getClausesOfKind<OMPReductionClause>())
+    for (const Expr *Copy : Clause->privates())
+      if (VarDecl *Variable = variableOf(Copy))
+        Variable->dropAttr<OMPAllocateDeclAttr>();
   if (!isOpenMPParallelDirective(Directive.getDirectiveKind()) &&
       !isOpenMPWorksharingDirective(Directive.getDirectiveKind()))
     return;

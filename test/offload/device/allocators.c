@@ -59,3 +59,16 @@ CASE(AllocatedLocalsStayPrivate) {
   }
   CHECK_EQ(Wrong, 0);
 }
+
+#define REDUCE_WITH(Allocator)                                                                                                      \
+  OMP(target teams distribute parallel for reduction(+ : Sums, Count) uses_allocators(Allocator) allocate(Allocator : Sums, Count)) \
+  for (int I = 0; I < 900; ++I)                                                                                                     \
+    Sums[I % 3] += 2, ++Count;
+
+CASE(ReductionsTakeAnyAllocator) {
+  int Sums[3] = {0}, Count = 0;
+  REDUCE_WITH(omp_cgroup_mem_alloc)
+  REDUCE_WITH(omp_pteam_mem_alloc)
+  CHECK_EACH(3, Sums[I], 1200);
+  CHECK_EQ(Count, 1800);
+}
