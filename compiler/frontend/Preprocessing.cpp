@@ -2,6 +2,7 @@
 
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Basic/Version.h"
+#include "llvm/Frontend/OpenMP/OMP.h"
 
 using namespace clang;
 
@@ -17,6 +18,7 @@ public:
       checkListItems(true, Next.getLocation());
       Words = {""};
       Depth = 0;
+      Unknown = "";
     } else if (Next.is(tok::annot_pragma_openmp_end)) {
       Words.clear();
     } else if (!Words.empty()) {
@@ -29,6 +31,8 @@ public:
       HasSeenTarget |= Words.back() == "target";
       if (Depth == 0 && Words[1] == "target" && Words.back() == "induction")
         refuseInduction(const_cast<Token &>(Next));
+      else if (Depth == 0 && llvm::is_contained({"target", "teams", "distribute"}, Words[1]))
+        checkWord(Next);
     } else if (HasSeenTarget) {
       checkListItems(false, Next.getLocation());
     }
@@ -36,14 +40,30 @@ public:
 
 private:
   void checkArgument(StringRef Directive, StringRef Clause, const Token &First) const {
-    if (CLANG_VERSION_MAJOR < 22 && Directive == "target" && Clause == "nowait")
+    if ((CLANG_VERSION_MAJOR < 22 || Edit.Context.getLangOpts().OpenMP < 60) &&
+        Directive == "target" && Clause == "nowait")
       Edit.refuse(First.getLocation(),
-                  "this Clang drops a 'nowait' with a condition, and all clauses after it; use "
-                  "Clang 22, or "
-                  "a plain 'nowait' and then 'taskwait' where the condition is false");
+                  "Clang drops a 'nowait' with a condition, and all clauses after it; use "
+                  "Clang 22 with -fopenmp-version=60, or a plain 'nowait' and then 'taskwait' "
+                  "where the condition is false");
     if (Directive == "metadirective" && Clause == "device_num" && First.is(tok::identifier))
       Edit.refuse(First.getLocation(), "Clang chooses this variant before it knows the device's "
                                        "number; choose with an 'if' statement");
+  }
+
+  /// At a word that it does not know, Clang warns and drops the rest of the directive.
+  void checkWord(const Token &Next) {
+    const IdentifierInfo *Word = Next.isAnnotation() ? nullptr : Next.getIdentifierInfo();
+    if (!Word || llvm::is_contained({"target", "teams", "distribute", "parallel", "for", "loop",
+                                     "simd", "enter", "exit", "data", "update"},
+                                    Word->getName()))
+      return;
+    if (llvm::omp::getOpenMPClauseKind(Word->getName()) == llvm::omp::OMPC_unknown)
+      Unknown = Unknown.empty() ? Word->getName() : Unknown;
+    else if (!Unknown.empty())
+      Edit.refuse(Next.getLocation(),
+                  "Clang would drop this '" + Word->getName() + "', as it does not know the '" +
+                      std::exchange(Unknown, "") + "' before it; correct or remove that");
   }
 
   /// Clang 19 would drop the clause and all after it. Clang 22 never gets past its name.
@@ -66,6 +86,7 @@ private:
   const Editor &Edit;
   SmallVector<StringRef> Words; ///< Of the directive that is being read.
   int Depth = 0;                ///< Of parentheses in it.
+  StringRef Unknown;            ///< Its first word outside them that is no clause.
   bool HasSeenTarget = false;
   bool ChecksItems = true;
 };

@@ -6,7 +6,8 @@
 // RUN: not ferry-cc --offload-arch=sm_90 -nogpulib -DMISSING -c %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=MISSING
 // RUN: %if clang19 %{ not %host-ir -DOLD %s 2>&1 | FileCheck %s --check-prefix=OLD %}
-// RUN: %if clang19 %{ not %host-ir -DNOWAIT %s 2>&1 | FileCheck %s --check-prefix=NOWAIT %}
+// RUN: not %host-ir -DNOWAIT %s 2>&1 | FileCheck %s --check-prefix=NOWAIT
+// RUN: not %host-ir -DUNKNOWN %s 2>&1 | FileCheck %s --check-prefix=UNKNOWN --implicit-check-not=ferry:
 // RUN: not %host-ir -DINDUCTION %s 2>&1 | FileCheck %s --check-prefix=INDUCTION
 // RUN: not %host-ir -DNUMBER -fopenmp-version=52 %s 2>&1 | FileCheck %s --check-prefix=NUMBER
 // RUN: not %host-ir -DITEM %s 2>&1 | FileCheck %s --check-prefix=ITEM
@@ -35,6 +36,13 @@ void refused(int N, int *A) {
   // NOWAIT: refusals.c:[[@LINE+1]]:{{.*}} ferry: {{.*}}'nowait' with a condition{{.*}}use Clang 22
 #pragma omp target nowait(N)
   A[0] = 1;
+#elif defined(UNKNOWN)
+#pragma omp target teams distribute parallel for simd if (N) map(A[ : 9]) ompx_hint(1)
+  for (int I = 0; I < 9; ++I)
+    A[I] = 1;
+  // UNKNOWN: refusals.c:[[@LINE+1]]:{{.*}} ferry: {{.*}}drop this 'map', {{.*}} the 'ompx_hint' before
+#pragma omp target ompx_hint(1) map(N) nowait
+  N = 1;
 #elif defined(INDUCTION)
   // INDUCTION: refusals.c:[[@LINE+1]]:{{.*}} ferry: {{.*}}'induction'{{.*}}from the loop
 #pragma omp target parallel for induction(step(2), * : N)
