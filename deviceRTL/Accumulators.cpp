@@ -148,8 +148,8 @@ void __ferry_open_accumulator(Accumulator *State, uint32_t Shared, const abi::La
   shareOut(Shared / sizeof(uint32_t), [&](uint32_t Word) { State->copy<uint32_t>()[Word] = 0; });
   if (arch::threadInBlock() != 0)
     return;
-  State->Totals = static_cast<uint32_t *>(Launch->Counters) +
-                  (abi::CounterBytes + TotalsOffset) / sizeof(uint32_t);
+  State->Totals = reinterpret_cast<uint32_t *>(static_cast<char *>(Launch->Counters) +
+                                               abi::CounterBytes + TotalsOffset);
   State->WindowEnd = 0;
 }
 
