@@ -225,6 +225,9 @@ typedef struct ferry_plugin {
   /// Fails if the program has destroyed what Device held, its pinned memory included, through the
   /// vendor's own runtime. Cheap. Null if it cannot.
   ferry_status (*checkDevice)(ferry_device *Device);
+
+  /// What no process has taken of the device's memory. Null if the driver does not tell.
+  ferry_status (*freeMemory)(ferry_device *Device, size_t *Bytes);
 } ferry_plugin;
 
 /// The one symbol that a plugin exports. The table is never freed.

@@ -132,6 +132,19 @@ void shutDown(const char *Routine, int Device) {
   }
 }
 
+size_t freeMemoryOf(const char *Routine, int Number) {
+  const AtWork Busy;
+  OffloadDevice *Found = deviceForRoutine(Routine, Number);
+  Device *Hardware = Found ? &Found->hardware() : nullptr;
+  size_t Bytes = 0;
+  if (!Hardware || !Hardware->plugin()->freeMemory)
+    return Bytes;
+  Hardware->trim();
+  if (llvm::Error Err = Hardware->check(Hardware->plugin()->freeMemory(Hardware->handle(), &Bytes)))
+    fail(nullptr, Routine, std::move(Err));
+  return Bytes;
+}
+
 } // namespace
 
 FERRY_EXPORT void omp_set_default_device(int Device) {
@@ -172,7 +185,10 @@ void acc_set_device_num(int Number, acc_device_t Type) {
 }
 
 size_t acc_get_property(int Number, acc_device_t Type, acc_device_property_t Property) {
-  const Device *Hardware = hardwareOf(findDevice(__func__, Number, Type));
+  const int Found = findDevice(__func__, Number, Type);
+  if (Property == acc_property_free_memory)
+    return freeMemoryOf(__func__, Found);
+  const Device *Hardware = hardwareOf(Found);
   if (Property == acc_property_shared_memory_support)
     return !Hardware || Hardware->plugin().sharesHostMemory(Hardware->index());
   return Hardware && Property == acc_property_memory ? Hardware->info().MemoryBytes : 0;

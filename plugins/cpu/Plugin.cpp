@@ -16,6 +16,7 @@
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
+#include <unistd.h>
 #include <utility>
 
 using namespace ferry;
@@ -86,6 +87,11 @@ uint64_t memoryBytes() {
     return (Machine.totalram + Machine.totalswap) * Machine.mem_unit;
   }();
   return Bytes;
+}
+
+ferry_status freeMemory(ferry_device * /*Device*/, size_t *Bytes) {
+  *Bytes = sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  return FERRY_OK;
 }
 
 uint32_t processorCount() {
@@ -400,6 +406,7 @@ const ferry_plugin *ferry_get_plugin() {
       .destroyTimer = destroyTimer,
       .timeNext = timeNext,
       .readTimer = readTimer,
+      .freeMemory = freeMemory,
   };
   return &Table;
 }

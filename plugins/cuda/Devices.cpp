@@ -101,6 +101,11 @@ ferry_status checkDevice(ferry_device *Device) {
                                     : FERRY_OK;
 }
 
+ferry_status freeMemory(ferry_device *Device, size_t *Bytes) {
+  size_t Total = 0;
+  return check(call(Device->Primary, Driver.cuMemGetInfo_v2, Bytes, &Total), "measure free memory");
+}
+
 /// The program's own kernels may need what it has set. And once one that calls malloc has run, the
 /// driver refuses even the heap's present size.
 CUresult raiseLimit(const ferry_device &Device, CUlimit Limit, size_t Bytes) {
@@ -136,6 +141,7 @@ void addDeviceFunctions(ferry_plugin &Table) {
   Table.setStackSize = setStackSize;
   Table.setHeapSize = setHeapSize;
   Table.checkDevice = checkDevice;
+  Table.freeMemory = freeMemory;
 }
 
 } // namespace ferry::plugins::cuda

@@ -40,6 +40,7 @@
   X(cuLaunchKernel) \
   X(cuMemAllocManaged) \
   X(cuMemAlloc_v2) \
+  X(cuMemGetInfo_v2) \
   X(cuMemFreeHost) \
   X(cuMemFree_v2) \
   X(cuMemHostAlloc) \

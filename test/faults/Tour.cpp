@@ -74,6 +74,8 @@ private:
     Device = make(Plugin->closeDevice, Plugin->openDevice, 0);
     Plugin->reachPeer(Device, make(Plugin->closeDevice, Plugin->openDevice, 1));
     must(Plugin->setStackSize(Device, 4096));
+    if (size_t Free = 0; Plugin->freeMemory)
+      must(Plugin->freeMemory(Device, &Free));
     if (Plugin->setHeapSize)
       must(Plugin->setHeapSize(Device, 1 << 20));
     for (ferry_queue *&Queue : Queues)

@@ -73,10 +73,12 @@ PLUGIN = Interface(
     "FAULTY_PLUGIN_FAIL", failed=6, out_of_memory=2, unsupported=4, lost=5, launch="launch",
     cause="injected fault in|out of memory", polls=frozenset({"poll", "readTimer"}),
     # The host library keeps devices, events and timers unless another call fails, orders no two
-    # queues, and sizes the driver's heap only for LLVM's images. The tour calls all of these.
+    # queues, and sizes the driver's heap only for LLVM's images. Only OpenACC asks
+    # for free memory. The tour calls all of these.
     # checkDevice fails only after a reset, which offload/driver/beside-cuda.c makes.
     functions=names_in("include/ferry/plugin.h", r"\(\*(\w+)\)\(", but="""lastError closeDevice
-                       destroyEvent destroyTimer queueAfter setHeapSize checkDevice"""),
+                       destroyEvent destroyTimer queueAfter setHeapSize checkDevice
+                       freeMemory"""),
     objects={"openDevice": "closeDevice", "loadImage": "unloadImage", "allocate": "release",
              "pin": "unpin", "createQueue": "destroyQueue", "createEvent": "destroyEvent",
              "createTimer": "destroyTimer"},

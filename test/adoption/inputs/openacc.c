@@ -170,6 +170,14 @@ static void devices(void) {
   EXPECT(acc_get_num_devices(acc_device_radeon) == 0 && acc_get_device_num(acc_device_radeon) < 0);
   EXPECT(acc_get_property(1, Type, acc_property_memory) > 0);
   EXPECT(*acc_get_property_string(1, Type, acc_property_name));
+  const size_t Free = acc_get_property(0, Type, acc_property_free_memory);
+  EXPECT(Free > 0 && Free <= acc_get_property(0, Type, acc_property_memory));
+  if (Type == acc_device_nvidia) { // A fake one, which no other process shares.
+    void *Block = acc_malloc(8 << 20);
+    EXPECT(acc_get_property(0, Type, acc_property_free_memory) <= Free - (8 << 20));
+    acc_free(Block);
+    EXPECT(acc_get_property(0, Type, acc_property_free_memory) > Free - (8 << 20));
+  }
   acc_init(Type);
   acc_copyin(Data, Bytes);
   acc_set_device_num(1, Type);

@@ -86,6 +86,13 @@ CUresult cuMemAlloc(CUdeviceptr *Out, size_t Size) {
                    [&] { return allocate(Memory::Device, Size, Out); });
 }
 
+CUresult cuMemGetInfo(size_t *Free, size_t *Total) {
+  return inContext(__func__, Current, "", [&] {
+    *Total = machine().MemoryBytes;
+    return answer(Free, *Total - Current->UsedBytes);
+  });
+}
+
 CUresult cuMemAllocManaged(CUdeviceptr *Out, size_t Size, unsigned /*Flags*/) {
   return inContext(__func__, Current, detail("bytes", Size),
                    [&] { return allocate(Memory::Managed, Size, Out); });
