@@ -99,8 +99,12 @@ Expected<int> compileForHost(const std::string &Program, const Toolchain &Tools,
       // Not for all files, as it makes every scalar a private one without a name.
       Arguments.insert(Arguments.begin(), {"-mmlir", "--enable-delayed-privatization-staging"});
       IsStaged = true;
-    } else if (Arguments.back() != Flat && (Result.says("clause depend in omp.target_") ||
-                                            sys::fs::exists(Folder + fortran::WantsFlatSource))) {
+    } else if (Arguments.back() != Flat &&
+               (Result.says("clause depend in omp.target_") ||
+                Result.says("this runs on the device") ||
+                mayDeclareTargetInInterface(
+                    expectedToOptional(readWholeFile(Source)).value_or("")) ||
+                sys::fs::exists(Folder + fortran::WantsFlatSource))) {
       if (Error Err = flatten(Program, Given.ForFlang, Source, Flat))
         return Err;
       Arguments.pop_back();

@@ -102,10 +102,45 @@ void appendMended(std::string Directive, unsigned Line, std::string &Into) {
   appendDirective(spellOutSections(Directive), Line, Into);
 }
 
+constexpr StringRef BareDeclareTarget = "\\$omp +declare *target *$";
+
+/// Follows the statements of a file, to know which procedure's interface they are in.
+class Interfaces {
+public:
+  /// Line, with that procedure's name if it is a `declare target` without one.
+  std::string mend(StringRef Line) {
+    static const Regex Begins("^ *(abstract *)?interface *[a-z0-9_]* *(\\(.*\\))? *$",
+                              Regex::IgnoreCase),
+        Ends("^ *end *interface", Regex::IgnoreCase),
+        Heads("^[^!]*(subroutine|function) +([a-z0-9_]+)", Regex::IgnoreCase),
+        Closes("^ *end", Regex::IgnoreCase), Bare(BareDeclareTarget, Regex::IgnoreCase);
+    if (Begins.match(Line))
+      Procedures.emplace_back();
+    if (Procedures.empty())
+      return Line.str();
+    if (Bare.match(Line))
+      return (Line.rtrim() + "(" + Procedures.back() + ")").str();
+    if (Ends.match(Line))
+      Procedures.pop_back();
+    else if (SmallVector<StringRef> Parts; !Closes.match(Line) && Heads.match(Line, &Parts))
+      Procedures.back() = Parts[2];
+    return Line.str();
+  }
+
+private:
+  SmallVector<StringRef> Procedures; ///< The latest in each block that is open.
+};
+
 } // namespace
+
+bool mayDeclareTargetInInterface(StringRef Source) {
+  return Source.contains_insensitive("interface") &&
+         Regex(BareDeclareTarget, Regex::IgnoreCase | Regex::Newline).match(Source);
+}
 
 std::string mendDirectives(StringRef Source) {
   std::string Result;
+  Interfaces Blocks;
   unsigned Next = 1; // The number of the next line.
   const auto TakeLine = [&] {
     StringRef Line;
@@ -120,7 +155,7 @@ std::string mendDirectives(StringRef Source) {
     StringRef Line = TakeLine();
     if (!Line.starts_with_insensitive(Sentinel) ||
         !Line.drop_front(Sentinel.size()).ltrim().starts_with_insensitive("target")) {
-      Result.append(Line).push_back('\n');
+      Result.append(Blocks.mend(Line)).push_back('\n');
       continue;
     }
     std::string Whole = Line.drop_front(Continued.size()).str();

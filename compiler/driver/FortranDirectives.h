@@ -4,6 +4,7 @@
 /// It takes a single subscript of a section for a dimension of extent 1, and so finds the wrong
 /// place for `a(:, j, k)`; it is right about `a(:, j:j, k:k)`. It has no `depend` on a data
 /// construct, which therefore waits for an empty task that has the clause, and then runs at once.
+/// It applies a `declare target` without a list, in an interface, to the procedure around that too.
 #ifndef FERRY_COMPILER_DRIVER_FORTRANDIRECTIVES_H
 #define FERRY_COMPILER_DRIVER_FORTRANDIRECTIVES_H
 
@@ -12,6 +13,8 @@
 #include <string>
 
 namespace ferry {
+
+bool mayDeclareTargetInInterface(llvm::StringRef Source);
 
 /// Source is what `flang -E` gives.
 std::string mendDirectives(llvm::StringRef Source);

@@ -150,6 +150,23 @@ class Fortran(ShellTest):
                 self.assertRegex(result.stderr, rf"error: ferry: .*bad.f90:{line}: .*{message}")
                 self.quietly(f"ferry-fc {CPU} -stdpar -c good.f90")
 
+    def test_declare_target_in_an_interface_is_for_that_procedure_alone(self):
+        heading = "subroutine set(k)\n!$omp declare target\n"
+        (self.folder / "set.f90").write_text(f"{heading}k = 7\nend\n")
+        block = f"interface\n{heading}end subroutine set\nend interface\n"
+        (self.folder / "set.h").write_text(block)
+        for text in (block, "include 'set.h'\n"):
+            (self.folder / "main.f90").write_text(
+                f"{text}!$omp target map(k)\ncall set(k)\n!$omp end target\nprint '(i0)', k\nend\n")
+            self.assertEqual(self.quietly(f"ferry-fc {CPU} set.f90 main.f90; ./a.out"), "7\n")
+
+    def test_atomics_on_complex_numbers_are_refused(self):
+        (self.folder / "bad.f90").write_text(
+            "complex z\n!$omp target map(z)\n!$omp atomic\nz = z + 1\n!$omp end target\nend\n")
+        result = self.shell(f"ferry-fc {CPU} -c bad.f90")
+        self.assertEqual(result.returncode, 1)
+        self.assertRegex(result.stderr, r"ferry: .*bad.f90:[34]: .*complex numbers; use")
+
     def test_a_tiled_do_concurrent_may_update_its_own_elements(self):
         (self.folder / "tiles.f90").write_text(
             "integer x(9)\nx = 1\ndo concurrent (j = 1:9:4)\ndo concurrent (i = j:min(9, j + 3))\n"

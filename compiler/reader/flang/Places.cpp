@@ -6,6 +6,7 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
@@ -79,7 +80,12 @@ std::string nameOf(Function &Procedure) {
 }
 
 std::string prefixOf(const Instruction &I) {
-  const DILocation *At = I.getDebugLoc();
+  const DILocation *At = nullptr;
+  // flang gives the start of a construct no line, so the next that has one stands for it.
+  for (bool IsReached = false; const Instruction &Each : instructions(*I.getFunction())) {
+    IsReached |= &Each == &I;
+    At = IsReached && !At ? Each.getDebugLoc().get() : At;
+  }
   return At ? formatv("{0}:{1}: ", pathOf(*At), At->getLine()).str()
             : ("in " + I.getFunction()->getName() + ": ").str();
 }

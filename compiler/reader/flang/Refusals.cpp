@@ -74,6 +74,8 @@ std::string lackOf(const Instruction &I, bool HasDeepTypes) {
   if (Name.starts_with("__tgt_"))
     return "target constructs, which 'do concurrent' becomes under -stdpar=gpu; use a plain 'do' "
            "here";
+  if (Name.starts_with("__atomic_"))
+    return "atomics on complex numbers; use 'critical', or a reduction";
   if (!Name.consume_front("_FortranA"))
     return "";
   if (Call->getCalledFunction()->isDeclaration())
