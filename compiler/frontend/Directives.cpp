@@ -53,6 +53,16 @@ Stmt *honourNowaitCondition(OMPExecutableDirective &Directive,
   return &Directive;
 }
 
+Stmt *lockWideAtomic(OMPAtomicDirective &Directive, const Editor &Edit) {
+  const QualType Type = Directive.getX() ? Directive.getX()->getType() : QualType();
+  if (Type.isNull() || Type->isDependentType() ||
+      (!Type->isAnyComplexType() && Edit.Context.getTypeSize(Type) <= 64))
+    return &Directive;
+  const DeclarationNameInfo Name(&Edit.Context.Idents.get("__ferry_wide_atomics"), Edit.Here);
+  return OMPCriticalDirective::Create(Edit.Context, Name, Directive.getBeginLoc(),
+                                      Directive.getEndLoc(), {}, Directive.getAssociatedStmt());
+}
+
 void renameMaskedTaskloop(OMPExecutableDirective &Directive, const Editor &Edit) {
   using namespace llvm::omp;
   constexpr std::tuple<OpenMPDirectiveKind, OpenMPDirectiveKind, Stmt::StmtClass> Names[] = {

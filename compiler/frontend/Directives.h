@@ -17,6 +17,10 @@ void addCancellationPoints(clang::OMPExecutableDirective &Directive, const Edito
 /// Returns what to run for a directive whose `nowait` may have a condition, which Clang ignores.
 clang::Stmt *honourNowaitCondition(clang::OMPExecutableDirective &Directive, const Editor &Edit);
 
+/// For a GPU, Clang leaves atomics on complex and on 128-bit numbers to a library that is not
+/// there. Returns what to run: for those, a `critical` construct.
+clang::Stmt *lockWideAtomic(clang::OMPAtomicDirective &Directive, const Editor &Edit);
+
 /// To the runtime, -1 means that there is no `device` clause. In one, it stands for the host.
 void nameInitialDevice(clang::OMPExecutableDirective &Directive, const Editor &Edit);
 

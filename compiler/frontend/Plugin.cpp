@@ -133,6 +133,8 @@ private:
         markImplicitMaps(*Directive, Edit);
         Node = repeatForIterators(*Directive, honourNowaitCondition(*Directive, Edit), Edit);
       }
+      if (auto *Atomic = dyn_cast<OMPAtomicDirective>(Directive); Atomic && Edit.isForGpu())
+        Node = lockWideAtomic(*Atomic, Edit);
       return visitParts(*Directive, In);
     }
     visitParts(*Node, In);
@@ -176,6 +178,9 @@ private:
     refuseIgnoredClauses(Directive, Edit);
     if (isOpenMPParallelDirective(Kind) && isOpenMPTaskLoopDirective(Kind))
       refuseLostWrites(Directive, Edit);
+    if (auto *Task = dyn_cast<OMPTaskDirective>(&Directive);
+        Task && In.IsInRegion && Edit.isForDevice())
+      refuseLostGlobals(*Task, Edit);
     Edit.Within = nullptr;
   }
 

@@ -230,6 +230,24 @@ void dropAllocatorsOfCopies(OMPExecutableDirective &Directive) {
   dropAllocators<OMPLastprivateClause>(Directive);
 }
 
+void refuseLostGlobals(OMPTaskDirective &Task, const Editor &Edit) {
+  CapturedStmt *Body = Task.getInnermostCapturedStmt();
+  contains(Body->getCapturedStmt(), [&](const Stmt &Node) {
+    const auto *Use = dyn_cast<DeclRefExpr>(&Node);
+    const VarDecl *Variable = Use && !Use->isNonOdrUse() ? variableOf(Use) : nullptr;
+    if (!Variable || !Variable->hasGlobalStorage() || Use->refersToEnclosingVariableOrCapture() ||
+        isa<CapturedDecl>(Variable->getDeclContext()) ||
+        Variable->getType().isConstant(Edit.Context) ||
+        OMPDeclareTargetDeclAttr::isDeclareTargetDeclaration(Variable) ||
+        privatises(Task, *Variable))
+      return false;
+    Edit.refuse(Use->getLocation(), "Clang would not give this task the region's '" +
+                                        Variable->getName() +
+                                        "'; name it in a 'shared' clause of the task");
+    return true;
+  });
+}
+
 void refuseLostWrites(OMPExecutableDirective &Taskloop, const Editor &Edit) {
   for (const OMPFirstprivateClause *Clause : Taskloop.getClausesOfKind<OMPFirstprivateClause>())
     for (const Expr *Item : Clause->getVarRefs())

@@ -18,6 +18,9 @@ void dropAllocatorsOfCopies(clang::OMPExecutableDirective &Directive);
 /// Clang copies what `parallel masked taskloop` should share, and leaves no way to reach it.
 void refuseLostWrites(clang::OMPExecutableDirective &Taskloop, const Editor &Edit);
 
+/// In a region, Clang gives a task no global variable that it shares without a clause.
+void refuseLostGlobals(clang::OMPTaskDirective &Task, const Editor &Edit);
+
 } // namespace ferry::frontend
 
 #endif // FERRY_COMPILER_FRONTEND_SHARING_H
