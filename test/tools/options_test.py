@@ -224,7 +224,7 @@ class Messages(ShellTest):
                      ">kit/include/cuda.h")
         for flags, pattern in [("-tp=Zen3", '"-target-cpu" "znver3"'),
                                ("-tp skylake", '"-target-cpu" "skylake-avx512"'),
-                               ("-fast -Minline=levels:3 -Msafeptr", '"-O3"'),
+                               ("-fast -Minline=levels:3 -Mvect -Msafeptr", '"-O3"'),
                                ("-Mnoinline -O2", '"-fno-inline"'),
                                ("-gpu=mem:unified", '"-fopenmp-force-usm"'),
                                ("-gpu=mem:separate:pinnedalloc", "__ferry_pin_mapped"),
