@@ -47,8 +47,8 @@ private:
       visitVariable(*I.getOperand(1));
     else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I) && U.getOperandNo() == 0)
       Found.Reads = Found.Writes = true;
-    else if (isa<PtrToIntInst>(I)) // Clang subtracts addresses to find a section's offset.
-      (all_of(I.users(), isDifference) ? Found.IsCompared : Found.Escapes) = true;
+    else if (const auto *Number = dyn_cast<PtrToIntInst>(&I))
+      (isOnlySubtracted(*Number) ? Found.IsCompared : Found.Escapes) = true;
     else if (isa<ReturnInst>(I))
       visitReturn(*I.getFunction());
     else if (const auto *Call = dyn_cast<CallBase>(&I); Call && Call->isArgOperand(&U))
@@ -63,12 +63,6 @@ private:
     Found.Escapes |= Holder.Found.Escapes || Holder.Found.Reads;
     for (const Instruction *Load : Holder.Loads)
       follow(*Load);
-  }
-
-  static bool isDifference(const User *U) {
-    const auto *Difference = dyn_cast<BinaryOperator>(U);
-    return Difference && Difference->getOpcode() == Instruction::Sub &&
-           all_of(Difference->operands(), IsaPred<PtrToIntInst>);
   }
 
   void visitReturn(const Function &F) {
@@ -121,6 +115,23 @@ PointerUses findUses(const Value &Pointer, function_ref<bool(const Instruction &
 
 bool isOnlyRead(const Argument &Pointer) { return Walk(nullptr, true).from(Pointer).onlyReads(); }
 
+bool isOnlySubtracted(const PtrToIntInst &Address) {
+  return all_of(Address.users(), [](const User *U) {
+    return cast<Instruction>(U)->getOpcode() == Instruction::Sub &&
+           all_of(U->operands(), IsaPred<PtrToIntInst>);
+  });
+}
+
+const Value *soleValueOf(const AllocaInst &Variable) {
+  for (const User *U : Variable.users())
+    if (const auto *Store = dyn_cast<StoreInst>(U);
+        Store && Store->getPointerOperand() == &Variable)
+      return findUses(Variable, [&](const Instruction &I) { return &I == Store; }).onlyReads()
+                 ? Store->getValueOperand()
+                 : nullptr;
+  return nullptr;
+}
+
 const Argument *parameterBehind(const Value &Value, unsigned Depth) {
   constexpr unsigned MostDepth = 16;
   if (Depth > MostDepth ||
@@ -136,12 +147,8 @@ const Argument *parameterBehind(const Value &Value, unsigned Depth) {
   const auto *Variable = Load ? dyn_cast<AllocaInst>(Load->getPointerOperand()) : nullptr;
   if (!Variable)
     return dyn_cast<Argument>(&Value);
-  for (const User *U : Variable->users())
-    if (const auto *Store = dyn_cast<StoreInst>(U); Store && Store->getPointerOperand() == Variable)
-      return findUses(*Variable, [&](const Instruction &I) { return &I == Store; }).onlyReads()
-                 ? parameterBehind(*Store->getValueOperand(), Depth + 1)
-                 : nullptr;
-  return nullptr;
+  const llvm::Value *Held = soleValueOf(*Variable);
+  return Held ? parameterBehind(*Held, Depth + 1) : nullptr;
 }
 
 } // namespace ferry

@@ -4,7 +4,7 @@
 #define FERRY_COMPILER_PLAN_POINTERUSES_H
 
 #include "llvm/IR/Argument.h"
-#include "llvm/IR/Instruction.h"
+#include "llvm/IR/Instructions.h"
 
 namespace ferry {
 
@@ -26,6 +26,13 @@ PointerUses findUses(const llvm::Value &Pointer,
 
 /// As onlyReads, but this also follows the address through the local variables that hold it.
 bool isOnlyRead(const llvm::Argument &Pointer);
+
+/// Whether the number is only subtracted from other addresses, or they from it. That is how Clang
+/// finds a section's offset.
+bool isOnlySubtracted(const llvm::PtrToIntInst &Address);
+
+/// What is stored to Variable, if nothing else may write to it. Or null.
+const llvm::Value *soleValueOf(const llvm::AllocaInst &Variable);
 
 /// The parameter that Value is, or whose low 32 bits it has, also by way of variables that never
 /// hold anything else. Or null.

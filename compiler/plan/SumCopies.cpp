@@ -1,5 +1,6 @@
 #include "compiler/plan/SumCopies.h"
 
+#include "compiler/plan/PointerUses.h"
 #include "compiler/plan/Reductions.h"
 #include "compiler/reader/Regions.h"
 
@@ -57,12 +58,8 @@ private:
       Copy.Obsolete.push_back(&I);
     else if (Argument *Inside = insideRegion(U))
       Addresses.insert(Inside), Copy.EntersRegion = true;
-    else // Clang subtracts addresses to find a section's offset.
-      return isa<ICmpInst>(I) ||
-             (isa<PtrToIntInst>(I) && all_of(I.users(), [](const User *Each) {
-                return cast<Instruction>(Each)->getOpcode() == Instruction::Sub &&
-                       all_of(Each->operands(), IsaPred<PtrToIntInst>);
-              }));
+    else
+      return isa<ICmpInst>(I) || (isa<PtrToIntInst>(I) && isOnlySubtracted(cast<PtrToIntInst>(I)));
     return true;
   }
 

@@ -32,14 +32,8 @@ const Value *originOf(const Value *Address, const Function &Kernel) {
   const auto *Variable = dyn_cast_or_null<AllocaInst>(originOf(Load->getPointerOperand(), Kernel));
   if (!Variable || !Variable->getAllocatedType()->isPointerTy())
     return nullptr;
-  for (const User *U : Variable->users())
-    if (const auto *Store = dyn_cast<StoreInst>(U); Store && Store->getPointerOperand() == Variable)
-      return isa<Argument>(Store->getValueOperand()) &&
-                     findUses(*Variable, [&](const Instruction &I) { return &I == Store; })
-                         .onlyReads()
-                 ? originOf(Store->getValueOperand(), Kernel)
-                 : nullptr;
-  return nullptr;
+  const auto *Held = dyn_cast_or_null<Argument>(soleValueOf(*Variable));
+  return Held ? originOf(Held, Kernel) : nullptr;
 }
 
 bool addsToInteger(const AtomicRMWInst &Update) {
