@@ -1,5 +1,6 @@
 #include "compiler/nvptx/BackEnd.h"
 
+#include "compiler/nvptx/BlindAtomics.h"
 #include "compiler/nvptx/PtxRepairs.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -58,7 +59,7 @@ Expected<std::string> emit(Module &M, TargetMachine &Machine) {
   if (Machine.addPassesToEmitFile(Passes, Stream, nullptr, CodeGenFileType::AssemblyFile))
     return createStringError("this LLVM cannot emit PTX");
   Passes.run(M);
-  return repair(Ptx);
+  return blindAtomics(repair(Ptx));
 }
 
 } // namespace ferry::ptx

@@ -75,6 +75,8 @@ std::string widenProduct(const PtxLine &Line) {
 }
 
 std::string repairLine(const PtxLine &Line) {
+  if (Line.Word == "barrier.sync" || StringRef(Line.Text).contains("; barrier.red."))
+    return "\tbar.warp.sync -1;\n" + std::string(Line.Text);
   if (is_contained({"min.s16", "max.s16", "min.u16", "max.u16"}, Line.Word))
     return widenExtreme(Line);
   return is_contained({"mul.hi.u32", "mul.hi.s32"}, Line.Word) ? widenProduct(Line)

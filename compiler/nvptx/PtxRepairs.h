@@ -1,5 +1,5 @@
 /// \file
-/// Four repairs for all PTX that Ferry compiles, in an object, at link time or at run time.
+/// Five repairs for all PTX that Ferry compiles, in an object, at link time or at run time.
 ///
 /// PTX lets a store take the low bits of a wider register. But if a floating-point instruction
 /// wrote that register, NVIDIA's assembler (12.4 and 13.0) stores the number converted to an
@@ -15,6 +15,9 @@
 ///
 /// It merges a 32-bit `mul.hi` with a 64-bit subtraction from its result, and loses the carry if
 /// the low word of what is subtracted is 0. A division by a constant becomes such a product.
+///
+/// On sm_90, a barrier that is not `aligned` can let a warp go on without some of its lanes, if
+/// they arrive apart, as after a wait for a lock. An H200 does so at a barrier in a loop.
 #ifndef FERRY_COMPILER_NVPTX_PTXREPAIRS_H
 #define FERRY_COMPILER_NVPTX_PTXREPAIRS_H
 
@@ -25,8 +28,8 @@
 namespace ferry::ptx {
 
 /// Cuts each register down to size before a narrower store, puts the narrow stores of a result
-/// together at the end of their block, takes extremes in 32 bits, and takes high words from whole
-/// products. The assembler gets those right.
+/// together at the end of their block, takes extremes in 32 bits, takes high words from whole
+/// products, and gathers a warp before such a barrier. The assembler gets those right.
 std::string repair(llvm::StringRef Ptx);
 
 } // namespace ferry::ptx

@@ -76,3 +76,10 @@ TEST(PtxRepairs, LeavesAllElse) {
                     "\t// st.b8 [%rd1], %r1;\n";
   EXPECT_EQ(repair(Ptx), Ptx);
 }
+
+TEST(PtxRepairs, GathersAWarpBeforeABarrierThatIsNotAligned) {
+  for (const std::string Barrier : {"\tbarrier.sync \t0;\n", "\tbarrier.sync \t1, %r2;\n",
+                                    "\t{ .reg .pred A; barrier.red.or.pred A, 0, A; }\n"})
+    EXPECT_EQ(repair(Barrier), "\tbar.warp.sync -1;\n" + Barrier);
+  EXPECT_EQ(repair("\tbar.sync \t0;\n"), "\tbar.sync \t0;\n");
+}
