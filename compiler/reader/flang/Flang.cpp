@@ -11,6 +11,7 @@
 #include "compiler/reader/flang/Loops.h"
 #include "compiler/reader/flang/Places.h"
 #include "compiler/reader/flang/Records.h"
+#include "compiler/reader/flang/StackArrays.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IRReader/IRReader.h"
@@ -100,10 +101,12 @@ Error adoptFortran(Module &Carrier) {
     return createStringError(Twine(Path) + ": " + Problem.getMessage());
   if (Error Failure = adoptDeviceSource(Carrier, std::move(Source)))
     return Failure;
-  if (Carrier.getTargetTriple().isNVPTX())
+  if (Carrier.getTargetTriple().isNVPTX()) {
+    moveArraysToStack(Carrier);
     readForGpu(Carrier);
-  else
+  } else {
     readForCpu(Carrier);
+  }
   return verify(Carrier, Slip);
 }
 

@@ -113,6 +113,8 @@ private:
     const bool IsDescribed = Named.DescriptorBytes && Own.size() == DescribedItems &&
                              Own[Data].Type & MapPointerAndObject;
     const bool IsParameter = Own[Whole].Type & MapParameter;
+    if (IsDescribed && Named.IsPrivateInside && (Own[Data].Type & MapImplicit)) // See passNothing.
+      Own[Data].Type &= ~uint64_t{MapTo | MapFrom};
     if (IsDescribed && IsParameter && passDescribed(Named, Index, Own))
       return;
     if (IsDescribed) {
@@ -123,6 +125,8 @@ private:
     Type *Scalar = Own[Whole].Type & MapLiteral ? scalarIn(*Site.baseWhenMet(Index)) : nullptr;
     const bool IsWhole =
         IsParameter && Own.size() == 1 && Own[Whole].Type & (MapImplicit | MapLiteral);
+    if (IsWhole && !Scalar && !Site.hasMappers() && isUnused())
+      return passNothing();
     if (IsWhole && (Named.IsString || (Source.IsConcurrent && Named.NumberBytes && isWritten())))
       passByAddress(Own[Whole], Named);
     else if (Scalar && isSharedByTeams(inside()))
@@ -136,6 +140,19 @@ private:
 
   Argument &inside() const { return *Region.getArg(Inputs.size()); }
   bool isWritten() const { return !Uses::of(inside(), 0, Layout).onlyReads(); }
+
+  bool isUnused() const {
+    const Uses Inside = Uses::of(inside(), 0, Layout);
+    return Inside.onlyReads() && !Inside.Reads && !Inside.TestsPresence;
+  }
+
+  /// As for a loop's counter, or the original of a private array. Under `nowait`, that would be
+  /// copied back after its procedure has returned.
+  void passNothing() {
+    Inputs.emplace_back([](IRBuilderBase &Device, Argument *&) {
+      return ConstantPointerNull::get(Device.getPtrTy());
+    });
+  }
 
   void passInMemory(Item &Own, Type *Scalar) {
     AllocaInst *Copy = createLocal(*Site.call().getFunction(), Own.Base->getType());
@@ -163,12 +180,8 @@ private:
   }
 
   void passScalar(const Item &Own, Type *Scalar) {
-    if (inside().use_empty()) { // As a loop's counter is.
-      Inputs.emplace_back([](IRBuilderBase &Device, Argument *&) {
-        return ConstantPointerNull::get(Device.getPtrTy());
-      });
-      return;
-    }
+    if (inside().use_empty())
+      return passNothing();
     makePrivate(inside(), Scalar);
     Items.push_back(Own);
     Numbers.insert(Own.Base);

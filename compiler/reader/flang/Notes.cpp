@@ -105,7 +105,10 @@ private:
 
   void close(StringRef Operation, const Place &At) {
     if (Operation.starts_with("omp.target "))
-      Found.Targets[{Procedure.str(), At.Line}].push_back(readTarget(Operation));
+      Found.Targets[{Procedure.str(), At.Line}].push_back(readTarget(Operation, At));
+    else if (any_of(Open, [](StringRef Outer) { return Outer.starts_with("omp.teams"); }))
+      for (const StringRef Symbol : valuesOf(Operation, " private("))
+        Privates.emplace(At.Line, Symbol.split("_private_").first.rsplit('E').second);
     for (const StringRef List : {" use_device_addr(", " use_device_ptr("})
       for (const StringRef Each : valuesOf(Operation, List))
         if (const Variable Used = readVariable(Maps.lookup(Each)); Used.DescriptorBytes)
@@ -117,7 +120,7 @@ private:
       Found.Loops.try_emplace(At);
   }
 
-  Target readTarget(StringRef Operation) {
+  Target readTarget(StringRef Operation, const Place &At) {
     SmallVector<StringRef> Entries = valuesOf(Operation, " map_entries(");
     append_range(Entries, valuesOf(Operation, " has_device_addr("));
     StringSet<> Members;
@@ -134,6 +137,9 @@ private:
       // Only the pass that makes a region of `do concurrent` leaves names mangled.
       Read.IsConcurrent |= Maps.lookup(Each).contains("{name = \"_Q");
     }
+    for (Variable &Each : Read.Mapped)
+      Each.IsPrivateInside = Privates.contains({At.Line, Each.Name});
+    Privates.clear();
     return Read;
   }
 
@@ -141,6 +147,7 @@ private:
   SmallVector<StringRef> Open; ///< The first lines of the operations around this one.
   StringRef Procedure;
   StringMap<StringRef> Maps;
+  std::set<std::pair<unsigned, StringRef>> Privates; ///< In this target region, with their lines.
 };
 
 } // namespace

@@ -23,6 +23,7 @@ struct Variable {
   unsigned DescriptorBytes = 0; ///< 0 without a descriptor, or with one of no fixed layout.
   bool IsAllocatable = false;
   bool IsOfDerivedType = false;
+  bool IsPrivateInside = false; ///< By a clause of the same combined construct, which has teams.
   bool IsString = false, IsByCopy = false;
   unsigned NumberBytes = 0; ///< If it is one number or logical, without a descriptor.
 };

@@ -38,6 +38,8 @@ private:
   bool visit(Use &Address, int64_t Offset, bool IsCopy) {
     auto *By = cast<Instruction>(Address.getUser());
     Found.IsAtomic |= By->isAtomic();
+    Found.Reads |= isa<LoadInst, MemTransferInst>(By) ||
+                   (isa<CallInst>(By) && calleeName(*cast<CallInst>(By)).starts_with("_Fortran"));
     if (auto *Step = dyn_cast<GetElementPtrInst>(By)) {
       APInt Distance(64, 0);
       if (!Step->accumulateConstantOffset(Layout, Distance))
@@ -45,6 +47,8 @@ private:
       follow(*Step, Offset + Distance.getSExtValue(), IsCopy);
     } else if (isa<LoadInst>(By)) {
       read(Offset, Layout.getTypeStoreSize(By->getType()));
+    } else if (isa<InsertValueInst>(By) && cast<InsertValueInst>(By)->getIndices().front() == 0) {
+      return isIdleDescriptor(*By);
     } else if (auto *Store = dyn_cast<StoreInst>(By); Store && Address.getOperandNo() == 0) {
       return followRecord(*Store, Offset, IsCopy);
     } else if (isa<StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(By)) {
@@ -58,6 +62,18 @@ private:
       return isa<CallInst>(By) && visitCall(*cast<CallInst>(By), Address, Offset, IsCopy);
     }
     return true;
+  }
+
+  /// Whether nothing takes the address out of a descriptor, as when it only gives a private
+  /// array its shape.
+  bool isIdleDescriptor(Value &Descriptor) {
+    return all_of(Descriptor.users(), [&](User *Each) {
+      if (auto *Store = dyn_cast<StoreInst>(Each))
+        return isa<AllocaInst>(Store->getPointerOperand()) &&
+               Uses::of(*Store->getPointerOperand(), 8, Layout).Words.none();
+      return isa<InsertValueInst>(Each) && Each->getOperand(0) == &Descriptor &&
+             isIdleDescriptor(*Each);
+    });
   }
 
   bool followRecord(StoreInst &Store, int64_t Offset, bool IsCopy) {

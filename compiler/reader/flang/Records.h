@@ -30,7 +30,7 @@ struct Uses {
   bool onlyReads() const { return !Writes && !Escapes; }
 
   llvm::BitVector Words; ///< Those of 8 bytes whose values may matter.
-  bool Writes = false, Escapes = false;
+  bool Reads = false, Writes = false, Escapes = false;
   bool IsAtomic = false, TestsPresence = false;
 };
 

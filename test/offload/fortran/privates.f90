@@ -6,6 +6,7 @@ program privates
   implicit none
   call arrays(7)
   call deferred()
+  call deferred_scratch()
   call finish()
 contains
   subroutine arrays(n)
@@ -24,6 +25,39 @@ contains
       totals(i) = sum(fixed) + sum(automatic) + sum(sized)
     end do
     call check(all(totals == [(3 * i + 4 * n * i + 3 * n - 1, i = 1, 40)]), 'private arrays')
+  end subroutine
+
+  ! The originals are gone when the regions run, and other data lies in their places.
+  subroutine deferred_scratch()
+    integer :: totals(40)
+    totals = 0
+    !$omp target data map(totals)
+    call start_with_scratch(totals, 6)
+    call await_beside_canaries(6)
+    !$omp end target data
+    call check(all(totals == 4 + 2 * 6 + 3 * 6), 'private arrays of a deferred loop')
+  end subroutine
+
+  subroutine start_with_scratch(totals, n)
+    integer :: totals(40), n, i, fixed(4), automatic(n)
+    integer, allocatable :: sized(:)
+    allocate (sized(n))
+    fixed = -1; automatic = -1; sized = -1
+    !$omp target teams distribute parallel do private(fixed, automatic, sized) nowait
+    do i = 1, 40
+      fixed = 1; automatic = 2; sized = 3
+      totals(i) = sum(fixed) + sum(automatic) + sum(sized)
+    end do
+  end subroutine
+
+  subroutine await_beside_canaries(n)
+    integer :: n
+    integer, volatile :: on_stack(2000)
+    integer, allocatable, volatile :: on_heap(:)
+    allocate (on_heap(n))
+    on_stack = 7; on_heap = 7
+    !$omp taskwait
+    call check(all(on_stack == 7) .and. all(on_heap == 7), 'memory of a procedure that has returned')
   end subroutine
 
   subroutine deferred()
