@@ -1,5 +1,6 @@
 #include "compiler/nvptx/link/DeviceCode.h"
 
+#include "abi/KernelName.h"
 #include "compiler/driver/LinkProtocol.h"
 #include "compiler/ir/LaunchBounds.h"
 #include "compiler/ir/Variables.h"
@@ -12,6 +13,7 @@
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
 #include <future>
@@ -40,6 +42,25 @@ void settleName(GlobalValue &Symbol) {
   for (char Letter : Symbol.getName())
     Name += isAlnum(Letter) || Letter == '_' || Letter == '$' ? std::string(1, Letter) : "_$_";
   Symbol.setName(Name);
+}
+
+/// Clang refuses `long double` itself, but not as a part of a complex number. The back end would
+/// abort.
+Error refuseWideReals(const Module &M) {
+  const auto IsWide = [](const Value *V) {
+    return V->getType()->isFloatingPointTy() && V->getType()->getPrimitiveSizeInBits() > 64;
+  };
+  for (const Function &F : M)
+    for (const Instruction &I : instructions(F))
+      if (isa<BinaryOperator, FCmpInst, CastInst>(I) && !isa<BitCastInst>(I) &&
+          (IsWide(&I) || IsWide(I.getOperand(0)))) {
+        const auto Region = abi::readKernelName(F.getName());
+        return createStringError(
+            (Region ? "the region at line " + std::to_string(Region->Line) + " of " : "") +
+            demangle(Region ? Region->Function : std::string_view(F.getName())) +
+            " computes with 'long double', which GPUs lack; use 'double'");
+      }
+  return Error::success();
 }
 
 bool canSplit(const Module &M) {
@@ -97,6 +118,8 @@ DeviceCode::~DeviceCode() = default;
 Expected<std::unique_ptr<DeviceCode>> DeviceCode::read(StringRef Bitcode, const LinkCommand &Link) {
   std::unique_ptr<DeviceCode> Result(new DeviceCode(Bitcode, Link));
   if (Error Err = parseBitcodeFile({Bitcode, "ld-temp.o"}, *Result->Context).moveInto(Result->Code))
+    return Err;
+  if (Error Err = refuseWideReals(*Result->Code))
     return Err;
   applyOptions(*Result->Code, Link);
   if (!Link.HasObjects)

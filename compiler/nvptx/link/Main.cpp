@@ -90,7 +90,7 @@ private:
         llvm::any_of(Link.PtxasOptions, [](StringRef Each) { return Each.contains("maxrreg"); });
     if (!Ptx || !isWholeProgram() || !wantsCubin() || Link.Level == "0" || HasOwnLimit)
       return Ptx;
-    return budgetRegisters(std::move(*Ptx), LargeTeams, Ptxas);
+    return budgetRegisters(*Ptx, LargeTeams, Ptxas);
   }
 
   /// Compiles a copy of its own, so that the figures are there for every kind of image.

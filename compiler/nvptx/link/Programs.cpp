@@ -62,9 +62,14 @@ llvm::Error runClangsLinker(const LinkCommand &Link, const Words &Inputs, String
   return createStringError(Program + " failed for " + Link.Architecture);
 }
 
+Words Assembler::wholeProgramOptions() const {
+  return Link.Jobs > 1 ? Words{"--split-compile", std::to_string(Link.Jobs)} : Words();
+}
+
 llvm::Expected<std::string> Assembler::makeProgram(StringRef Ptx) const {
-  std::string Jobs = std::to_string(Link.Jobs);
-  return assemble(Ptx, Link.Jobs > 1 ? Words{"--split-compile", Jobs} : Words());
+  if (Ptx == Assembled)
+    return cubin();
+  return assemble(Ptx, wholeProgramOptions());
 }
 
 llvm::Expected<std::string> Assembler::makeObject(StringRef Ptx) const {
@@ -73,8 +78,14 @@ llvm::Expected<std::string> Assembler::makeObject(StringRef Ptx) const {
 
 llvm::Expected<std::string> Assembler::measure(StringRef Ptx, bool IsComplete) const {
   std::string Log = Scratch + "/resources.txt";
-  auto Cubin = assemble(Ptx, IsComplete ? Words{"-v"} : Words{"-v", "-c"}, Log);
-  return Cubin ? readWholeFile(Log) : Cubin.takeError();
+  Words Options = IsComplete ? wholeProgramOptions() : Words{"-c"};
+  Options.emplace_back("-v");
+  auto Cubin = assemble(Ptx, Options, Log);
+  llvm::Expected<std::string> Said = Cubin ? readWholeFile(Log) : Cubin.takeError();
+  // What ptxas has to tell the user takes a run of its own.
+  if (Said && IsComplete && Link.PtxasOptions.empty() && !StringRef(*Said).contains("warning"))
+    Assembled = Ptx;
+  return Said;
 }
 
 llvm::Expected<std::string> Assembler::assemble(StringRef Ptx, const Words &Extra,
@@ -83,7 +94,8 @@ llvm::Expected<std::string> Assembler::assemble(StringRef Ptx, const Words &Extr
   if (!Ptxas)
     return Ptxas;
   std::string Source = Scratch + "/device.ptx";
-  std::string Cubin = Scratch + "/device.cubin";
+  const std::string Cubin = cubin();
+  Assembled.clear();
   if (llvm::Error Err = writeWholeFile(Source, Ptx))
     return Err;
 

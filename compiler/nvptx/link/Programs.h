@@ -27,12 +27,15 @@ public:
   llvm::Expected<std::string> measure(llvm::StringRef Ptx, bool IsComplete) const;
 
 private:
+  Words wholeProgramOptions() const;
+  std::string cubin() const { return Scratch + "/device.cubin"; }
   llvm::Expected<std::string> assemble(llvm::StringRef Ptx, const Words &Extra,
                                        llvm::StringRef Log = "") const;
   llvm::Error explainFailure(llvm::StringRef Ptxas) const;
 
   const LinkCommand &Link;
   const std::string &Scratch;
+  mutable std::string Assembled; ///< The whole program whose cubin lies in Scratch, if it is known.
 };
 
 } // namespace ferry::link

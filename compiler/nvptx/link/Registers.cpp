@@ -10,8 +10,9 @@ using namespace llvm;
 namespace ferry::link {
 namespace {
 
-/// A shorter function is not worth a further run of ptxas.
-constexpr size_t LongFunctionLines = 700;
+constexpr StringRef FunctionEnd = "\n}\n";
+/// To try a longer one with few registers is not worth a further run of ptxas.
+constexpr size_t LongKernelLines = 6000;
 constexpr unsigned MostSpilledBytes = 1024;
 constexpr unsigned RegistersInLargeTeams = 64;
 
@@ -33,13 +34,31 @@ std::vector<Resources> measure(StringRef Ptx, const Assembler &Ptxas) {
   return readResources(expectedToOptional(Ptxas.measure(Ptx, true)).value_or(""));
 }
 
-/// Returns false if the kernel has a limit.
-bool addLimit(std::string &Ptx, StringRef Kernel, unsigned Registers) {
-  const size_t Head = Ptx.find((".entry " + Kernel + "(").str()), Body = Ptx.find("\n{", Head);
-  if (Body == std::string::npos || StringRef(Ptx).slice(Head, Body).contains(".maxnreg"))
-    return false;
-  Ptx.insert(Body, "\n.maxnreg " + std::to_string(Registers));
-  return true;
+using Limits = StringMap<unsigned>;
+
+/// From the kernel's name to the end of its body. Empty if it has a limit.
+StringRef unlimitedKernel(StringRef Function) {
+  const StringRef Text = Function.split(".entry ").second;
+  return Text.split("\n{").first.contains(".maxnreg") ? "" : Text;
+}
+
+std::string withLimits(StringRef Ptx, const Limits &Chosen) {
+  std::string Result;
+  for (ListSeparator End(FunctionEnd); const StringRef Function : split(Ptx, FunctionEnd)) {
+    (Result += StringRef(End)) += Function;
+    const StringRef Kernel = unlimitedKernel(Function);
+    if (const unsigned Limit = Chosen.lookup(Kernel.split('(').first))
+      Result.insert(Result.size() - Kernel.size() + Kernel.find("\n{"),
+                    "\n.maxnreg " + std::to_string(Limit));
+  }
+  return Result;
+}
+
+/// What a callee spills is not reported with the kernel. The maths library's need few registers.
+bool mayFitOffer(StringRef Kernel) {
+  return Kernel.count('\n') <= LongKernelLines && !Kernel.contains(".callprototype") &&
+         all_of(drop_begin(split(Kernel, "\tcall.uni")),
+                [](StringRef Call) { return Call.split(';').first.contains("__internal_"); });
 }
 
 } // namespace
@@ -62,26 +81,29 @@ StringSet<> kernelsWithLargeTeams(Module &M) {
   return Names;
 }
 
-std::string budgetRegisters(std::string Ptx, const StringSet<> &LargeTeams,
-                            const Assembler &Ptxas) {
-  if (none_of(split(Ptx, "\n}\n"),
-              [](StringRef Function) { return Function.count('\n') > LongFunctionLines; }))
-    return Ptx;
-  std::string Trial = Ptx;
-  StringMap<unsigned> Limits;
-  for (const Resources &Each : measure(Ptx, Ptxas)) {
-    const unsigned Limit =
-        LargeTeams.contains(Each.Kernel) && isNear(Each.Registers, RegistersInLargeTeams)
-            ? RegistersInLargeTeams
-            : ManyRegisters;
-    if (isNear(Each.Registers, Limit) && addLimit(Trial, Each.Kernel, Limit))
-      Limits[Each.Kernel] = Limit;
-  }
-  if (!Limits.empty())
-    for (const Resources &Each : measure(Trial, Ptxas))
-      if (Limits.contains(Each.Kernel) && Each.SpilledBytes <= MostSpilledBytes)
-        addLimit(Ptx, Each.Kernel, Limits[Each.Kernel]);
-  return Ptx;
+std::string budgetRegisters(StringRef Ptx, const StringSet<> &LargeTeams, const Assembler &Ptxas) {
+  Limits Chosen;
+  for (const StringRef Function : split(Ptx, FunctionEnd))
+    if (const StringRef Kernel = unlimitedKernel(Function); !Kernel.empty())
+      Chosen[Kernel.split('(').first] = mayFitOffer(Kernel) ? RegistersInLargeTeams : 0;
+
+  // A kernel goes from the offer to no limit, to a limit that is near, and back. Most stop at once.
+  StringSet<> Held;
+  for (bool Changed = !Chosen.empty(); std::exchange(Changed, false);)
+    for (const Resources &Each : measure(withLimits(Ptx, Chosen), Ptxas)) {
+      if (!Chosen.contains(Each.Kernel))
+        continue;
+      unsigned &Limit = Chosen[Each.Kernel];
+      const unsigned Near =
+          LargeTeams.contains(Each.Kernel) && isNear(Each.Registers, RegistersInLargeTeams)
+              ? RegistersInLargeTeams
+              : ManyRegisters;
+      if (Limit && Each.SpilledBytes > (Held.contains(Each.Kernel) ? MostSpilledBytes : 0))
+        Limit = 0, Changed = true;
+      else if (!Limit && isNear(Each.Registers, Near) && Held.insert(Each.Kernel).second)
+        Limit = Near, Changed = true;
+    }
+  return withLimits(Ptx, Chosen);
 }
 
 } // namespace ferry::link

@@ -26,10 +26,11 @@ std::vector<Resources> readResources(llvm::StringRef Log);
 /// The kernels whose clauses may ask for the largest teams.
 llvm::StringSet<> kernelsWithLargeTeams(llvm::Module &M);
 
-/// Left to itself, ptxas gives a long kernel up to 255 registers. Holds each that has no limit yet
-/// to ManyRegisters, or to what large teams allow, if it is near that and then spills little. Ptx
-/// is a whole program.
-std::string budgetRegisters(std::string Ptx, const llvm::StringSet<> &LargeTeams,
+/// Left to itself, ptxas saves registers in a short kernel, at the price of loads in flight, and
+/// gives a long one up to 255. So each kernel that has no limit yet is offered as many as large
+/// teams allow, if it then spills nothing. Another is held to ManyRegisters, or to that offer, if
+/// it is near and then spills little. Ptx is a whole program.
+std::string budgetRegisters(llvm::StringRef Ptx, const llvm::StringSet<> &LargeTeams,
                             const Assembler &Ptxas);
 
 } // namespace ferry::link
