@@ -19,7 +19,9 @@ constexpr size_t RingSlices = ParallelCopy::Window;
 constexpr size_t MostInBatch = 8;
 constexpr size_t BatchesInFlight = 3;
 
-/// As memcpy, but past the caches, from which the device would be slow to fetch. To is aligned.
+/// As memcpy, but past the caches: the device is slow to fetch what a core has just written. In a
+/// copy that goes round the ring, data has left the cores by then, and memcpy is a third faster.
+/// To is aligned.
 void streamCopy(std::byte *To, const std::byte *From, size_t Size) {
   size_t At = 0;
   for (; At + sizeof(__m128i) <= Size; At += sizeof(__m128i))
@@ -56,8 +58,10 @@ llvm::Error Ring::copy(ferry_direction Direction, std::byte *Destination, const 
   auto Place = [&](size_t Slice) { return Block->data() + Slice % RingSlices * SliceBytes; };
   auto CopySlice = [&](size_t Slice) {
     const size_t Offset = Slice * SliceBytes, Bytes = std::min(SliceBytes, Size - Offset);
-    if (IsUpload)
+    if (IsUpload && Slices <= RingSlices)
       streamCopy(Place(Slice), Source + Offset, Bytes);
+    else if (IsUpload)
+      std::memcpy(Place(Slice), Source + Offset, Bytes);
     else
       std::memcpy(Destination + Offset, Place(Slice), Bytes);
   };
