@@ -65,7 +65,7 @@ SmallVector<Value *, 2> addressesOf(Instruction &I) {
 
 bool couldTell(Instruction &I) {
   if (const auto *Call = dyn_cast<CallBase>(&I); Call && !isa<MemIntrinsic>(Call))
-    return !isAssumeLikeIntrinsic(Call) &&
+    return !isAssumeLikeIntrinsic(Call) && roleOf(*Call) != Role::Plumbing &&
            (Call->isInlineAsm() || !Call->doesNotAccessMemory() || Call->mayHaveSideEffects());
   return isa<ReturnInst, ResumeInst>(I) || (I.mayReadOrWriteMemory() && addressesOf(I).empty());
 }
@@ -77,7 +77,7 @@ public:
     DominatorTree Tree(F);
     LoopInfo Loops(Tree);
     for (Instruction &I : instructions(F))
-      if (isLaunch(I) || (callsOneOf(I, Launchers) && (IsCopy || Loops.getLoopFor(I.getParent()))))
+      if (isLaunch(I) || callsOneOf(I, Launchers))
         Candidates.insert(&I);
     for (Instruction *Step : Candidates)
       if (isLaunch(*Step))

@@ -9,17 +9,21 @@ namespace {
 
 /// Each costs a call of the driver.
 constexpr size_t MostAddresses = 256;
-/// A lone kernel is waited for sooner by its signal. So a region that had no company is launched as
-/// usual for this many turns.
+/// A lone kernel is waited for sooner by its signal. So a region that had no company twice in a
+/// row is launched as usual for this many turns. Once may be the last of a loop.
 constexpr uint8_t TurnsAlone = 32;
 
 struct Lead {
   std::optional<Flight> Launched;
   llvm::DenseSet<const void *> OutOfReach; ///< Only a call could change that.
-  std::array<uint8_t, 251> Reluctance{};
+  struct Past {
+    uint8_t Reluctance = 0;
+    bool WasAlone = false;
+  };
+  std::array<Past, 251> Pasts{};
 
-  uint8_t &reluctanceOf(const void *RegionId) {
-    return Reluctance[reinterpret_cast<uintptr_t>(RegionId) % Reluctance.size()];
+  Past &pastOf(const void *RegionId) {
+    return Pasts[reinterpret_cast<uintptr_t>(RegionId) % Pasts.size()];
   }
 };
 
@@ -33,13 +37,15 @@ Flight *flightFor(OffloadDevice &Target, const void *RegionId, const clang::Loca
   }
   Lead &Mine = PerThread<Lead>::get();
   if (!Mine.Launched) {
-    if (uint8_t &Turns = Mine.reluctanceOf(RegionId); Turns > 0) {
+    if (uint8_t &Turns = Mine.pastOf(RegionId).Reluctance; Turns > 0) {
       --Turns;
       return nullptr;
     }
     Mine.Launched.emplace();
   } else if (Mine.Launched->device() != &Target) {
     Mine.OutOfReach.clear();
+  } else if (const void *First = Mine.Launched->loneRegion()) {
+    Mine.pastOf(First).WasAlone = false;
   }
   Mine.Launched->expect(Where);
   return &*Mine.Launched;
@@ -47,7 +53,7 @@ Flight *flightFor(OffloadDevice &Target, const void *RegionId, const clang::Loca
 
 void settle(const void *RegionId) {
   if (Lead *Mine = PerThread<Lead>::find(); Mine && Mine->Launched && !Mine->Launched->device()) {
-    Mine->reluctanceOf(RegionId) = TurnsAlone;
+    Mine->pastOf(RegionId).Reluctance = TurnsAlone;
     catchUp();
   }
 }
@@ -65,8 +71,9 @@ void catchUp() {
   if (!Mine || !Mine->Launched)
     return;
   auto &Launched = *Mine->Launched;
-  if (const void *Lone = Launched.loneRegion())
-    Mine->reluctanceOf(Lone) = TurnsAlone;
+  if (const void *Lone = Launched.loneRegion();
+      Lone && std::exchange(Mine->pastOf(Lone).WasAlone, true))
+    Mine->pastOf(Lone).Reluctance = TurnsAlone;
   Launched.land();
   Mine->Launched.reset();
   Mine->OutOfReach.clear();

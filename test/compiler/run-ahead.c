@@ -3,6 +3,7 @@
 // RUN:   -fopenmp-offload-mandatory --offload-host-only %s -o - | grep -E '^define|call ' \
 // RUN:   | grep -v '@llvm' | FileCheck %s
 void elsewhere(void);
+int __kmpc_global_thread_num(void *); // Clang calls it for a region that may fall back.
 
 #define REGION _Pragma("omp target")++ A[0]
 
@@ -26,6 +27,15 @@ void callBetween(int *A, int N) {
   for (int I = 0; I < N; ++I) {
     REGION;
     elsewhere();
+  }
+}
+
+// CHECK-LABEL: define {{.*}}@plumbingBetween(
+// CHECK: @__tgt_ferry_launch_ahead
+void plumbingBetween(int *A, int N) {
+  for (int I = 0; I < N; ++I) {
+    REGION;
+    __kmpc_global_thread_num(A + I);
   }
 }
 
@@ -65,6 +75,11 @@ void hostLoopBetween(int *A, int *Own, int N) {
       Own[J] += Own[J - 1] * Own[J / 2];
   }
 }
+
+// CHECK-LABEL: define {{.*}}@callsInARow(
+// CHECK-COUNT-2: @alone.ahead(
+// CHECK-NEXT: @__tgt_ferry_catch_up
+void callsInARow(int *A) { alone(A), alone(A); }
 
 // CHECK-LABEL: define {{.*}}@throughFunction(
 // CHECK-DAG: @alone.ahead(
