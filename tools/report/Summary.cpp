@@ -52,10 +52,11 @@ void printDevices(const Profile &Whole, raw_ostream &Out) {
   Names.reserve(UidsOfName.size());
   for (const auto &[Name, Uids] : UidsOfName)
     Names.push_back(Uids.size() == 1 ? Name : grouped(Uids.size()) + " x " + Name);
-  printField(Out, "Devices",
-             Names.empty() ? "none used"
-                           : listOf(Names) + ", busy for " + formatShare(deviceUtilisation(Whole)) +
-                                 " of the run");
+  // Most of that time would be ncu's.
+  const std::string Busy =
+      readsCounters(Whole) ? ""
+                           : ", busy for " + formatShare(deviceUtilisation(Whole)) + " of the run";
+  printField(Out, "Devices", Names.empty() ? "none used" : listOf(Names) + Busy);
 }
 
 void printTransfers(const Profile &Whole, StringRef Label, Activity What, raw_ostream &Out) {

@@ -28,7 +28,8 @@ function tiles({ totals, balance, ...data }) {
   const summed = data.processes.length > 1 ? ", summed" : "";
   return element("div", "tiles",
     tile("Elapsed", formatTime(data.elapsed_ns), counted(data.events, "event")),
-    tile("Device busy", formatShare(data.device_utilisation),
+    // Under --kernels, most of that time is ncu's.
+    !data.kernels.some(each => each.counters) && tile("Device busy", formatShare(data.device_utilisation),
       `of the run; kernels ${formatShare(data.spent.kernels)}`),
     tile(`Kernels${summed}`, formatTime(totals.kernels.device_ns),
       counted(totals.kernels.count, "launch", "launches")),
