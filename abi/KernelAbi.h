@@ -80,6 +80,12 @@ struct KernelTraits {
 };
 inline constexpr char TraitsSuffix[] = "_ferry_traits";
 
+/// A kernel may have a twin of this name, with traits of its own, in which a thread runs its
+/// iteration once and has no loop. Its grid must have a thread for each iteration, at most
+/// MostOnceThreads in all, and no more in a team than the region asks for.
+inline constexpr char OnceSuffix[] = "_once";
+inline constexpr uint32_t MostOnceThreads = 1U << 31;
+
 /// Device memory for teams to count each other in. The host zeroes it once; a kernel leaves it
 /// ready for the next launch on the same queue.
 inline constexpr uint32_t CounterBytes = 32768;

@@ -4,6 +4,8 @@
 #ifndef FERRY_ABI_KERNELNAME_H
 #define FERRY_ABI_KERNELNAME_H
 
+#include "abi/KernelAbi.h"
+
 #include <charconv>
 #include <optional>
 #include <string_view>
@@ -16,6 +18,13 @@ struct KernelName {
   std::string_view Function; ///< The symbol of the function that holds the region.
   unsigned Line = 0;
 };
+
+/// The kernel whose twin Symbol is, or Symbol.
+inline std::string_view originalKernel(std::string_view Symbol) {
+  if (Symbol.ends_with(OnceSuffix))
+    Symbol.remove_suffix(sizeof OnceSuffix - 1);
+  return Symbol;
+}
 
 /// Empty if Symbol is not of that form.
 inline std::optional<KernelName> readKernelName(std::string_view Symbol) {

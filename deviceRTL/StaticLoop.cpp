@@ -1,12 +1,25 @@
 /// \file
 /// Statically scheduled loops. The pass plugin calls these in place of Clang's `static_init`, and
 /// ends the loop by the count that they return, because Clang's own test overflows on long loops.
+#include "abi/KernelAbi.h"
 #include "deviceRTL/Context.h"
 #include "deviceRTL/Schedule.h"
 
 using namespace ferry;
 
+/// The pass plugin puts in the answer: whether this is a kernel's twin of abi::OnceSuffix.
+extern "C" [[gnu::const]] bool __ferry_runs_once();
+
 namespace {
+
+template <class U> Share<U> ownIteration(U Span) {
+  const uint32_t Id = arch::blockInGrid() * arch::blockSize() + arch::threadInBlock();
+  __builtin_assume(Id < abi::MostOnceThreads);
+  // The plan and the launch have ruled this out, and it would lose iterations silently.
+  if (Span >= arch::gridSize() * context().Threads || context().Threads != arch::blockSize())
+    arch::trap();
+  return {Id, Id, U(~U{0}), Id <= uint32_t(Span), Id == uint32_t(Span)};
+}
 
 template <class U> Share<U> shareOf(U Span, abi::Sharing Among, bool Chunked, U Chunk) {
   const Context &Now = context();
@@ -22,6 +35,8 @@ template <class U> Share<U> shareOf(U Span, abi::Sharing Among, bool Chunked, U 
   case abi::Sharing::FlatOuter:
     return {0, Span, 1, 1, false}; // __ferry_find_last_team follows.
   case abi::Sharing::FlatInner:
+    if (__ferry_runs_once())
+      return ownIteration(Span);
     Id = Id * Now.Threads + Now.Thread, Parties *= Now.Threads;
     break;
   }

@@ -31,6 +31,10 @@ inline constexpr char ConstructMarker[] = "__ferry_acc_construct";
   "compile and link with one FERRY_CLANG"
 #define FERRY_VERSION_GROUP "ferry_clang_"
 
+/// The front end gives a device's functions this attribute from the first `distribute` loop on that
+/// may have another trip count than on the host, as under an #if or a metadirective.
+inline constexpr char UnlikeLoopsMark[] = "ferry-unlike-loops";
+
 } // namespace ferry::abi
 
 #endif // FERRY_COMPILER_DRIVER_PLUGINPROTOCOL_H

@@ -2,6 +2,7 @@
 
 #include "compiler/driver/PluginProtocol.h"
 
+#include "clang/AST/DeclOpenMP.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/LLVMContext.h"
@@ -18,6 +19,33 @@ namespace {
 
 /// The record is comments in the host's assembly: this, a key, a tab and a value.
 constexpr StringRef LineStart = "# ferry ";
+
+/// Equal for two expressions that do the same to the same variables and numbers.
+std::string fingerprint(const Expr &Whole, const ASTContext &Context) {
+  std::string Text;
+  llvm::SmallPtrSet<const Stmt *, 32> Seen;
+  for (SmallVector<const Stmt *> Pending{&Whole}; !Pending.empty();) {
+    const auto *Part = dyn_cast_or_null<Expr>(Pending.pop_back_val());
+    if (!Part || !Seen.insert(Part).second)
+      continue;
+    Text += Part->getStmtClassName() + Part->getType().getCanonicalType().getAsString();
+    if (const auto *Binary = dyn_cast<BinaryOperator>(Part)) {
+      Text += Binary->getOpcodeStr();
+    } else if (const auto *Unary = dyn_cast<UnaryOperator>(Part)) {
+      Text += UnaryOperator::getOpcodeStr(Unary->getOpcode());
+    } else if (Expr::EvalResult Known;
+               !isa<CastExpr, ParenExpr>(Part) && Part->EvaluateAsRValue(Known, Context)) {
+      Text += Known.Val.getAsString(Context, Part->getType());
+      continue;
+    } else if (const auto *Name = dyn_cast<DeclRefExpr>(Part)) {
+      Text += Name->getDecl()->getNameAsString();
+      if (const auto *Captured = dyn_cast<OMPCapturedExprDecl>(Name->getDecl()))
+        Pending.push_back(Captured->getInit());
+    }
+    llvm::append_range(Pending, Part->children());
+  }
+  return llvm::utohexstr(llvm::xxh3_64bits(Text));
+}
 
 } // namespace
 
@@ -48,11 +76,22 @@ void Agreement::numberLambda(CXXRecordDecl &Closure) {
   Closure.setLambdaNumbering(Numbering);
 }
 
+std::string Agreement::placeOf(const Stmt &Directive) const {
+  const PresumedLoc At = Edit.Context.getSourceManager().getPresumedLoc(Directive.getBeginLoc());
+  return llvm::utohexstr(llvm::xxh3_64bits(llvm::sys::path::filename(At.getFilename()))) + ":" +
+         std::to_string(At.getLine());
+}
+
+bool Agreement::countsAlike(const OMPLoopDirective &Loops) {
+  const std::string Key =
+      placeOf(Loops) + " counts " + fingerprint(*Loops.getNumIterations(), Edit.Context);
+  if (!Edit.isForDevice() && !Noted.contains(Key))
+    Noted.emplace(Key, "");
+  return Noted.contains(Key);
+}
+
 void Agreement::compare(const OMPExecutableDirective &Target) {
-  const PresumedLoc At = Edit.Context.getSourceManager().getPresumedLoc(Target.getBeginLoc());
-  const std::string Place =
-      llvm::utohexstr(llvm::xxh3_64bits(llvm::sys::path::filename(At.getFilename()))) + ":" +
-      std::to_string(At.getLine());
+  const std::string Place = placeOf(Target);
   std::string Names;
   for (const CapturedStmt::Capture &Each :
        Target.getCapturedStmt(llvm::omp::OMPD_target)->captures())

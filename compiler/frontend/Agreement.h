@@ -24,12 +24,16 @@ public:
 
   /// On the host, notes the region's parameters. On a device, refuses any others.
   void compare(const clang::OMPExecutableDirective &Target);
+  /// On the host, notes how a `distribute` loop is counted. On a device, says if that is so.
+  bool countsAlike(const clang::OMPLoopDirective &Loops);
   /// What Value is under that key in the host's compilation.
   std::string hostsValue(const std::string &Key, const std::string &Value);
-  /// What the host's compilation must emit for those two, or null.
+  /// What the host's compilation must emit for those three, or null.
   clang::Decl *record() const;
 
 private:
+  std::string placeOf(const clang::Stmt &Directive) const;
+
   const Editor &Edit;
   std::multimap<std::string, std::string> Noted; ///< Parameters go by their region's place.
   std::set<std::pair<const clang::DeclContext *, unsigned>> LambdaNumbers;

@@ -61,6 +61,12 @@ void callNvidiasMaths(CallExpr &Call, const Editor &Edit) {
     return;
   StringRef Name = Callee->getName();
   Name.consume_front("__builtin_");
+  // As nvcc does under --use_fast_math, but for powf, which would fail for a negative base.
+  if (StringRef Plain = Name.starts_with("__nv_") ? Name.drop_front(5) : Name;
+      Edit.Context.getLangOpts().FastMath &&
+      llvm::is_contained({"sinf", "cosf", "sincosf", "expf", "exp10f", "logf", "log2f", "log10f"},
+                         Plain))
+    return Call.setCallee(Edit.function(("__nv_fast_" + Plain).str(), Callee->getType()));
   const bool IsFloat = Call.getArg(0)->getType()->isSpecificBuiltinType(BuiltinType::Float);
   StringRef Stem = IsFloat ? Name.drop_back() : Name;
   std::string Known = Name.str();

@@ -18,7 +18,8 @@ llvm::SmallVector<clang::Decl *> markVirtualFunctions(clang::CXXRecordDecl &Clas
                                                       const Editor &Edit);
 
 /// Clang's headers send `exp` and its kin to NVIDIA's library, but not `__builtin_exp`, nor a
-/// function that the program has declared for itself.
+/// function that the program has declared for itself. Under -ffast-math, some go to the GPU's
+/// approximations.
 void callNvidiasMaths(clang::CallExpr &Call, const Editor &Edit);
 
 /// Clang looks for a generic lambda's kernels in its template, and crashes. This shows it the

@@ -1,6 +1,7 @@
 /// \file
 /// The front-end plugin. It sees each function just before Clang compiles it, repairs what Clang
 /// would get wrong, and refuses at the user's line what cannot be repaired.
+#include "compiler/driver/PluginProtocol.h"
 #include "compiler/frontend/Agreement.h"
 #include "compiler/frontend/Directives.h"
 #include "compiler/frontend/Functions.h"
@@ -164,6 +165,8 @@ private:
       shareTargetVariables(Directive, Edit);
     }
     if (auto *Loops = dyn_cast<OMPLoopDirective>(&Directive)) {
+      if (In.IsInRegion && isOpenMPLoopBoundSharingDirective(Kind) && !Sides.countsAlike(*Loops))
+        Compiler.getCodeGenOpts().DefaultFunctionAttrs.emplace_back(abi::UnlikeLoopsMark);
       recountLoops(*Loops, Edit);
       runScanInOrder(*Loops, Edit);
       runTaskloopInOrder(*Loops, Edit);

@@ -80,6 +80,14 @@ void limitRegisters(Function &Kernel, uint32_t Most) {
 }
 #endif
 
+void copyKernelProperties([[maybe_unused]] Function &From, [[maybe_unused]] Function &To) {
+#if LLVM_VERSION_MAJOR < 22
+  for (MDNode *Node : to_vector(annotationsOf(From).operands()))
+    if (mdconst::dyn_extract_or_null<GlobalValue>(Node->getOperand(0)) == &From)
+      annotate(To, cast<MDString>(Node->getOperand(1))->getString(), Node->getOperand(2));
+#endif
+}
+
 void readFirstParameterInPlace(Function &Kernel) {
 #if LLVM_VERSION_MAJOR < 22
   annotate(Kernel, "grid_constant", MDNode::get(Kernel.getContext(), number(Kernel, 1)));

@@ -13,6 +13,8 @@ void limitThreads(llvm::Function &Kernel, uint32_t Most);
 void limitRegisters(llvm::Function &Kernel, uint32_t Most);
 /// Spares each thread its copy of a first parameter that is passed by value.
 void readFirstParameterInPlace(llvm::Function &Kernel);
+/// Gives a clone what older LLVMs keep outside a kernel: its bounds, and that it is one.
+void copyKernelProperties(llvm::Function &From, llvm::Function &To);
 
 } // namespace ferry
 

@@ -7,6 +7,7 @@
 #include "compiler/lower/Guards.h"
 #include "compiler/lower/Locals.h"
 #include "compiler/lower/Loops.h"
+#include "compiler/lower/Once.h"
 #include "compiler/lower/Reductions.h"
 #include "compiler/lower/Regions.h"
 #include "compiler/lower/ThreadContext.h"
@@ -91,6 +92,8 @@ void lowerKernel(const KernelPlan &Plan, Accumulation &Adding, const Runtime &Li
     addEntryAndExit(Kernel, Library);
   beginContext(Kernel, Plan.Runs.Mode, Library);
   publish(Kernel, Plan.Traits);
+  if (Plan.Once)
+    askForTwin(Kernel);
 }
 
 } // namespace ferry

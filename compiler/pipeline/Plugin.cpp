@@ -2,6 +2,7 @@
 /// The pass plugin: runs the steps of Steps.h in Clang's pipeline, or by name under `opt`.
 #include "compiler/cpu/PrivateArrays.h"
 #include "compiler/lower/IndirectCalls.h"
+#include "compiler/nvptx/Unrolling.h"
 #include "compiler/pipeline/Steps.h"
 #include "compiler/plan/Description.h"
 #include "compiler/spirv/Handover.h"
@@ -112,6 +113,16 @@ struct PrivateArrayPass : PassInfoMixin<PrivateArrayPass> {
   }
 };
 
+struct StridedLoopPass : PassInfoMixin<StridedLoopPass> {
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
+    return applies(Stage::Late, *F.getParent()) && !F.hasOptSize() &&
+                   unrollStridedLoops(Analyses.getResult<LoopAnalysis>(F),
+                                      Analyses.getResult<ScalarEvolutionAnalysis>(F))
+               ? PreservedAnalyses::none()
+               : PreservedAnalyses::all();
+  }
+};
+
 bool addByName(StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
   const Step *Found = find_if(allSteps(), [&](const Step &Each) { return Each.Name == Name; });
   if (Found != allSteps().end())
@@ -122,6 +133,8 @@ bool addByName(StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::
     Passes.addPass(createModuleToFunctionPassAdaptor(LookupPass()));
   else if (Name == "ferry-private-arrays")
     Passes.addPass(createModuleToFunctionPassAdaptor(PrivateArrayPass()));
+  else if (Name == "ferry-strided-loops")
+    Passes.addPass(createModuleToFunctionPassAdaptor(StridedLoopPass()));
   else if (Name == "print<ferry-plan>")
     Passes.addPass(PlanPrinter());
   else
@@ -137,8 +150,10 @@ void registerPasses(PassBuilder &Builder) {
   });
   Builder.registerPeepholeEPCallback(
       [](FunctionPassManager &Passes, OptimizationLevel) { Passes.addPass(LookupPass()); });
-  Builder.registerVectorizerStartEPCallback(
-      [](FunctionPassManager &Passes, OptimizationLevel) { Passes.addPass(PrivateArrayPass()); });
+  Builder.registerVectorizerStartEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
+    Passes.addPass(PrivateArrayPass());
+    Passes.addPass(StridedLoopPass());
+  });
   Builder.registerOptimizerLastEPCallback([](ModulePassManager &Passes, auto...) {
     Passes.addPass(StagePass(Stage::Late));
     Passes.addPass(StagePass(Stage::HostLate));

@@ -17,6 +17,7 @@
 #include "compiler/lower/LibraryCalls.h"
 #include "compiler/lower/Locals.h"
 #include "compiler/lower/Loops.h"
+#include "compiler/lower/Once.h"
 #include "compiler/lower/Recursion.h"
 #include "compiler/lower/Reductions.h"
 #include "compiler/lower/Regions.h"
@@ -120,6 +121,7 @@ Error linkRuntime(const Work &On) {
   if (Error Failure = On.Library->link())
     return Failure;
   inlineHelpers(M, [](const CallBase &) { return true; });
+  makeTwins(M);
   resolveContexts(M);
   dropModuleFlag(M, "openmp-device");
   // LLVM 19's back end allows these only under the flag.

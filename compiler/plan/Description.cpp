@@ -52,6 +52,7 @@ public:
     describe(Plan.Variables);
     if (Plan.Runs.Repetition)
       describe(*Plan.Runs.Repetition);
+    add("twin without a loop: " + inWords(Plan.Once));
     add("even teams: " + inWords(Plan.EvenTeams));
     add("shared memory for variables: " + Twine(SharedBytes) + " bytes");
   }

@@ -115,6 +115,25 @@ Verdict hasEvenTeams(const KernelPlan &Plan) {
                                   : hasBriefIterations(*Plan.Kernel);
 }
 
+Verdict canRunOnce(const KernelPlan &Plan) {
+  Function &Kernel = *Plan.Kernel;
+  const abi::KernelTraits &Traits = Plan.Traits;
+  const SmallVector<Region, 2> Regions = Region::in(Kernel);
+  if (Kernel.hasOptNone() || Kernel.getCallingConv() == CallingConv::SPIR_KERNEL)
+    return Verdict::no("it is not optimised for an NVIDIA GPU");
+  if (Plan.Runs.Mode != Execution::Lockstep || Plan.Runs.Repetition || Regions.size() != 1 ||
+      Plan.Loops.size() != 2 || !Plan.isFlat() || !Plan.Loops.back().IsCounted)
+    return Verdict::no("it is not one flat loop");
+  if ((Traits.Flags & abi::PrefersResidentGrid) || Traits.Tallied)
+    return Verdict::no("its teams have a cost that many iterations should share");
+  const auto *Asked = dyn_cast<ConstantInt>(Regions.front().threads());
+  const bool FillsBlock = Asked ? Asked->isNegative() || Traits.MaxThreads <= Asked->getZExtValue()
+                                : Traits.ThreadsParameter != 0;
+  if (!FillsBlock || !equals(Regions.front().condition(), 1))
+    return Verdict::no("its region may leave some of a block's threads out");
+  return canHostCount(Plan.Loops.front().Loop);
+}
+
 } // namespace
 
 bool KernelPlan::isFlat() const {
@@ -172,6 +191,7 @@ KernelPlan planKernel(Function &Kernel, AccumulatorPlan Sums) {
   if (Kernel.getCallingConv() != CallingConv::SPIR_KERNEL)
     Traits.Flags |= abi::CarriesParcel | abi::TimesItself | abi::MarksItsStart |
                     (reaches(Kernel, mayPrint) ? 0U : abi::SignalsCompletion);
+  Plan.Once = canRunOnce(Plan);
   Plan.EvenTeams = hasEvenTeams(Plan);
   Traits.Flags |= Plan.EvenTeams ? abi::HasEvenTeams : 0U;
   return Plan;

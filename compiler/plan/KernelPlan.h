@@ -27,6 +27,7 @@ struct KernelPlan {
   TallyPlan Atomics;
   VariablePlan Variables; ///< Empty unless the kernel is Forked.
   Verdict EvenTeams = Verdict::no("it is bare");
+  Verdict Once = EvenTeams; ///< Whether it gets the twin of abi::OnceSuffix.
 
   bool isFlat() const;
   bool reducesOverLeague() const { return Traits.SlotBytes || !Sums.Accumulators.empty(); }

@@ -33,11 +33,16 @@ void addWorkshared(Function &F, Sharing Among, Pieces Expected, SmallVectorImpl<
     Plans.push_back(planLoop(Loop, Among, Expected));
 }
 
-/// Whether V is made of the kernel's parameters, constants, and memory that only a race could
-/// change.
-bool isSameInAllTeams(const Value *V, int Depth = 0) {
-  constexpr int MostDepth = 12;
+enum class Inputs : uint8_t {
+  Numbers, ///< Constants, and those of the kernel's parameters that are no pointers
+  Memory   ///< Also memory that only a race could change
+};
+
+bool isMadeOf(Inputs Allowed, const Value *V, int Depth = 0) {
+  constexpr int MostDepth = 16;
   const auto *Load = dyn_cast<LoadInst>(V);
+  if (Allowed == Inputs::Numbers && V->getType()->isPointerTy() && !isa<AllocaInst>(V))
+    return false;
   if (const auto *Global = dyn_cast<GlobalVariable>(V))
     return Global->getAddressSpace() != SharedAddressSpace;
   if (isa<ConstantData, Argument>(V))
@@ -56,11 +61,11 @@ bool isSameInAllTeams(const Value *V, int Depth = 0) {
                     V)) &&
          all_of(
              cast<User>(V)->operands(),
-             [&](const Value *Operand) { return isSameInAllTeams(Operand, Depth + 1); });
+             [&](const Value *Operand) { return isMadeOf(Allowed, Operand, Depth + 1); });
 }
 
 Verdict canFlattenInto(const Region &Inner) {
-  if (!isSameInAllTeams(Inner.threads()) || !isSameInAllTeams(Inner.condition()))
+  if (!isMadeOf(Inputs::Memory, Inner.threads()) || !isMadeOf(Inputs::Memory, Inner.condition()))
     return Verdict::no("its teams may have different numbers of threads");
   if (!Inner.body().hasOneUse())
     return Verdict::no("other code starts its region too");
@@ -88,6 +93,15 @@ Verdict canFlatten(const StaticLoop &Distribute) {
   if (!Distribute.hasBlockSizeChunk())
     return Verdict::no("its teams have a schedule of their own");
   return Verdict::yes();
+}
+
+Verdict canHostCount(const StaticLoop &Distribute) {
+  if (countsUnlikeHost(*Distribute.call().getFunction()))
+    return Verdict::no("a loop of its file is not the same on the host");
+  const Value *Last = Distribute.lastIteration();
+  return Last && isMadeOf(Inputs::Numbers, Last)
+             ? Verdict::yes()
+             : Verdict::no("its bounds depend on more than numbers that the launch passes");
 }
 
 bool mayDispatch(const Region &Inner) {

@@ -27,6 +27,8 @@ struct LoopPlan {
 enum class Pieces : uint8_t { Few, Many };
 
 Verdict canFlatten(const StaticLoop &Distribute);
+/// Whether the trip count that a launch may report for a kernel's loop is sure to be right.
+Verdict canHostCount(const StaticLoop &Distribute);
 
 /// Whether the region may come to a loop whose threads ask for one piece after another.
 bool mayDispatch(const Region &Inner);

@@ -1,6 +1,7 @@
 #include "compiler/reader/Loops.h"
 
 #include "abi/DeviceInterface.h"
+#include "compiler/driver/PluginProtocol.h"
 #include "compiler/ir/Operations.h"
 #include "compiler/reader/RuntimeCalls.h"
 
@@ -21,6 +22,8 @@ Use &scheduleOf(CallInst &Start) {
   return Start.getArgOperandUse(2);
 }
 
+bool countsUnlikeHost(const Function &F) { return F.hasFnAttribute(abi::UnlikeLoopsMark); }
+
 SmallVector<StaticLoop, 1> StaticLoop::distributedIn(Function &F) {
   return map_to_vector<1>(callsIn(F, Role::DistributeLoop),
                           [](CallInst *Call) { return StaticLoop(Call); });
@@ -29,6 +32,13 @@ SmallVector<StaticLoop, 1> StaticLoop::distributedIn(Function &F) {
 SmallVector<StaticLoop, 1> StaticLoop::worksharedIn(Function &F) {
   return map_to_vector<1>(callsIn(F, Role::StaticLoop),
                           [](CallInst *Call) { return StaticLoop(Call); });
+}
+
+Value *StaticLoop::lastIteration() const {
+  for (Instruction *Before = Start; Before; Before = Before->getPrevNode())
+    if (auto *Store = dyn_cast<StoreInst>(Before); Store && Store->getPointerOperand() == upper())
+      return Store->getValueOperand();
+  return nullptr;
 }
 
 bool StaticLoop::isSigned() const { return !calleeName(*Start).ends_with("u"); }

@@ -15,6 +15,9 @@ namespace ferry {
 /// The schedule that a call which starts a loop asks for: an abi::Schedule with its modifiers.
 llvm::Use &scheduleOf(llvm::CallInst &Start);
 
+/// See abi::UnlikeLoopsMark.
+bool countsUnlikeHost(const llvm::Function &F);
+
 /// A loop with a static schedule. Its iterations are numbered from 0. A call asks for the first
 /// piece of them, which it receives in the variables below.
 class StaticLoop {
@@ -29,6 +32,8 @@ public:
   llvm::Value *stride() const { return Start->getArgOperand(6); }
   /// A number, of the counter's type.
   llvm::Value *chunk() const { return Start->getArgOperand(8); }
+  /// The number of the whole loop's last iteration, or null.
+  llvm::Value *lastIteration() const;
   bool isSigned() const;
   bool isChunked() const;
   /// Whether the front end chose the chunk, which it then makes a block's size.

@@ -82,12 +82,12 @@ llvm::Expected<Outcome> runRegion(OffloadDevice &Target, const void *RegionId,
   if (!Through)
     return Through.takeError();
   Region Running(Target.data(), *Through, **Code, Space.Work);
-  Running.prepare();
-  const bool MayStayInFlight = Ahead && Ahead->admit(Target, **Code, Space.Work);
   LaunchRequest Request = requestFrom(Arguments, Target.hardware().options());
+  Running.prepare(Request);
+  const bool MayStayInFlight = Ahead && Ahead->admit(Target, **Code, Space.Work);
   Request.Deferred = MayStayInFlight;
   Request.IsUnified = Target.isUnified();
-  Watcher.willRun(*Through, **Code, Request);
+  Watcher.willRun(*Through, Running.code(), Request);
   if (llvm::Error Err = Running.start(Request, Space.Arguments))
     return Err;
   if (MayStayInFlight && Ahead->adopt(Target, *Through, RegionId, Space.Work))

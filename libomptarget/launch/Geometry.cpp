@@ -82,4 +82,20 @@ Grid chooseGrid(const abi::KernelTraits &Traits, const GridLimits &Limits,
   return {static_cast<uint32_t>(std::min(Teams, Most)), Threads};
 }
 
+std::optional<Grid> gridOfOnePass(const abi::KernelTraits &Traits, const GridLimits &Limits,
+                                  const GridRequest &Request) {
+  const uint32_t Threads = chooseThreads(Traits, Limits, Request);
+  const uint64_t Needed = divideUp(Request.TripCount, Threads);
+  const uint64_t Teams = Request.Teams ? Request.Teams : Needed;
+  // Brief iterations gain more from sharing a thread, where there are enough of them.
+  if (!Request.Teams && (Traits.Flags & abi::HasEvenTeams) &&
+      iterationsPerThread(Traits, Teams) > 1)
+    return std::nullopt;
+  if (!Needed || Teams < Needed ||
+      Teams > std::min(abi::MostOnceThreads / Threads, Limits.MaxTeams) ||
+      (Traits.ThreadsParameter && Threads > Request.RegionThreads))
+    return std::nullopt;
+  return Grid{static_cast<uint32_t>(Teams), Threads};
+}
+
 } // namespace ferry

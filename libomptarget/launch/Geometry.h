@@ -6,6 +6,7 @@
 #include "abi/KernelAbi.h"
 
 #include <cstdint>
+#include <optional>
 
 namespace ferry {
 
@@ -34,6 +35,10 @@ struct Grid {
 /// Not for KernelShape::Bare.
 Grid chooseGrid(const abi::KernelTraits &Traits, const GridLimits &Limits,
                 const GridRequest &Request);
+
+/// For a kernel's twin of abi::OnceSuffix. Empty if the request allows it none.
+std::optional<Grid> gridOfOnePass(const abi::KernelTraits &Traits, const GridLimits &Limits,
+                                  const GridRequest &Request);
 
 } // namespace ferry
 

@@ -7,6 +7,8 @@
 #include "libomptarget/launch/Geometry.h"
 #include "libomptarget/launch/LlvmRuntime.h"
 
+#include <memory>
+
 namespace ferry {
 
 /// Never changes, and lives as long as its Module.
@@ -16,6 +18,7 @@ struct Kernel {
   abi::KernelTraits Traits{}; ///< GPU kernels only, as is Limits.
   GridLimits Limits{};
   LlvmKernel Llvm{};
+  std::unique_ptr<Kernel> Once; ///< Its twin of abi::OnceSuffix, with the same Name.
 };
 
 } // namespace ferry

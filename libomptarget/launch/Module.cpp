@@ -36,12 +36,12 @@ auto settleAtEnd(Queue &Through, ferry_module *&Handle) {
   });
 }
 
+} // namespace
+
 bool isMachineCode(llvm::StringRef Image) {
   std::optional<ElfView> File = ElfView::open(Image.data(), Image.size());
   return File && File->header().e_machine != abi::SpirvElfMachine;
 }
-
-} // namespace
 
 llvm::Expected<std::unique_ptr<Module>> Module::load(Device &Target, llvm::StringRef Image,
                                                      const abi::DeviceEnvironment &Environment,
@@ -252,20 +252,30 @@ llvm::Expected<const Kernel *> Module::findKernel(const char *Name) {
   if (auto Known = Kernels.find(Name); Known != Kernels.end())
     return &Known->second;
   Kernel Found{.Name = Name};
-  const Plugin &Driver = Target.plugin();
-  if (llvm::Error Err = Target.check(Driver->findKernel(Handle, Name, &Found.Handle)))
+  if (llvm::Error Err = describe(Name, Found))
     return Err;
-  if (!Target.isCpu()) {
-    if (llvm::Error Err = readTraits(Found))
-      return Err;
-    if (llvm::Error Err = measureLimits(Found))
+  if (const std::string Twin = std::string(Name) + abi::OnceSuffix;
+      Symbols.defines(Twin + abi::TraitsSuffix)) {
+    Found.Once = std::make_unique<Kernel>(Kernel{.Name = Name});
+    if (llvm::Error Err = describe(Twin, *Found.Once))
       return Err;
   }
-  return &Kernels.emplace(Name, Found).first->second;
+  return &Kernels.emplace(Name, std::move(Found)).first->second;
 }
 
-llvm::Error Module::readTraits(Kernel &Into) {
-  llvm::StringRef Stored = Symbols.initialValue(std::string(Into.Name) + abi::TraitsSuffix);
+llvm::Error Module::describe(const std::string &Symbol, Kernel &Into) {
+  if (llvm::Error Err =
+          Target.check(Target.plugin()->findKernel(Handle, Symbol.c_str(), &Into.Handle)))
+    return Err;
+  if (Target.isCpu())
+    return llvm::Error::success();
+  if (llvm::Error Err = readTraits(Symbol, Into))
+    return Err;
+  return measureLimits(Into);
+}
+
+llvm::Error Module::readTraits(const std::string &Symbol, Kernel &Into) {
+  llvm::StringRef Stored = Symbols.initialValue(Symbol + abi::TraitsSuffix);
   if (Stored.empty() && Llvm) {
     Llvm->describe(Symbols, Into);
     return llvm::Error::success();

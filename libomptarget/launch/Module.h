@@ -53,7 +53,8 @@ private:
   llvm::Error runArray(llvm::StringRef Kind);
   llvm::Error fillArray(Queue &Through, llvm::StringRef Kind, llvm::ArrayRef<llvm::StringRef> Names,
                         void **Array);
-  llvm::Error readTraits(Kernel &Into);
+  llvm::Error describe(const std::string &Symbol, Kernel &Into);
+  llvm::Error readTraits(const std::string &Symbol, Kernel &Into);
   llvm::Error measureLimits(Kernel &Into) const;
 
   Device &Target;
@@ -66,6 +67,9 @@ private:
   std::optional<LlvmRuntime> Llvm; ///< Empty unless the image holds LLVM's device runtime.
   bool IsConstructed = false;
 };
+
+/// Whether Image loads without being compiled.
+bool isMachineCode(llvm::StringRef Image);
 
 } // namespace ferry
 

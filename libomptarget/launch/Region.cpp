@@ -9,19 +9,6 @@
 namespace ferry {
 namespace {
 
-GridRequest gridRequestFor(const LaunchRequest &Request, const Settings &Options) {
-  GridRequest Wanted{Request.Teams[0], Request.Threads[0], Request.TripCount};
-  if (!Request.HasTeams) {
-    Wanted.Teams = 1;
-    return Wanted;
-  }
-  if (!Wanted.Teams)
-    Wanted.Teams = Options.NumTeams.value_or(0);
-  if (!Wanted.Threads)
-    Wanted.Threads = Options.TeamsThreadLimit.value_or(0);
-  return Wanted;
-}
-
 /// Returns the number of arguments, counting the first, which is not the program's.
 uint32_t collectArguments(std::span<const MapItem> Items, ArgumentBuffer &Arguments) {
   uint32_t Count = 1;
@@ -68,13 +55,17 @@ void ArgumentBuffer::reserve(size_t Count) {
     Addresses.push_back(&Value);
 }
 
-void Region::prepare() {
+void Region::prepare(const LaunchRequest &Request) {
   if (!Through.device().options().uses(Trick::Assumptions))
     return;
-  Block.Tallies = Code.Traits.Tallied && mayTally(Code.Traits, Data.table(), Work);
+  if (const Kernel *Twin = Code->Once.get())
+    OnePass = gridOfOnePass(Twin->Traits, Twin->Limits, gridRequestFor(Request));
+  if (OnePass)
+    Code = Code->Once.get();
+  Block.Tallies = Code->Traits.Tallied && mayTally(Code->Traits, Data.table(), Work);
   // The views of a program show every item, so they keep their mappings.
-  if (Code.Traits.hasFastForm())
-    chooseForm(Code.Traits, Data.table(), Work, Block, /*DropsCarried=*/!trace::isOn());
+  if (Code->Traits.hasFastForm())
+    chooseForm(Code->Traits, Data.table(), Work, Block, /*DropsCarried=*/!trace::isOn());
 }
 
 llvm::Error Region::start(const LaunchRequest &Request, ArgumentBuffer &Arguments) {
@@ -96,32 +87,47 @@ llvm::Error Region::start(const LaunchRequest &Request, ArgumentBuffer &Argument
   if (llvm::Error Err = fillBlock(Teams, !Request.Deferred))
     return Err;
   Launch.ArgumentCount = collectArguments(Work.Items, Arguments);
-  if (Code.Traits.Parameters > Launch.ArgumentCount) [[unlikely]]
+  if (Code->Traits.Parameters > Launch.ArgumentCount) [[unlikely]]
     return makeError("its device code uses variables that its host code does not, so they were not "
                      "passed; use the same variables on both sides of each #if in the region");
   // A CPU kernel, or one of LLVM's, takes only the pointer that the block starts with.
   Arguments.Addresses[0] = &Block;
-  Arguments.Sizes[0] = Target.isCpu() || Code.Llvm.Runtime ? sizeof(void *) : sizeof Block;
+  Arguments.Sizes[0] = Target.isCpu() || Code->Llvm.Runtime ? sizeof(void *) : sizeof Block;
   Launch.Arguments = Arguments.Addresses.data();
   Launch.ArgumentSizes = Arguments.Sizes.data();
-  return Through.launch(Code.Handle, Launch, {Code.Name, Work.At.Where},
-                        Code.Traits.Flags & abi::MarksItsStart ? &Block : nullptr);
+  return Through.launch(Code->Handle, Launch, {Code->Name, Work.At.Where},
+                        Code->Traits.Flags & abi::MarksItsStart ? &Block : nullptr);
+}
+
+GridRequest Region::gridRequestFor(const LaunchRequest &Request) const {
+  GridRequest Wanted{Request.Teams[0], Request.Threads[0], Request.TripCount};
+  Wanted.Tallies = Block.Tallies;
+  if (Code->Traits.ThreadsParameter)
+    Wanted.RegionThreads = std::max(numberPassedAs(Code->Traits.ThreadsParameter, Work.Items), 0);
+  if (!Request.HasTeams) {
+    Wanted.Teams = 1;
+    return Wanted;
+  }
+  const Settings &Options = Through.device().options();
+  if (!Wanted.Teams)
+    Wanted.Teams = Options.NumTeams.value_or(0);
+  if (!Wanted.Threads)
+    Wanted.Threads = Options.TeamsThreadLimit.value_or(0);
+  return Wanted;
 }
 
 void Region::chooseShape(const LaunchRequest &Request, ferry_launch &Launch) const {
-  if (Code.Traits.Shape == abi::KernelShape::Bare) {
+  if (Code->Traits.Shape == abi::KernelShape::Bare) {
     for (size_t Axis = 0; Axis < Request.Teams.size(); ++Axis) {
       Launch.Teams[Axis] = std::max(Request.Teams[Axis], 1U);
       Launch.Threads[Axis] = std::max(Request.Threads[Axis], 1U);
     }
     return;
   }
-  GridRequest Wanted = gridRequestFor(Request, Through.device().options());
-  Wanted.Tallies = Block.Tallies;
-  if (Code.Traits.ThreadsParameter)
-    Wanted.RegionThreads = std::max(numberPassedAs(Code.Traits.ThreadsParameter, Work.Items), 0);
-  Grid Chosen = Code.Llvm.Runtime ? chooseLlvmGrid(Code, Wanted)
-                                  : chooseGrid(Code.Traits, Code.Limits, Wanted);
+  const Grid Chosen = OnePass ? *OnePass
+                      : Code->Llvm.Runtime
+                          ? chooseLlvmGrid(*Code, gridRequestFor(Request))
+                          : chooseGrid(Code->Traits, Code->Limits, gridRequestFor(Request));
   Launch.Teams[0] = Chosen.Teams;
   Launch.Threads[0] = Chosen.Threads;
 }
@@ -131,7 +137,7 @@ llvm::Error Region::mapItems(uint64_t Teams) {
   IsBorrowing = Options.uses(Trick::Borrowing) && !Data.checker() && borrow(Data.table(), Work);
   if (IsBorrowing)
     return llvm::Error::success();
-  bool CanCarry = (Code.Traits.Flags & abi::CarriesParcel) && Teams <= abi::MaxParcelTeams &&
+  bool CanCarry = (Code->Traits.Flags & abi::CarriesParcel) && Teams <= abi::MaxParcelTeams &&
                   Options.uses(Trick::Parcels);
   return Data.enter(Work, Through, CanCarry ? EntryKind::RegionWithParcel : EntryKind::Region);
 }
@@ -152,20 +158,20 @@ llvm::Error Region::endCheck(llvm::Error Outcome) {
 }
 
 llvm::Error Region::fillBlock(uint64_t Teams, bool IsAwaited) {
-  if (LlvmRuntime *Llvm = Code.Llvm.Runtime) [[unlikely]]
-    return Llvm->launchEnvironment(Through, Code.Llvm.ReductionBytes).moveInto(Block.Counters);
+  if (LlvmRuntime *Llvm = Code->Llvm.Runtime) [[unlikely]]
+    return Llvm->launchEnvironment(Through, Code->Llvm.ReductionBytes).moveInto(Block.Counters);
   Block.Ticket = Through.nextTicket();
-  if (IsAwaited && (Code.Traits.Flags & abi::SignalsCompletion) && Teams <= abi::MaxParcelTeams &&
+  if (IsAwaited && (Code->Traits.Flags & abi::SignalsCompletion) && Teams <= abi::MaxParcelTeams &&
       Through.device().options().uses(Trick::Signals))
     Block.Signal = Through.signal();
   AwaitedSignal = Block.Signal ? Block.Ticket : 0;
 
   const std::optional<Parcel> &Carried = Work.Steps.Carried;
-  if (Carried || Block.Signal || Code.Traits.SlotBytes || Code.Traits.TotalBytes)
-    if (llvm::Error Err = Through.counters(Code.Traits.TotalBytes).moveInto(Block.Counters))
+  if (Carried || Block.Signal || Code->Traits.SlotBytes || Code->Traits.TotalBytes)
+    if (llvm::Error Err = Through.counters(Code->Traits.TotalBytes).moveInto(Block.Counters))
       return Err;
-  if (Code.Traits.SlotBytes)
-    if (llvm::Error Err = Through.slots(Teams * Code.Traits.SlotBytes).moveInto(Block.Slots))
+  if (Code->Traits.SlotBytes)
+    if (llvm::Error Err = Through.slots(Teams * Code->Traits.SlotBytes).moveInto(Block.Slots))
       return withContext(std::move(Err), "cannot allocate the scratch memory of its reduction");
   return Carried ? packParcel(*Carried) : llvm::Error::success();
 }
@@ -175,9 +181,9 @@ llvm::Error Region::packParcel(const Parcel &Carried) {
   Block.InBytes = Carried.InBytes;
   Block.OutOffset = Carried.OutOffset;
   Block.OutBytes = Carried.OutBytes;
-  Block.NeededLate = isNeededLate(Work, Code.Traits.LateParameters);
+  Block.NeededLate = isNeededLate(Work, Code->Traits.LateParameters);
 
-  const bool SharesInline = Block.TakesFastForm && Code.Traits.Carried;
+  const bool SharesInline = Block.TakesFastForm && Code->Traits.Carried;
   bool NeedsInbox =
       Carried.InBytes > (SharesInline ? abi::SharedInlineBytes : abi::InlineParcelBytes);
   if (size_t Pinned = Carried.OutBytes + (NeedsInbox ? Carried.InBytes : 0))

@@ -41,10 +41,12 @@ struct ArgumentBuffer {
 class Region {
 public:
   Region(DataEnvironment &Data, Queue &Through, const Kernel &Code, Construct &Work)
-      : Data(Data), Through(Through), Code(Code), Work(Work) {}
+      : Data(Data), Through(Through), Code(&Code), Work(Work) {}
 
   /// Chooses between the kernel's forms, which may leave fewer items to map. Comes first.
-  void prepare();
+  void prepare(const LaunchRequest &Request);
+  /// What will run: the kernel, or its twin.
+  const Kernel &code() const { return *Code; }
   /// Maps the items and queues the kernel. Waits for copies to the device, but not for the kernel.
   llvm::Error start(const LaunchRequest &Request, ArgumentBuffer &Arguments);
   /// Waits for the kernel, and unmaps the items.
@@ -55,6 +57,7 @@ private:
     void operator()(check::RegionCheck *Ended) const;
   };
 
+  GridRequest gridRequestFor(const LaunchRequest &Request) const;
   void chooseShape(const LaunchRequest &Request, ferry_launch &Launch) const;
   llvm::Error mapItems(uint64_t Teams);
   llvm::Error beginCheck(const LaunchRequest &Request);
@@ -64,8 +67,9 @@ private:
 
   DataEnvironment &Data;
   Queue &Through;
-  const Kernel &Code;
+  const Kernel *Code;
   Construct &Work;
+  std::optional<Grid> OnePass; ///< If Code is the kernel's twin.
   abi::LaunchBlock Block{};
   bool IsBorrowing = false;
   uint32_t AwaitedSignal = 0; ///< 0 if the kernel sends none.

@@ -71,9 +71,8 @@ llvm::Error OffloadDevice::startAndAddVariables() {
   std::vector<LibraryRef> All = Libraries.all();
   if (std::ranges::any_of(All, &Library::needsUnifiedMemory))
     IsUnified = Hardware.plugin().sharesHostMemory(Hardware.index());
-  // Libraries without variables can wait for their first kernel.
   for (const LibraryRef &Code : All) {
-    if (Code->Variables.empty())
+    if (Code->Variables.empty() && !isQuickToLoad(*Code))
       continue;
     llvm::Error Err = moduleFor(Code).takeError();
     if (Err && !hasKind(Err, ErrorKind::Unsupported))
@@ -82,6 +81,15 @@ llvm::Error OffloadDevice::startAndAddVariables() {
   }
   PreparedFor.store(Generation, std::memory_order_release);
   return llvm::Error::success();
+}
+
+/// Such a library is loaded now, so that its first kernel takes as long as any other. The rest wait
+/// for that kernel, unless they have variables.
+bool OffloadDevice::isQuickToLoad(const Library &Code) const {
+  return !Hardware.isCpu() &&
+         isMachineCode(
+             llvm::expectedToOptional(chooseImage(Hardware.plugin(), Hardware.index(), Code))
+                 .value_or(""));
 }
 
 std::list<OffloadDevice::LoadedLibrary>::iterator

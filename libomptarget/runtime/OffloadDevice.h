@@ -57,6 +57,7 @@ private:
   llvm::Error exclusively(llvm::function_ref<llvm::Error()> Work);
   llvm::Error catchUp();
   llvm::Error startAndAddVariables();
+  bool isQuickToLoad(const Library &Code) const;
   llvm::Expected<Module &> moduleFor(const LibraryRef &Code);
   llvm::Error addVariables(LoadedLibrary &Into);
   llvm::Error pointAtHost(void *OnDevice, const Variable &StandIn);

@@ -158,7 +158,7 @@ llvm::Expected<std::vector<CountedKernel>> readNcuLog(StringRef Text) {
     const CountersRecord Counted =
         derive([&](const llvm::Twine &Name) { return numberIn(Row.lookup(Name.str())); });
     if (Counted.Time != 0) // The line of units has none.
-      Kernels.push_back({Row.lookup("Kernel Name").str(), Counted});
+      Kernels.push_back({std::string(abi::originalKernel(Row.lookup("Kernel Name"))), Counted});
   }
   if (Kernels.empty())
     return whyEmpty(Text);

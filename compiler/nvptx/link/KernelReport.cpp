@@ -1,5 +1,6 @@
 #include "compiler/nvptx/link/KernelReport.h"
 
+#include "abi/KernelName.h"
 #include "compiler/ir/Variables.h"
 #include "compiler/lower/Runtime.h"
 #include "compiler/nvptx/link/DeviceCode.h"
@@ -68,6 +69,8 @@ void reportCosts(Function &Kernel) {
 
 void reportKernels(Module &M) {
   for (Function *Kernel : regionKernels(M)) {
+    if (Kernel->getName().ends_with(abi::OnceSuffix))
+      continue;
     for (const PlanLine &Line : recordedPlan(*Kernel))
       if (Line.Topic)
         abi::reportRegion(Kernel->getName(), *Line.Topic, Line.Text);
@@ -76,7 +79,11 @@ void reportKernels(Module &M) {
 }
 
 void reportResources(StringRef Log, StringRef Architecture) {
-  for (const auto &[Kernel, Registers, Spilled, Stack, Shared] : readResources(Log)) {
+  for (const auto &[Symbol, Registers, Spilled, Stack, Shared] : readResources(Log)) {
+    // Most launches take the twin.
+    if (Log.contains("'" + Symbol + abi::OnceSuffix + "'"))
+      continue;
+    const StringRef Kernel = abi::originalKernel(Symbol);
     report(Kernel, RegionTopic::Resources,
            Architecture + ": " + Twine(Registers) + " registers, " + Twine(Spilled) +
                " bytes of spills, " + Twine(Shared) + " bytes of shared memory, " + Twine(Stack) +

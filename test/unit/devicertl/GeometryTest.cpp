@@ -37,6 +37,23 @@ TEST(Geometry, NegativeCountsOfEmptyLoopsGetNoHugeGrid) {
   EXPECT_EQ(chooseGrid(Traits, {1024, INT32_MAX, 100, 0}, {.TripCount = UINT32_MAX}).Teams, 800U);
 }
 
+TEST(Geometry, OnePassNeedsAThreadForEachIteration) {
+  const auto TeamsFor = [](GridRequest Request, uint32_t Flags = 0, uint32_t Parameter = 0) {
+    const ferry::abi::KernelTraits Traits{
+        .Flags = Flags, .MaxThreads = 1024, .DefaultThreads = 256, .ThreadsParameter = Parameter};
+    return gridOfOnePass(Traits, {1024, INT32_MAX, 100, 0}, Request).value_or(Grid{}).Teams;
+  };
+  EXPECT_EQ(TeamsFor({.TripCount = (1 << 20) + 1}), (1U << 12) + 1);
+  EXPECT_EQ(TeamsFor({.Teams = 4, .TripCount = 1024}), 4U);
+  EXPECT_EQ(TeamsFor({.Teams = 4, .TripCount = 1025}), 0U);
+  EXPECT_EQ(TeamsFor({.Teams = 4}), 0U);
+  EXPECT_EQ(TeamsFor({.TripCount = 1U << 31}), 1U << 23);
+  EXPECT_EQ(TeamsFor({.TripCount = (1U << 31) + 1}), 0U);
+  EXPECT_EQ(TeamsFor({.TripCount = 1U << 31}, ferry::abi::HasEvenTeams), 0U);
+  EXPECT_EQ(TeamsFor({.Threads = 64, .TripCount = 640, .RegionThreads = 64}, 0, 1), 10U);
+  EXPECT_EQ(TeamsFor({.Threads = 64, .TripCount = 640, .RegionThreads = 63}, 0, 1), 0U);
+}
+
 TEST(Geometry, ShortLoopsSpreadInWholeWarps) {
   EXPECT_EQ(gridFor(KernelShape::ThreadLoop, {.TripCount = 1000}), Size(32, 32));
 }

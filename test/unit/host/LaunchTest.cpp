@@ -170,7 +170,7 @@ TEST_F(Loading, NothingStartsBeforeItIsUsed) {
   EXPECT_EQ(Gpu.Starts, 0);
   Maps(std::vector<Clause>{}).launch(Region);
   EXPECT_EQ(Gpu.Starts, 1);
-  EXPECT_EQ(Gpu.Modules, 1);
+  EXPECT_EQ(Gpu.Modules, 2) << "a device loads all machine code as it starts";
 }
 
 TEST_F(Loading, VariablesComeAndGoWithTheirLibrary) {
