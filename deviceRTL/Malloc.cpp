@@ -11,7 +11,7 @@ extern "C" {
 
 [[gnu::weak]] abi::HeapRange __ferry_heap;
 
-static void *allocate(size_t Bytes) {
+[[gnu::noinline]] void *__ferry_malloc(size_t Bytes) {
   DeviceHeap Memory(__ferry_heap);
   if (Bytes > DeviceHeap::MaxSmallBytes)
     return Memory.allocateLarge(Bytes);
@@ -32,14 +32,6 @@ static void *allocate(size_t Bytes) {
     if (Group == Self) // Otherwise there may still be room for some, one by one.
       return nullptr;
   }
-}
-
-[[gnu::noinline]] void *__ferry_malloc(size_t Bytes) {
-  const uint32_t Lanes = arch::activeLanes();
-  void *Address = allocate(Bytes);
-  // Lanes that have waited for each other would otherwise run the rest of the kernel apart.
-  arch::syncLanes(Lanes);
-  return Address;
 }
 
 [[gnu::noinline]] void __ferry_free(void *Address) {

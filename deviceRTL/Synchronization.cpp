@@ -26,9 +26,10 @@ void __kmpc_critical(void *, int32_t, uint32_t *Name) { lock(*Name); }
 void __kmpc_critical_with_hint(void *, int32_t, uint32_t *Name, uint32_t) { lock(*Name); }
 void __kmpc_end_critical(void *, int32_t, uint32_t *Name) { unlock(*Name); }
 
-// Clang lets a warp's lanes into a critical region one at a time, with these.
-uint64_t __kmpc_warp_active_thread_mask() { return arch::activeLanes(); }
-void __kmpc_syncwarp(uint64_t Lanes) { arch::syncLanes(Lanes); }
+// Clang keeps a warp's lanes in step around a critical region with these. The lock needs neither,
+// and to wait for the lanes that were active before a spin loop can hang an H200.
+uint64_t __kmpc_warp_active_thread_mask() { return 0; }
+void __kmpc_syncwarp(uint64_t) {}
 
 FERRY_SHARED uintptr_t __ferry_region_block;
 

@@ -16,8 +16,9 @@
 /// It merges a 32-bit `mul.hi` with a 64-bit subtraction from its result, and loses the carry if
 /// the low word of what is subtracted is 0. A division by a constant becomes such a product.
 ///
-/// On sm_90, a barrier that is not `aligned` can let a warp go on without some of its lanes, if
-/// they arrive apart, as after a wait for a lock. An H200 does so at a barrier in a loop.
+/// On sm_90, a barrier that is not `aligned` can let a warp go on without lanes that a spin loop
+/// has held up. SectionsOfRunTimeLength in test/offload/device/reduction-items.cpp shows it. An
+/// aligned one does not, but hangs if lanes arrive at different places.
 #ifndef FERRY_COMPILER_NVPTX_PTXREPAIRS_H
 #define FERRY_COMPILER_NVPTX_PTXREPAIRS_H
 
