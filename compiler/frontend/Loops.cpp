@@ -274,4 +274,13 @@ void recountLoops(OMPLoopDirective &Directive, const Editor &Edit) {
     Recount(Directive, Nest, Last, Edit).run();
 }
 
+void shortenEmptyTaskloop(OMPLoopDirective &Directive, const Editor &Edit) {
+  bool IsEntered = true;
+  if (!isOpenMPTaskLoopDirective(Directive.getDirectiveKind()) ||
+      !Directive.getPreCond()->EvaluateAsBooleanCondition(IsEntered, Edit.Context) || IsEntered)
+    return;
+  auto *Upper = cast<VarDecl>(cast<DeclRefExpr>(Directive.getUpperBoundVariable())->getDecl());
+  Upper->setInit(Edit.as(Upper->getType(), Edit.number(0)));
+}
+
 } // namespace ferry::frontend

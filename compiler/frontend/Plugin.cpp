@@ -168,6 +168,7 @@ private:
       if (In.IsInRegion && isOpenMPLoopBoundSharingDirective(Kind) && !Sides.countsAlike(*Loops))
         Compiler.getCodeGenOpts().DefaultFunctionAttrs.emplace_back(abi::UnlikeLoopsMark);
       recountLoops(*Loops, Edit);
+      shortenEmptyTaskloop(*Loops, Edit);
       runScanInOrder(*Loops, Edit);
       runTaskloopInOrder(*Loops, Edit);
       renameMaskedTaskloop(*Loops, Edit);

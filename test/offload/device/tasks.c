@@ -93,6 +93,24 @@ CASE(TaskloopsHaveTheTasksAskedFor) {
   CHECK_EQ(Empty, 0);
 }
 
+CASE(EmptyTaskloopsWithConstantBounds) {
+  int Ran = 0;
+#pragma omp target map(Ran)
+  {
+#pragma omp taskloop grainsize(1) collapse(2) shared(Ran)
+    for (unsigned char I = 5; I > 5; I -= 3)
+      for (unsigned J = 0; J < 95; J += 3)
+        add(&Ran, 1);
+#pragma omp taskloop grainsize(1) shared(Ran)
+    for (unsigned I = 9; I < 4; ++I)
+      add(&Ran, 1);
+#pragma omp taskloop grainsize(1) shared(Ran)
+    for (unsigned I = 4; I < 4; ++I)
+      add(&Ran, 1);
+  }
+  CHECK_EQ(Ran, 0);
+}
+
 CASE(TaskReductions) {
   int Group = 5, Loop = 5, Region = 5;
 #pragma omp target map(Group, Loop, Region)
