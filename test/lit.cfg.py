@@ -73,7 +73,8 @@ if config.phase != "run":
         toolchain += sorted(parts.glob("*spirv*" if device == "spirv" else "ferry-nvptx.bc"))
     config.toolchain_digest = ferry_lit.digest(toolchain)
 
-for name in ("HOME", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_MAX_CONNECTIONS", "CUDA_HOME", "CUDA_PATH"):
+for name in ("HOME", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_MAX_CONNECTIONS", "CUDA_HOME",
+             "CUDA_PATH"):
     if name in os.environ:
         config.environment[name] = os.environ[name]
 config.environment.update(

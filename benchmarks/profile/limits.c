@@ -1,5 +1,5 @@
 // Four kernels with one limit each, for `ferry run --kernels` to name, and the last two again as
-// its advice would have them. Prints their times. See docs/profiling.md.
+// its advice would have them. Prints the times of all but the first. See docs/profiling.md.
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +10,7 @@ static float *In, *Out;
 static void bandwidth(void) {
 #pragma omp target teams distribute parallel for
   for (int I = 0; I < Cells; ++I)
-    Out[I] = 2 * In[I];
+    In[I] = 1, Out[I] = 0;
 }
 
 static void arithmetic(void) {
@@ -51,9 +51,7 @@ static void manyThreads(void) {
 
 /// Returns how many cells are wrong.
 static int measure(const char *Name, void (*Kernel)(void)) {
-#pragma omp target teams distribute parallel for
-  for (int I = 0; I < Cells; ++I)
-    In[I] = 1, Out[I] = 0;
+  bandwidth();
   Kernel();
   const double Start = omp_get_wtime();
   Kernel();
@@ -69,8 +67,7 @@ int main(void) {
   In = malloc(Cells * sizeof *In);
   Out = malloc(Cells * sizeof *Out);
 #pragma omp target enter data map(alloc : In[ : Cells], Out[ : Cells])
-  int Wrong = measure("bandwidth", bandwidth);
-  Wrong += measure("arithmetic", arithmetic);
+  int Wrong = measure("arithmetic", arithmetic);
   Wrong += measure("uncoalesced", uncoalesced);
   Wrong += measure("coalesced", coalesced);
   Wrong += measure("few threads", fewThreads);

@@ -36,19 +36,17 @@ Flight *flightFor(OffloadDevice &Target, const void *RegionId, const clang::Loca
     return nullptr;
   }
   Lead &Mine = PerThread<Lead>::get();
-  if (!Mine.Launched) {
-    if (uint8_t &Turns = Mine.pastOf(RegionId).Reluctance; Turns > 0) {
-      --Turns;
-      return nullptr;
-    }
-    Mine.Launched.emplace();
-  } else if (Mine.Launched->device() != &Target) {
-    Mine.OutOfReach.clear();
-  } else if (const void *First = Mine.Launched->loneRegion()) {
-    Mine.pastOf(First).WasAlone = false;
+  if (uint8_t &Turns = Mine.pastOf(RegionId).Reluctance; !Mine.Launched && Turns > 0) {
+    --Turns;
+    return nullptr;
   }
-  Mine.Launched->expect(Where);
-  return &*Mine.Launched;
+  Flight &Launched = Mine.Launched ? *Mine.Launched : Mine.Launched.emplace();
+  if (Launched.device() != &Target)
+    Mine.OutOfReach.clear();
+  else if (const void *First = Launched.loneRegion())
+    Mine.pastOf(First).WasAlone = false;
+  Launched.expect(Where);
+  return &Launched;
 }
 
 void settle(const void *RegionId) {

@@ -75,7 +75,7 @@ llvm::Error OffloadDevice::startAndAddVariables() {
     if (Code->Variables.empty() && !isQuickToLoad(*Code))
       continue;
     llvm::Error Err = moduleFor(Code).takeError();
-    if (Err && !hasKind(Err, ErrorKind::Unsupported))
+    if (Err && !hasKind(Err, ErrorKind::Unsupported) && !Code->Variables.empty())
       return Err;
     llvm::consumeError(std::move(Err)); // Its regions will say so, if any is run here.
   }
@@ -86,7 +86,7 @@ llvm::Error OffloadDevice::startAndAddVariables() {
 /// Such a library is loaded now, so that its first kernel takes as long as any other. The rest wait
 /// for that kernel, unless they have variables.
 bool OffloadDevice::isQuickToLoad(const Library &Code) const {
-  return !Hardware.isCpu() &&
+  return !Hardware.isCpu() && !Code.Kernels.empty() &&
          isMachineCode(
              llvm::expectedToOptional(chooseImage(Hardware.plugin(), Hardware.index(), Code))
                  .value_or(""));

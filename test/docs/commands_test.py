@@ -28,7 +28,7 @@ NOT_RUN = {
     r"^cpack ": "tools.clang-N.DebianPackage runs it",
     r"^gdb ": "is interactive; offload/check/debugger.c runs its like",
     r"^sudo ": "changes the machine",
-    r"^ncu |compute-sanitizer| --kernels |test/beside/": "needs a real GPU",
+    r"^ncu |compute-sanitizer| --kernels |test/beside_cuda/": "needs a real GPU",
     r"^clang\+\+-19 -fopenmp": "needs libomp-19-dev, which Debian cannot install beside 22's",
 }
 

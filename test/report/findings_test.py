@@ -109,6 +109,10 @@ class Kernels(FindingTest):
 
 
 class Advice(FindingTest):
+    def test_the_summary_says_what_its_shares_are_of(self):
+        self.profile("sh -c 'cases mostlyKernels; sleep 0.5'")
+        self.assertRegex(self.summary, r"Elapsed .*s; shares are of the .*s for which Ferry was")
+
     def test_the_summary_leads_with_the_time_and_leaves_out_trifles(self):
         report = self.profile("cases mostlyKernels")
         self.assertRegex(self.summary, r"Elapsed.*\n  Spent in   kernels \d+%")

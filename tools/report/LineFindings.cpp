@@ -131,7 +131,8 @@ constexpr Rule Rules[] = {
     {.Seen = Symptom::BriefKernel,
      .Kind = "small-kernel",
      .Title = "A kernel is too small to pay for its launch",
-     .Detail = "{count} of {all} launches ran for less time than a launch costs: {time} in all.",
+     .Detail = "{count} of {all} launches ran for less time than a launch costs. The host spent "
+               "{time} on them.",
      .Advice = {{{"Give each launch more work: move the host's loop into the region, or fuse "
                   "neighbouring regions."},
                  {"'nowait' with 'depend' hides the waits between them.", Defers}}},

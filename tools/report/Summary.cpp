@@ -42,6 +42,17 @@ void printField(raw_ostream &Out, StringRef Label, const std::string &Text) {
   printWrapped(Out, Lead, Text);
 }
 
+/// The system may take a tenth of a second to end a process that has used a GPU.
+std::string baseOfShares(const Profile &Whole) {
+  constexpr double Noticeable = 0.98;
+  if (Whole.Processes.size() != 1 || readsCounters(Whole))
+    return "";
+  const Nanoseconds Life = Whole.Processes.front().Facts.Elapsed;
+  return Life < Noticeable * elapsedOf(Whole)
+             ? "; shares are of the " + formatTime(Life) + " for which Ferry was loaded"
+             : "";
+}
+
 void printDevices(const Profile &Whole, raw_ostream &Out) {
   std::map<std::string, std::set<std::string>> UidsOfName;
   for (const Process &Owner : Whole.Processes)
@@ -206,7 +217,7 @@ void printSummary(const Profile &Whole, raw_ostream &Out) {
   const uint64_t Status = exitStatusOf(Whole).value_or(0);
   printField(Out, "Elapsed",
              formatTime(elapsedOf(Whole)) +
-                 (Status ? ", exit status " + std::to_string(Status) : ""));
+                 (Status ? ", exit status " + std::to_string(Status) : "") + baseOfShares(Whole));
   if (Whole.Processes.empty()) {
     if (!lackedRoom(Whole))
       printField(
