@@ -216,8 +216,8 @@ void printSummary(const Profile &Whole, raw_ostream &Out) {
     printField(Out, "Only", Whole.Scope);
   const uint64_t Status = exitStatusOf(Whole).value_or(0);
   printField(Out, "Elapsed",
-             formatTime(elapsedOf(Whole)) +
-                 (Status ? ", exit status " + std::to_string(Status) : "") + baseOfShares(Whole));
+             formatTime(elapsedOf(Whole)) + baseOfShares(Whole) +
+                 (Status ? ", exit status " + std::to_string(Status) : ""));
   if (Whole.Processes.empty()) {
     if (!lackedRoom(Whole))
       printField(
