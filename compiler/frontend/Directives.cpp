@@ -53,16 +53,6 @@ Stmt *honourNowaitCondition(OMPExecutableDirective &Directive,
   return &Directive;
 }
 
-Stmt *lockWideAtomic(OMPAtomicDirective &Directive, const Editor &Edit) {
-  const QualType Type = Directive.getX() ? Directive.getX()->getType() : QualType();
-  if (Type.isNull() || Type->isDependentType() ||
-      (!Type->isAnyComplexType() && Edit.Context.getTypeSize(Type) <= 64))
-    return &Directive;
-  const DeclarationNameInfo Name(&Edit.Context.Idents.get("__ferry_wide_atomics"), Edit.Here);
-  return OMPCriticalDirective::Create(Edit.Context, Name, Directive.getBeginLoc(),
-                                      Directive.getEndLoc(), {}, Directive.getAssociatedStmt());
-}
-
 void renameMaskedTaskloop(OMPExecutableDirective &Directive, const Editor &Edit) {
   using namespace llvm::omp;
   constexpr std::tuple<OpenMPDirectiveKind, OpenMPDirectiveKind, Stmt::StmtClass> Names[] = {
@@ -82,6 +72,20 @@ void renameMaskedTaskloop(OMPExecutableDirective &Directive, const Editor &Edit)
     Directive.Kind = Master;
     Directive.StmtBits.sClass = Class;
   }
+}
+
+void renameMaskedWithTasks(OMPExecutableDirective &Directive, const Editor &Edit) {
+  if (!isa<OMPParallelMaskedDirective>(Directive) ||
+      llvm::none_of(Directive.getClausesOfKind<OMPReductionClause>(),
+                    [](const OMPReductionClause *Each) {
+                      return Each->getModifier() == OMPC_REDUCTION_task;
+                    }))
+    return;
+  if (Directive.hasClausesOfKind<OMPFilterClause>())
+    Edit.refuse(Edit.Here, "Clang cannot compile a reduction for tasks beside a filter; write "
+                           "'parallel' and 'masked' as two directives");
+  Directive.Kind = llvm::omp::OMPD_parallel_master;
+  Directive.StmtBits.sClass = Stmt::OMPParallelMasterDirectiveClass;
 }
 
 void nameInitialDevice(OMPExecutableDirective &Directive, const Editor &Edit) {

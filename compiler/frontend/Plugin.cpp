@@ -3,6 +3,7 @@
 /// would get wrong, and refuses at the user's line what cannot be repaired.
 #include "compiler/driver/PluginProtocol.h"
 #include "compiler/frontend/Agreement.h"
+#include "compiler/frontend/Atomics.h"
 #include "compiler/frontend/Directives.h"
 #include "compiler/frontend/Functions.h"
 #include "compiler/frontend/Globals.h"
@@ -134,9 +135,10 @@ private:
         markImplicitMaps(*Directive, Edit);
         Node = repeatForIterators(*Directive, honourNowaitCondition(*Directive, Edit), Edit);
       }
+      visitParts(*Directive, In);
       if (auto *Atomic = dyn_cast<OMPAtomicDirective>(Directive); Atomic && Edit.isForGpu())
         Node = lockWideAtomic(*Atomic, Edit);
-      return visitParts(*Directive, In);
+      return;
     }
     visitParts(*Node, In);
   }
@@ -156,6 +158,7 @@ private:
         Update && !Edit.isForDevice())
       markSections(*Update, Edit);
     avoidOddAtomics(Directive, Edit);
+    renameMaskedWithTasks(Directive, Edit);
     // Otherwise the host's own constructs are Clang's affair. A device never runs them.
     if (!In.IsInRegion && !Edit.isForDevice())
       return;

@@ -10,6 +10,7 @@
 // RUN: not %host-ir -DUNKNOWN %s 2>&1 | FileCheck %s --check-prefix=UNKNOWN --implicit-check-not=ferry:
 // RUN: not %host-ir -DINDUCTION %s 2>&1 | FileCheck %s --check-prefix=INDUCTION
 // RUN: not %host-ir -DNUMBER -fopenmp-version=52 %s 2>&1 | FileCheck %s --check-prefix=NUMBER
+// RUN: not %host-ir -DFILTER %s 2>&1 | FileCheck %s --check-prefix=FILTER
 // RUN: not %host-ir -DITEM %s 2>&1 | FileCheck %s --check-prefix=ITEM
 
 void refused(int N, int *A) {
@@ -32,6 +33,10 @@ void refused(int N, int *A) {
 #pragma omp target
   A[0] = 2;
 #endif
+#elif defined(FILTER)
+  // FILTER: refusals.c:[[@LINE+1]]:{{.*}} ferry: {{.*}}beside a filter{{.*}}as two directives
+#pragma omp parallel masked filter(1) reduction(task, + : N)
+  ++N;
 #elif defined(NOWAIT)
   // NOWAIT: refusals.c:[[@LINE+1]]:{{.*}} ferry: {{.*}}'nowait' with a condition{{.*}}use Clang 22
 #pragma omp target nowait(N)

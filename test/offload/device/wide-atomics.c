@@ -23,3 +23,25 @@ CASE(ComplexNumbersAreUpdatedWhole) {
   CHECK(__real__ Wide == Trips + 1 && __imag__ Wide == 2 * Trips);
   CHECK_EACH(Trips, Seen[I], 1);
 }
+
+#pragma omp begin declare target
+static int count(double _Complex *Calls) {
+#pragma omp atomic
+  *Calls += 1;
+  return 1;
+}
+#pragma omp end declare target
+
+CASE(OperandsMayHoldAtomicsOfTheirOwn) {
+  enum { Trips = 300 };
+  double _Complex Calls = 0, Sums[2] = {0}, Olds[Trips] = {0};
+#pragma omp target teams distribute parallel for map(Calls, Sums, Olds)
+  for (int I = 0; I < Trips; ++I) {
+#pragma omp atomic
+    Sums[count(&Calls)] += I % 3 ? 0 : count(&Calls);
+#pragma omp atomic capture
+    Olds[I * count(&Calls)] = Sums[0] = Sums[0] + 2 * count(&Calls);
+  }
+  CHECK(Sums[0] == 2 * Trips && Sums[1] == Trips / 3 && Calls == 3 * Trips + Trips / 3);
+  CHECK_EACH(Trips, __real__ Olds[I] >= 2, 1);
+}
