@@ -1,5 +1,6 @@
 #include "libomptarget/device/Device.h"
 
+#include "libomptarget/device/CudaUsers.h"
 #include "libomptarget/device/MemoryPool.h"
 #include "libomptarget/device/Pins.h"
 #include "libomptarget/device/QueueSet.h"
@@ -15,13 +16,16 @@ namespace {
 
 constexpr size_t TrackedAlignment = 256;
 constexpr size_t PinnedCacheBytes = 64 << 20;
-/// Small, because the program's own allocations cannot make Ferry give it back.
+/// Small, because other processes cannot make Ferry give it back.
 constexpr size_t DeviceCacheBytes = 256 << 20;
 
 MemoryPool::Limits deviceLimits(const Device &Target) {
   const Settings &Options = Target.options();
   return {.LargestPooled = Options.uses(Trick::Pool) ? Options.PoolThreshold.value_or(SIZE_MAX) : 0,
-          .CachedBytes = DeviceCacheBytes};
+          .CachedBytes = DeviceCacheBytes,
+          .HasRival = Target.plugin().name() == "CUDA" && !Options.PoolThreshold
+                          ? programAllocatesWithCuda
+                          : nullptr};
 }
 
 llvm::Expected<ferry_device *> openAndConfigure(const Plugin &Driver, int32_t Index,

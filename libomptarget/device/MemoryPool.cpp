@@ -158,7 +158,8 @@ llvm::Expected<void *> MemoryPool::takeBlock(size_t Bytes) {
 void MemoryPool::returnBlock(Block Freed) {
   Cached.push_back(Freed);
   CachedBytes += Freed.Bytes;
-  while (CachedBytes > Bounds.CachedBytes || Cached.size() > MaxCachedBlocks)
+  const size_t Most = Bounds.HasRival && Bounds.HasRival() ? 0 : Bounds.CachedBytes;
+  while (CachedBytes > Most || Cached.size() > MaxCachedBlocks)
     evictOldest();
 }
 

@@ -20,8 +20,9 @@ public:
   static constexpr size_t ClassCount = 40;
 
   struct Limits {
-    size_t LargestPooled; ///< Larger requests go straight to the driver.
-    size_t CachedBytes;   ///< Beside this, each size class may keep one empty slab.
+    size_t LargestPooled;         ///< Larger requests go straight to the driver.
+    size_t CachedBytes;           ///< Beside this, each size class may keep one empty slab.
+    bool (*HasRival)() = nullptr; ///< Once this holds, nothing but those slabs is cached.
   };
 
   MemoryPool(Plugin Driver, ferry_device *Device, ferry_memory_kind Kind, Limits Bounds)

@@ -59,7 +59,7 @@ constexpr SettingInfo Tuning[] = {
      .Kind = kind::Bytes,
      .Field = &Settings::PoolThreshold,
      .Maximum = MaxBytes,
-     .Default = "no limit",
+     .Default = "no limit; beside the program's own CUDA code, only small blocks",
      .Help = "Largest block of device memory that is kept for reuse; 0 keeps none."},
 };
 

@@ -19,7 +19,8 @@ static int driver(const char *Name, long First, long Second) {
 // PIN: cuMemHostUnregister
 // RUN: FAKE_CUDA_CAPTURING=1 %t move
 // A launch that lacks memory gets the pool's.
-// RUN: rm log; FERRY_DISABLE= FAKE_CUDA_FAIL=cuLaunchKernel:1:2 FAKE_CUDA_LOG=log %t move
+// RUN: rm log; FERRY_DISABLE= LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD=256M \
+// RUN:   FAKE_CUDA_FAIL=cuLaunchKernel:1:2 FAKE_CUDA_LOG=log %t move
 // RUN: FileCheck %s <log --check-prefix=TRIM
 // TRIM: cuLaunchKernel
 // TRIM: cuMemFree
@@ -36,8 +37,8 @@ static void move(void) {
 // RUN: FAKE_CUDA_MEMORY=4294967296 %t room
 static int leavesRoom(void) {
   long Block;
-  omp_target_free(omp_target_alloc(500 << 20, 0), 0);
-  return driver("cuMemAlloc_v2", (long)&Block, 3700L << 20) == 0;
+  omp_target_free(omp_target_alloc(100 << 20, 0), 0);
+  return driver("cuMemAlloc_v2", (long)&Block, 4090L << 20) == 0;
 }
 
 // RUN: LIBOMPTARGET_STACK_SIZE=4K %t limit | grep -x 32768
