@@ -46,9 +46,7 @@ llvm::Error readArguments(llvm::ArrayRef<std::string> Arguments, Invocation &Pla
 }
 
 /// ccache sets this for the compiler that it runs.
-bool isProbedByCcache(const Request &Build) {
-  return Build.OnlyPreprocesses && std::getenv("CCACHE_DISABLE");
-}
+bool isRunByCcache() { return std::getenv("CCACHE_DISABLE"); }
 
 void settleTargets(Invocation &Plan) {
   Options &Chosen = Plan.Chosen;
@@ -60,8 +58,7 @@ void settleTargets(Invocation &Plan) {
     Chosen.Triples = Chosen.Architectures = {};
     return;
   }
-  if ((Plan.Build.OnlyPreprocesses && !isProbedByCcache(Plan.Build)) ||
-      (Chosen.namesTarget() && !LacksGpus))
+  if ((Plan.Build.OnlyPreprocesses && !isRunByCcache()) || (Chosen.namesTarget() && !LacksGpus))
     return;
   Plan.Notice = "no target was named; the default is " + addDefaultTargets(Plan.Tools, Chosen);
 }
@@ -87,8 +84,11 @@ llvm::Error checkCode(const Invocation &Plan) {
 Flags ccacheFlags(const Invocation &Plan) {
   const std::string All =
       Plan.Tools.clang() + llvm::join(Plan.Targets, "\n") + llvm::join(siteFlags(), "\n");
-  return {"-DFERRY_BUILD_DIGEST=\"ferry-" + llvm::utohexstr(llvm::xxh3_64bits(All)) + "\"",
-          "-Xclang", "-include", "-Xclang", Plan.Tools.Prefix + "/lib/ferry/include/ccache.h"};
+  Flags Added{"-Xclang", "-include", "-Xclang", Plan.Tools.Prefix + "/lib/ferry/include/ccache.h"};
+  if (Plan.Build.OnlyPreprocesses)
+    Added.push_back("-DFERRY_BUILD_DIGEST=\"ferry-" + llvm::utohexstr(llvm::xxh3_64bits(All)) +
+                    "\"");
+  return Added;
 }
 
 } // namespace
@@ -97,6 +97,8 @@ Flags Invocation::clangArguments() const {
   Flags All = offloadFlags(Tools, Build);
   Flags Added = Targets; // They too may go unused, as for an assembly file.
   append_range(Added, optionFlags(Tools, Chosen, Build));
+  if (isRunByCcache() && (Build.OnlyPreprocesses || Build.MakesObjects))
+    append_range(Added, ccacheFlags(*this));
   append_range(All, withoutUnusedWarnings(Added));
   append_range(All, Arguments);
   return All;
@@ -151,8 +153,6 @@ llvm::Expected<Invocation> planInvocation(const Toolchain &Tools,
   if (llvm::Error Err =
           adaptArguments(Plan.Arguments, Plan.Build, Plan.Chosen.OpenAcc).moveInto(Plan.Arguments))
     return Err;
-  if (isProbedByCcache(Plan.Build))
-    append_range(Plan.Arguments, ccacheFlags(Plan));
   return Plan;
 }
 

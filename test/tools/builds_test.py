@@ -61,6 +61,14 @@ class Builds(ShellTest):
             self.assertEqual(self.kernels(), kernels)
         self.assertIn("preprocessed_cache_hit\t1\n", self.quietly("./a.out; ccache --print-stats"))
 
+    @needs_cuda
+    def test_ccache_in_depend_mode_gives_no_object_for_other_targets(self):
+        self.quietly("touch -d '1 minute ago' k.c")
+        for flags, kernels in (CPU, []), (GPU, ["sm_90"]):
+            self.quietly(f"export CCACHE_DEPEND=1 FERRY_FLAGS='{flags}';"
+                         "ccache ferry-cc -MD -c k.c; ferry-cc k.o m.c")
+            self.assertEqual(self.kernels(), kernels)
+
     def test_preprocessed_constructs_are_refused(self):
         self.quietly(f"{CC} -E k.c -o k.i; {CC} -E m.c -o m.i")
         self.assertRefused(f"{CC} -c k.i", "k.i has been preprocessed.*compile the original")
