@@ -39,9 +39,10 @@ enum AccItemFlags : uint16_t {
   AccMustBePresent = 32,
   AccMayBeAbsent = 64, ///< Then nothing happens.
   AccFinal = 128,
-  AccPointerOnly = 256, ///< Of `attach` and `detach`.
-  AccOrTarget = 512,    ///< A pointer that is not present stands for what it leads to.
-  AccImplicit = 1024,   ///< A part that is present will do.
+  AccPointerOnly = 256,  ///< Of `attach` and `detach`.
+  AccOrTarget = 512,     ///< A pointer that is not present stands for what it leads to.
+  AccImplicit = 1024,    ///< A part that is present will do.
+  AccOnlyNumbers = 2048, ///< As MapOnlyNumbers.
 };
 
 enum AccMove : uint8_t { AccEnter, AccExit, AccUpdate, AccRequire };

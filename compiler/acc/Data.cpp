@@ -99,16 +99,39 @@ std::string structOf(const Expr *Member, const Unit &In) {
   return Address;
 }
 
+/// Bytes may stand for anything.
+bool holdsOnlyNumbers(QualType Type, const ASTContext &Context) {
+  Type = Context.getBaseElementType(Type);
+  if (const RecordDecl *Record = Type->getAsRecordDecl()) {
+    const auto *Class = dyn_cast<CXXRecordDecl>(Record);
+    return Record->isCompleteDefinition() && (!Class || Class->isCLike()) &&
+           llvm::all_of(Record->fields(), [&](const FieldDecl *Each) {
+             return holdsOnlyNumbers(Each->getType(), Context);
+           });
+  }
+  return Type->isArithmeticType() && !Type->isCharType();
+}
+
+/// For the flags of an item with such elements. Type is null or dependent if only an instance
+/// knows.
+std::string numbersFlag(QualType Type, const std::string &Element, const Unit &In) {
+  if (Type.isNull() || Type->isDependentType())
+    return formatv("(__is_arithmetic(__typeof__({0})) && sizeof({0}) > 1) * {1}", Element,
+                   int{abi::AccOnlyNumbers});
+  return std::to_string(holdsOnlyNumbers(Type, In.Context) ? abi::AccOnlyNumbers : 0);
+}
+
 std::string describe(const DataItem &Each, const Unit &In) {
   const std::string Base = "(" + In.text(Each.Base) + ")", Address = "__builtin_addressof" + Base;
   const bool IsWhole = Each.Shape.empty() && !isa<CXXThisExpr>(Each.Base) &&
                        (Each.Flags & abi::AccOrTarget || declaredLength(Each, In).empty());
-  std::string Pointer = "0", Dimensions;
+  std::string Pointer = "0", Numbers = "0", Dimensions;
   const size_t Rank = Each.Flags & abi::AccPointerOnly ? 0 : std::max<size_t>(Each.Shape.size(), 1);
   if (Rank == 0) {
     Pointer = "__builtin_addressof(" + In.text(Each.Whole) + ")";
   } else if (IsWhole) {
     Dimensions = ", 0L, 1L, (long)sizeof(__typeof__" + Base + "), 0L";
+    Numbers = numbersFlag(Each.Base->getType(), Base, In);
   } else {
     // Kernels look a local pointer up for themselves.
     if (Each.Base->isLValue() && !(Each.IsOfRoot && Each.Root->hasLocalStorage() &&
@@ -124,10 +147,11 @@ std::string describe(const DataItem &Each, const Unit &In) {
       const ArrayType *Known = Type.isNull() ? nullptr : Type->getAsArrayTypeUnsafe();
       Type = Known ? Known->getElementType() : Type.isNull() ? Type : Type->getPointeeType();
     }
+    Numbers = numbersFlag(Type, Array, In);
   }
-  return formatv(", {0}, {1}, (void *){2}, (void *)({3}), (void *)({4}), {5}{6}",
+  return formatv(", {0}, {1} | {7}, (void *){2}, (void *)({3}), (void *)({4}), {5}{6}",
                  asLiteral(In.text(Each.Whole)), Each.Flags, IsWhole ? Address : Base, Pointer,
-                 structOf(Each.Base, In), Rank, Dimensions);
+                 structOf(Each.Base, In), Rank, Dimensions, Numbers);
 }
 
 } // namespace

@@ -61,6 +61,7 @@ uint64_t flagsOf(const Section &Item, const Part &Piece, Phase When, Count Which
     return Flags | MapSpan;
   if (Piece.Holds == Part::Table)
     return Flags | If(When == Phase::Entry, MapTo);
+  Flags |= If(Item.has(abi::AccOnlyNumbers), MapOnlyNumbers);
   if (When != Phase::Exit && Item.has(abi::AccIn))
     Flags |= MapTo | If(Item.has(abi::AccAlwaysIn), MapAlways);
   if (When != Phase::Entry && Item.has(abi::AccOut))

@@ -74,7 +74,7 @@ Error splitFortran(Module &Host) {
     return Failure;
   if (Error Failure = describeDeviceAddresses(Host, Known))
     return Failure;
-  describeConstructs(Host);
+  describeConstructs(Host, Known);
   Expected<std::unique_ptr<Module>> Device = extractDeviceSource(Host, Known);
   if (!Device)
     return Device.takeError();

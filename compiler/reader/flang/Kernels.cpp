@@ -113,7 +113,10 @@ private:
     const bool IsDescribed = Named.DescriptorBytes && Own.size() == DescribedItems &&
                              Own[Data].Type & MapPointerAndObject;
     const bool IsParameter = Own[Whole].Type & MapParameter;
-    if (IsDescribed && Named.IsPrivateInside && (Own[Data].Type & MapImplicit)) // See passNothing.
+    for (Item &Each : Own)
+      if (Named.HoldsOnlyNumbers && !(Each.Type & MapLiteral))
+        Each.Type |= MapOnlyNumbers;
+    if (IsDescribed && Named.IsOnlyPrivate && (Own[Data].Type & MapImplicit)) // See passNothing.
       Own[Data].Type &= ~uint64_t{MapTo | MapFrom};
     if (IsDescribed && IsParameter && passDescribed(Named, Index, Own))
       return;

@@ -44,6 +44,7 @@ Variable readVariable(StringRef Map) {
   if (StringRef(Read.Name).starts_with("_Q"))
     Read.Name = StringRef(Read.Name).rsplit('E').second.str();
   StringRef Type = Map.split(" : ").second;
+  Read.HoldsOnlyNumbers = !Type.contains("!fir.type<") && !Type.contains("none");
   Read.IsByCopy = Map.contains("capture(ByCopy)");
   Read.IsString = Type.starts_with("!fir.ref<!fir.char<");
   Read.NumberBytes = bytesOfNumber(Type.split('<').second);
@@ -75,6 +76,8 @@ private:
         close(Open.pop_back_val(), placeIn(Line));
       return;
     }
+    if (any_of(Open, [](StringRef Outer) { return Outer.starts_with("omp.target "); }))
+      noteUses(Line);
     if (Line.ends_with("{"))
       Open.push_back(Line);
     if (Line.starts_with("func.func ") || Line.starts_with("fir.global "))
@@ -84,7 +87,26 @@ private:
     else if (const auto [Result, Operation] = Line.split(" = ");
              Operation.starts_with("omp.map.info ")) {
       Maps[Result] = Operation;
+      const Variable Item = readVariable(Operation);
+      Found.HoldsOnlyNumbers.try_emplace(Item.Name, true).first->second &= Item.HoldsOnlyNumbers;
       Found.HasSectionOfRankThree |= between(Operation, "{name = \"", "\"").count(',') >= 2;
+    }
+  }
+
+  void noteUses(StringRef Line) {
+    const auto [Result, Operation] = Line.split(" = ");
+    StringRef Before;
+    for (const StringRef Word : split(Line, ' ')) {
+      for (const StringRef Rest : drop_begin(split(Word, '%'))) {
+        const StringRef Value =
+            Rest.take_while([](char Each) { return isAlnum(Each) || Each == '_'; });
+        if (Before == "hlfir.declare")
+          Declared[Value] = Result.drop_front().split(':').first;
+        else if (!(Word == Result && Operation.starts_with("hlfir.declare ")) &&
+                 (!Before.contains("_private_") || Before.contains("_firstprivate_")))
+          Used.insert(Value);
+      }
+      Before = Word;
     }
   }
 
@@ -105,10 +127,7 @@ private:
 
   void close(StringRef Operation, const Place &At) {
     if (Operation.starts_with("omp.target "))
-      Found.Targets[{Procedure.str(), At.Line}].push_back(readTarget(Operation, At));
-    else if (any_of(Open, [](StringRef Outer) { return Outer.starts_with("omp.teams"); }))
-      for (const StringRef Symbol : valuesOf(Operation, " private("))
-        Privates.emplace(At.Line, Symbol.split("_private_").first.rsplit('E').second);
+      Found.Targets[{Procedure.str(), At.Line}].push_back(readTarget(Operation));
     for (const StringRef List : {" use_device_addr(", " use_device_ptr("})
       for (const StringRef Each : valuesOf(Operation, List))
         if (const Variable Used = readVariable(Maps.lookup(Each)); Used.DescriptorBytes)
@@ -120,7 +139,7 @@ private:
       Found.Loops.try_emplace(At);
   }
 
-  Target readTarget(StringRef Operation, const Place &At) {
+  Target readTarget(StringRef Operation) {
     SmallVector<StringRef> Entries = valuesOf(Operation, " map_entries(");
     append_range(Entries, valuesOf(Operation, " has_device_addr("));
     StringSet<> Members;
@@ -132,14 +151,17 @@ private:
           Operation.contains(" nowait ") && to_integer(Each.split(']').first, Index))
         Read.DefersPrivateCopy |= Maps.lookup(Entries[Index]).contains("capture(ByRef)");
     for (const StringRef Each : Entries) {
-      if (!Members.contains(Each))
+      if (!Members.contains(Each)) {
+        const StringRef Inside = Operation.split((Each + " -> %").str()).second.take_while(isAlnum);
         Read.Mapped.push_back(readVariable(Maps.lookup(Each)));
+        Read.Mapped.back().IsOnlyPrivate =
+            Declared.contains(Inside) && !Used.contains(Inside) && !Used.contains(Declared[Inside]);
+      }
       // Only the pass that makes a region of `do concurrent` leaves names mangled.
       Read.IsConcurrent |= Maps.lookup(Each).contains("{name = \"_Q");
     }
-    for (Variable &Each : Read.Mapped)
-      Each.IsPrivateInside = Privates.contains({At.Line, Each.Name});
-    Privates.clear();
+    Declared.clear();
+    Used.clear();
     return Read;
   }
 
@@ -147,7 +169,9 @@ private:
   SmallVector<StringRef> Open; ///< The first lines of the operations around this one.
   StringRef Procedure;
   StringMap<StringRef> Maps;
-  std::set<std::pair<unsigned, StringRef>> Privates; ///< In this target region, with their lines.
+  // In this target region:
+  StringMap<StringRef> Declared; ///< The variable that is declared for each value.
+  StringSet<> Used;              ///< The values that more than that and `private` clauses name.
 };
 
 } // namespace

@@ -23,7 +23,8 @@ struct Variable {
   unsigned DescriptorBytes = 0; ///< 0 without a descriptor, or with one of no fixed layout.
   bool IsAllocatable = false;
   bool IsOfDerivedType = false;
-  bool IsPrivateInside = false; ///< By a clause of the same combined construct, which has teams.
+  bool HoldsOnlyNumbers = false;
+  bool IsOnlyPrivate = false; ///< The region names it in `private` clauses alone.
   bool IsString = false, IsByCopy = false;
   unsigned NumberBytes = 0; ///< If it is one number or logical, without a descriptor.
 };
@@ -62,6 +63,8 @@ struct Notes {
   std::set<Place> PlainConstructors;
   /// The variables with descriptors in `use_device_addr`, by procedure and name.
   std::set<std::pair<std::string, std::string>> DeviceDescriptors;
+  /// By the names of items: whether all of that name are of intrinsic types.
+  llvm::StringMap<bool> HoldsOnlyNumbers;
   bool HasSectionOfRankThree = false; ///< Or more.
 };
 

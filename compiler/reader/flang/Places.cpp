@@ -43,7 +43,8 @@ void nameMembers(MutableArrayRef<StringRef> Names) {
       Names[Index] = Names[Index - 1];
 }
 
-void describeItems(GlobalVariable &NameTable, GlobalVariable &TypeTable, bool HasMappers) {
+void describeItems(GlobalVariable &NameTable, GlobalVariable &TypeTable, bool HasMappers,
+                   const Notes &Known) {
   SmallVector<StringRef> Names = map_to_vector(NameTable.getInitializer()->operands(), itemName);
   SmallVector<uint64_t> Types;
   for (size_t Index = 0; Index < Names.size(); ++Index)
@@ -60,6 +61,9 @@ void describeItems(GlobalVariable &NameTable, GlobalVariable &TypeTable, bool Ha
         none_of(Own, [](StringRef Each) { return Each == "unknown" || Each.contains('%'); }))
       Types[First] |= MapDescriptor;
   }
+  for (auto [Name, Type] : zip(Names, Types))
+    if (Name != "unknown" && Known.HoldsOnlyNumbers.lookup(Name))
+      Type |= MapOnlyNumbers;
   Module &M = *NameTable.getParent();
   TypeTable.setInitializer(ConstantDataArray::get(M.getContext(), Types));
   NameTable.setInitializer(ConstantArray::get(
@@ -109,7 +113,7 @@ Constant *createItemName(Module &M, StringRef Name) {
   return createText(M, formatv(";{0};unknown;0;0;;", Name.empty() ? "unknown" : Name));
 }
 
-void describeConstructs(Module &Host) {
+void describeConstructs(Module &Host, const Notes &Known) {
   constexpr unsigned TypesOperand = 6, NamesOperand = 7, MappersOperand = 8;
   // The two ends of `target data` share their names, and only the first has the directive's line.
   DenseMap<Value *, Value *> PlaceOfNames;
@@ -126,7 +130,7 @@ void describeConstructs(Module &Host) {
         describePlace(*Call);
         if (Names) {
           describeItems(*Names, *cast<GlobalVariable>(Call->getArgOperand(TypesOperand)),
-                        !isa<Constant>(Call->getArgOperand(MappersOperand)));
+                        !isa<Constant>(Call->getArgOperand(MappersOperand)), Known);
           PlaceOfNames[Names] = Call->getArgOperand(0);
         }
       }

@@ -4,6 +4,7 @@
 #define FERRY_COMPILER_READER_FLANG_PLACES_H
 
 #include "compiler/ir/Calls.h"
+#include "compiler/reader/flang/Notes.h"
 
 #include "llvm/Support/Error.h"
 
@@ -22,8 +23,8 @@ llvm::StringRef itemName(const llvm::Value *Item);
 /// The text that names an item.
 llvm::Constant *createItemName(llvm::Module &M, llvm::StringRef Name);
 
-/// For the constructs that reach the device: their places, and the names of their items.
-void describeConstructs(llvm::Module &Host);
+/// For the constructs that reach the device: their places, and the names and kinds of their items.
+void describeConstructs(llvm::Module &Host, const Notes &Known);
 
 } // namespace ferry::flang
 

@@ -7,6 +7,7 @@ program privates
   call arrays(7)
   call deferred()
   call deferred_scratch()
+  call originals_in_use()
   call finish()
 contains
   subroutine arrays(n)
@@ -34,8 +35,12 @@ contains
     !$omp target data map(totals)
     call start_with_scratch(totals, 6)
     call await_beside_canaries(6)
-    !$omp end target data
+    !$omp target update from(totals)
     call check(all(totals == 4 + 2 * 6 + 3 * 6), 'private arrays of a deferred loop')
+    call start_without_teams(totals, 6)
+    call await_beside_canaries(6)
+    !$omp end target data
+    call check(all(totals == 5 * 6), 'a private array of a deferred loop without teams')
   end subroutine
 
   subroutine start_with_scratch(totals, n)
@@ -48,6 +53,38 @@ contains
       fixed = 1; automatic = 2; sized = 3
       totals(i) = sum(fixed) + sum(automatic) + sum(sized)
     end do
+  end subroutine
+
+  subroutine start_without_teams(totals, n)
+    integer :: totals(40), n, i
+    integer, allocatable :: sized(:)
+    allocate (sized(n))
+    sized = -1
+    !$omp target parallel do private(sized) nowait
+    do i = 1, 40
+      sized = 5
+      totals(i) = sum(sized)
+    end do
+  end subroutine
+
+  subroutine originals_in_use()
+    integer :: i, totals(40)
+    integer, allocatable :: last(:), first(:), also(:)
+    allocate (last(3), first(3), also(3))
+    last = 0; first = 2; also = 3
+    !$omp target parallel do lastprivate(last) firstprivate(first)
+    do i = 1, 40
+      last = i * first
+    end do
+    !$omp target
+    !$omp parallel do private(also)
+    do i = 1, 40
+      also = i
+      totals(i) = sum(also)
+    end do
+    also = also + totals(2)
+    !$omp end target
+    call check(all(last == 80) .and. all(also == 9), 'originals that a region uses')
   end subroutine
 
   subroutine await_beside_canaries(n)
