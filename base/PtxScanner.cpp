@@ -24,6 +24,16 @@ std::string_view functionName(std::string_view Operands) {
 
 } // namespace
 
+std::vector<std::string_view> splitPtxAfterFunctions(std::string_view Text) {
+  constexpr std::string_view End = "\n}\n";
+  std::vector<std::string_view> Pieces;
+  while (!Text.empty()) {
+    Pieces.push_back(Text.substr(0, std::min(Text.find(End), Text.size()) + End.size()));
+    Text.remove_prefix(Pieces.back().size());
+  }
+  return Pieces;
+}
+
 std::string_view takePtxWord(std::string_view &Operands) {
   skipBlanks(Operands);
   const std::string_view Word = Operands.substr(0, Operands.find_first_of(" \t\r,;=[("));

@@ -6,6 +6,7 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 namespace ferry {
 
@@ -34,6 +35,9 @@ private:
   bool IsInStatement = false;
   size_t Depth = 0;
 };
+
+/// Cuts Text after the body of each function. Together the pieces are Text.
+std::vector<std::string_view> splitPtxAfterFunctions(std::string_view Text);
 
 /// Takes the first word off Operands.
 std::string_view takePtxWord(std::string_view &Operands);

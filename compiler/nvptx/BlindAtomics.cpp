@@ -37,13 +37,9 @@ void appendFunction(StringRef Text, std::string &Result) {
 } // namespace
 
 std::string blindAtomics(StringRef Ptx) {
-  constexpr StringRef End = "\n}\n";
   std::string Result;
-  while (!Ptx.empty()) {
-    const StringRef Function = Ptx.take_front(Ptx.split(End).first.size() + End.size());
+  for (const StringRef Function : splitPtxAfterFunctions(Ptx))
     appendFunction(Function, Result);
-    Ptx = Ptx.drop_front(Function.size());
-  }
   return Result;
 }
 

@@ -60,7 +60,6 @@ inline void syncWarps(uint32_t Threads) { __ferry_wait(Threads); }
 
 inline uint32_t lane() { return 0; }
 inline void syncLanes(uint32_t) {}
-inline uint32_t activeLanes() { return AllLanes; }
 inline uint32_t lanesWith(uint32_t) { return AllLanes; }
 inline uint32_t readLane(uint32_t, uint32_t Value, uint32_t) { return Value; }
 uint32_t readLaneAbove(uint32_t, uint32_t, uint32_t, uint32_t = 0)

@@ -44,25 +44,6 @@ void settleName(GlobalValue &Symbol) {
   Symbol.setName(Name);
 }
 
-/// Clang refuses `long double` itself, but not as a part of a complex number. The back end would
-/// abort.
-Error refuseWideReals(const Module &M) {
-  const auto IsWide = [](const Value *V) {
-    return V->getType()->isFloatingPointTy() && V->getType()->getPrimitiveSizeInBits() > 64;
-  };
-  for (const Function &F : M)
-    for (const Instruction &I : instructions(F))
-      if (isa<BinaryOperator, FCmpInst, CastInst>(I) && !isa<BitCastInst>(I) &&
-          (IsWide(&I) || IsWide(I.getOperand(0)))) {
-        const auto Region = abi::readKernelName(F.getName());
-        return createStringError(
-            (Region ? "the region at line " + std::to_string(Region->Line) + " of " : "") +
-            demangle(Region ? Region->Function : std::string_view(F.getName())) +
-            " computes with 'long double', which GPUs lack; use 'double'");
-      }
-  return Error::success();
-}
-
 bool canSplit(const Module &M) {
   return M.debug_compile_units().empty() && M.alias_empty() && M.getModuleInlineAsm().empty();
 }
@@ -119,12 +100,27 @@ Expected<std::unique_ptr<DeviceCode>> DeviceCode::read(StringRef Bitcode, const 
   std::unique_ptr<DeviceCode> Result(new DeviceCode(Bitcode, Link));
   if (Error Err = parseBitcodeFile({Bitcode, "ld-temp.o"}, *Result->Context).moveInto(Result->Code))
     return Err;
-  if (Error Err = refuseWideReals(*Result->Code))
-    return Err;
   applyOptions(*Result->Code, Link);
   if (!Link.HasObjects)
     settleRecursion(*Result->Code);
   return Result;
+}
+
+Error DeviceCode::refuseWideReals() const {
+  const auto IsWide = [](const Value *V) {
+    return V->getType()->isFloatingPointTy() && V->getType()->getPrimitiveSizeInBits() > 64;
+  };
+  for (const Function &F : *Code)
+    for (const Instruction &I : instructions(F))
+      if (isa<BinaryOperator, FCmpInst, CastInst>(I) && !isa<BitCastInst>(I) &&
+          (IsWide(&I) || IsWide(I.getOperand(0)))) {
+        const auto Region = abi::readKernelName(F.getName());
+        return createStringError(
+            (Region ? "the region at line " + std::to_string(Region->Line) + " of " : "") +
+            demangle(Region ? Region->Function : std::string_view(F.getName())) +
+            " computes with 'long double', which GPUs lack; use 'double'");
+      }
+  return Error::success();
 }
 
 std::vector<std::string> DeviceCode::undefinedSymbols() const {

@@ -30,6 +30,9 @@ public:
 
   /// The demangled names of what the code uses, and neither it nor the driver defines.
   std::vector<std::string> undefinedSymbols() const;
+  /// Clang refuses `long double` itself, but not as a part of a complex number. The back end would
+  /// abort.
+  llvm::Error refuseWideReals() const;
 
   std::string bitcode() const;
 

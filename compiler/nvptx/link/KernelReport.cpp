@@ -79,9 +79,13 @@ void reportKernels(Module &M) {
 }
 
 void reportResources(StringRef Log, StringRef Architecture) {
-  for (const auto &[Symbol, Registers, Spilled, Stack, Shared] : readResources(Log)) {
+  const std::vector<Resources> All = readResources(Log);
+  StringSet<> Symbols;
+  for (const Resources &Each : All)
+    Symbols.insert(Each.Kernel);
+  for (const auto &[Symbol, Registers, Spilled, Stack, Shared] : All) {
     // Most launches take the twin.
-    if (Log.contains("'" + Symbol + abi::OnceSuffix + "'"))
+    if (Symbols.contains(Symbol + abi::OnceSuffix))
       continue;
     const StringRef Kernel = abi::originalKernel(Symbol);
     report(Kernel, RegionTopic::Resources,

@@ -40,6 +40,8 @@ public:
     auto Code = DeviceCode::read(*Bitcode, Link);
     if (!Code)
       return Code.takeError();
+    if (Error Err = (*Code)->refuseWideReals())
+      return Err;
     Undefined = (*Code)->undefinedSymbols();
     if (Error Err = abi::reportsRegions() ? report(*Bitcode) : Error::success())
       return Err;

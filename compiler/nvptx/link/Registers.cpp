@@ -1,5 +1,6 @@
 #include "compiler/nvptx/link/Registers.h"
 
+#include "base/PtxScanner.h"
 #include "compiler/ir/Traits.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -10,7 +11,6 @@ using namespace llvm;
 namespace ferry::link {
 namespace {
 
-constexpr StringRef FunctionEnd = "\n}\n";
 /// To try a longer one with few registers is not worth a further run of ptxas.
 constexpr size_t LongKernelLines = 6000;
 constexpr unsigned MostSpilledBytes = 1024;
@@ -44,8 +44,8 @@ StringRef unlimitedKernel(StringRef Function) {
 
 std::string withLimits(StringRef Ptx, const Limits &Chosen) {
   std::string Result;
-  for (ListSeparator End(FunctionEnd); const StringRef Function : split(Ptx, FunctionEnd)) {
-    (Result += StringRef(End)) += Function;
+  for (const StringRef Function : splitPtxAfterFunctions(Ptx)) {
+    Result += Function;
     const StringRef Kernel = unlimitedKernel(Function);
     if (const unsigned Limit = Chosen.lookup(Kernel.split('(').first))
       Result.insert(Result.size() - Kernel.size() + Kernel.find("\n{"),
@@ -83,7 +83,7 @@ StringSet<> kernelsWithLargeTeams(Module &M) {
 
 std::string budgetRegisters(StringRef Ptx, const StringSet<> &LargeTeams, const Assembler &Ptxas) {
   Limits Chosen;
-  for (const StringRef Function : split(Ptx, FunctionEnd))
+  for (const StringRef Function : splitPtxAfterFunctions(Ptx))
     if (const StringRef Kernel = unlimitedKernel(Function); !Kernel.empty())
       Chosen[Kernel.split('(').first] = mayFitOffer(Kernel) ? RegistersInLargeTeams : 0;
 
