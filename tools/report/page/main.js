@@ -30,7 +30,7 @@ function tiles({ totals, balance, ...data }) {
     tile("Elapsed", formatTime(data.elapsed_ns), counted(data.events, "event")),
     // Under --kernels, most of that time is ncu's.
     !data.kernels.some(each => each.counters) && tile("Device busy", formatShare(data.device_utilisation),
-      `of the run; kernels ${formatShare(data.spent.kernels)}`),
+      `of the ${data.processes.length > 1 ? "run" : `${formatTime(data.processes[0].elapsed_ns)} under Ferry`}; kernels ${formatShare(data.spent.kernels)}`),
     tile(`Kernels${summed}`, formatTime(totals.kernels.device_ns),
       counted(totals.kernels.count, "launch", "launches")),
     tile(`Transfers${summed}`, formatTime(overCopies(costOf)),
