@@ -42,7 +42,10 @@ enum KernelFlags : uint32_t {
   PrefersFewTeams = 256,
   /// No `num_threads` clause has a part in DefaultThreads, so smaller teams will do.
   AllowsSmallerTeams = 512,
+  /// In its fast form, a thread starts the loads of BatchLength iterations before it stores.
+  BatchesLoads = 1024,
 };
+inline constexpr uint32_t BatchLength = 4;
 
 /// The value of the global `<kernel><TraitsSuffix>`, which the pass plugin emits.
 struct KernelTraits {

@@ -52,9 +52,12 @@ void defuseOverflows(const StaticLoop &Loop) {
   }
 }
 
-void addHint(Loop &L, StringRef Name) {
+void addHint(Loop &L, StringRef Name, StringRef Inner = "") {
   LLVMContext &Context = L.getHeader()->getContext();
-  MDNode *Hint = MDNode::get(Context, MDString::get(Context, Name));
+  SmallVector<Metadata *, 2> Parts{MDString::get(Context, Name)};
+  if (!Inner.empty())
+    Parts.push_back(MDNode::get(Context, MDString::get(Context, Inner)));
+  MDNode *Hint = MDNode::get(Context, Parts);
   L.setLoopID(makePostTransformationMetadata(Context, L.getLoopID(), {}, Hint));
 }
 
@@ -72,6 +75,10 @@ void endByCount(const LoopPlan &Plan, Value *Count, Value *Step) {
     count(*L, *Nest.exitTest(*L), Count, Step);
     if (!Plan.MayUnroll)
       addHint(*L, "llvm.loop.unroll.disable");
+    else if (Plan.Among == abi::Sharing::Threads) // Or ptxas would unroll its copies once more.
+      addHint(*L, "llvm.loop.unroll.followup_all", "llvm.loop.unroll.disable");
+    if (Plan.MayBatch)
+      addHint(*L, BatchHint);
     if (!Plan.MayHoist)
       addHint(*L, "llvm.licm.disable");
   }

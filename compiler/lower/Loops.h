@@ -8,6 +8,9 @@
 
 namespace ferry {
 
+/// On a loop whose plan has MayBatch.
+inline constexpr char BatchHint[] = "ferry.loop.batch";
+
 /// Replaces the loop's call, which ends its view.
 void lowerLoop(const LoopPlan &Plan, const Runtime &Library);
 

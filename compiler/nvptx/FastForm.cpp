@@ -2,10 +2,13 @@
 
 #include "compiler/ir/Traits.h"
 #include "compiler/ir/Variables.h"
+#include "compiler/nvptx/Batches.h"
 #include "compiler/plan/Assumptions.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -86,6 +89,34 @@ void separateParameters(const Assumptions &Plan, Function &Kernel, ValueToValueM
   }
 }
 
+/// ptxas knows nothing of scopes, and would start no load before an earlier store has its value.
+void storeLate(const Assumptions &Plan, ValueToValueMapTy &Copies) {
+  constexpr size_t MostWaiting = 8; // Each holds registers.
+  DenseMap<const Value *, const Argument *> Parameters;
+  SmallSetVector<BasicBlock *, 16> Blocks;
+  for (const ParameterAccess &Each : Plan.Accesses)
+    if (auto *Twin = cast<Instruction>(Copies[Each.Access]);
+        !Twin->isAtomic() && !Twin->isVolatile())
+      Parameters[Twin] = Each.Parameter, Blocks.insert(Twin->getParent());
+  for (BasicBlock *Block : Blocks)
+    for (SmallVector<Instruction *> Waiting; Instruction &I : *Block) {
+      const Argument *Through = Parameters.lookup(&I);
+      const auto IsApart = [&](const Instruction *Store) {
+        return Through && Parameters.lookup(Store) != Through;
+      };
+      if (isa<LoadInst>(I) && all_of(Waiting, IsApart))
+        for (Instruction *Before = &I; Instruction *Store : Waiting)
+          Store->moveAfter(std::exchange(Before, Store));
+      else if (isa<StoreInst>(I) && Through && is_contained(Waiting, &I))
+        continue;
+      else if (isa<StoreInst>(I) && Through && Waiting.size() < MostWaiting)
+        Waiting.push_back(&I);
+      else if (I.mayHaveSideEffects() || I.mayReadFromMemory() ||
+               isa<CallBase>(I) > isa<IntrinsicInst>(I))
+        Waiting.clear();
+    }
+}
+
 void raiseAlignments(const Assumptions &Plan, ValueToValueMapTy &Copies) {
   for (const ParameterAccess &Each : Plan.Accesses) {
     Value *Twin = Plan.Aligned & bitOf(*Each.Parameter) ? Copies[Each.Access] : nullptr;
@@ -109,12 +140,21 @@ void addFastForm(Function &Kernel) {
   Traits->Written = Plan.Written;
   Traits->Aligned = Plan.Aligned;
   Traits->Carried = Plan.Carried;
-  if (!Traits->hasFastForm())
+  SmallVector<const BasicBlock *> Batches;
+  for (const BasicBlock &Block : Kernel)
+    if (holdsBatch(Block))
+      Batches.push_back(&Block);
+  Traits->Flags |= Batches.empty() ? 0U : abi::BatchesLoads;
+  if (!Traits->hasFastForm() && Batches.empty())
     return;
   ValueToValueMapTy Copies;
   copyCode(Kernel, Plan.Carried, Copies);
   separateParameters(Plan, Kernel, Copies);
   raiseAlignments(Plan, Copies);
+  if (Plan.Apart)
+    storeLate(Plan, Copies);
+  for (const BasicBlock *Block : Batches)
+    loadFirst(*cast<BasicBlock>(Copies[Block]));
   publishTraits(Kernel, *Traits);
 }
 

@@ -2,9 +2,11 @@
 /// The pass plugin: runs the steps of Steps.h in Clang's pipeline, or by name under `opt`.
 #include "compiler/cpu/PrivateArrays.h"
 #include "compiler/lower/IndirectCalls.h"
+#include "compiler/nvptx/Batches.h"
 #include "compiler/nvptx/Unrolling.h"
 #include "compiler/pipeline/Steps.h"
 #include "compiler/plan/Description.h"
+#include "compiler/reader/flang/StackArrays.h"
 #include "compiler/spirv/Handover.h"
 
 #include "llvm/Config/llvm-config.h"
@@ -123,6 +125,25 @@ struct StridedLoopPass : PassInfoMixin<StridedLoopPass> {
   }
 };
 
+struct BatchPass : PassInfoMixin<BatchPass> {
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
+    return applies(Stage::Late, *F.getParent()) && !F.hasOptSize() &&
+                   markBatches(Analyses.getResult<LoopAnalysis>(F))
+               ? PreservedAnalyses::none()
+               : PreservedAnalyses::all();
+  }
+};
+
+#if LLVM_VERSION_MAJOR >= 22
+/// A part of ferry-fortran-on-gpu.
+struct StackArrayPass : PassInfoMixin<StackArrayPass> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    flang::moveArraysToStack(M);
+    return PreservedAnalyses::none();
+  }
+};
+#endif
+
 bool addByName(StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
   const Step *Found = find_if(allSteps(), [&](const Step &Each) { return Each.Name == Name; });
   if (Found != allSteps().end())
@@ -135,6 +156,12 @@ bool addByName(StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::
     Passes.addPass(createModuleToFunctionPassAdaptor(PrivateArrayPass()));
   else if (Name == "ferry-strided-loops")
     Passes.addPass(createModuleToFunctionPassAdaptor(StridedLoopPass()));
+  else if (Name == "ferry-batches")
+    Passes.addPass(createModuleToFunctionPassAdaptor(BatchPass()));
+#if LLVM_VERSION_MAJOR >= 22
+  else if (Name == "ferry-stack-arrays")
+    Passes.addPass(StackArrayPass());
+#endif
   else if (Name == "print<ferry-plan>")
     Passes.addPass(PlanPrinter());
   else
@@ -153,6 +180,7 @@ void registerPasses(PassBuilder &Builder) {
   Builder.registerVectorizerStartEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
     Passes.addPass(PrivateArrayPass());
     Passes.addPass(StridedLoopPass());
+    Passes.addPass(BatchPass());
   });
   Builder.registerOptimizerLastEPCallback([](ModulePassManager &Passes, auto...) {
     Passes.addPass(StagePass(Stage::Late));

@@ -76,7 +76,7 @@ bool hasLoadAfterWrite(Function &Kernel, ArrayRef<ParameterAccess> Accesses,
       for (const Instruction &I : Block)
         if (!isa<LoadInst>(I))
           Written |= Bits.lookup(&I);
-        else if (Bits.lookup(&I) && (Written & ~Bits.lookup(&I)))
+        else if (Bits.lookup(&I) && !I.hasMetadata(BatchedAccess) && (Written & ~Bits.lookup(&I)))
           return true;
       for (const BasicBlock *Next : successors(&Block))
         if (Shape != abi::KernelShape::ThreadLoop || !Loops.isLoopHeader(Next) ||

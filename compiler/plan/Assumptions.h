@@ -9,6 +9,9 @@
 
 namespace ferry {
 
+/// Metadata on the loads and stores of iterations that the fast form takes to be independent.
+inline constexpr char BatchedAccess[] = "ferry.batched";
+
 struct ParameterAccess {
   llvm::Instruction *Access;
   const llvm::Argument *Parameter;

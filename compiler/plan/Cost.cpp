@@ -31,7 +31,7 @@ bool isBrief(const CallBase &Call, int &CallsLeft) {
     return false;
   const StringRef Name = Callee->getName();
   if (Callee->isIntrinsic() || Name.starts_with("__nv") || Name.starts_with("omp_get_") ||
-      hasRole(Call, {Role::StaticLoop, Role::EndStaticLoop}))
+      hasRole(Call, {Role::StaticLoop, Role::EndStaticLoop, Role::Plumbing}))
     return true;
   --CallsLeft;
   return !Callee->isDeclaration() && CallsLeft >= 0 && countLoops(*Callee) == 0 &&

@@ -53,6 +53,7 @@ public:
     if (Plan.Runs.Repetition)
       describe(*Plan.Runs.Repetition);
     add("twin without a loop: " + inWords(Plan.Once));
+    add("batches: " + inWords(Plan.Batches));
     add("even teams: " + inWords(Plan.EvenTeams));
     add("shared memory for variables: " + Twine(SharedBytes) + " bytes");
   }

@@ -115,6 +115,22 @@ Verdict hasEvenTeams(const KernelPlan &Plan) {
                                   : hasBriefIterations(*Plan.Kernel);
 }
 
+Verdict canBatch(const KernelPlan &Plan) {
+  if (Plan.Kernel->hasOptNone() || Plan.Kernel->getCallingConv() == CallingConv::SPIR_KERNEL)
+    return Verdict::no("it is not optimised for an NVIDIA GPU");
+  if (!Plan.EvenTeams)
+    return Plan.EvenTeams;
+  if (Plan.Traits.Flags & (abi::PrefersResidentGrid | abi::PrefersLongThreads))
+    return Verdict::no("its threads have many iterations already");
+  if (reaches(*Plan.Kernel, [](const CallBase &Call) {
+        const StringRef Name = calleeName(Call);
+        return Name.starts_with("omp_") || Name.starts_with("ompx_") ||
+               Name.contains("read.ptx.sreg");
+      }))
+    return Verdict::no("it may tell which iterations share a thread");
+  return Verdict::yes();
+}
+
 Verdict canRunOnce(const KernelPlan &Plan) {
   Function &Kernel = *Plan.Kernel;
   const abi::KernelTraits &Traits = Plan.Traits;
@@ -194,6 +210,9 @@ KernelPlan planKernel(Function &Kernel, AccumulatorPlan Sums) {
   Plan.Once = canRunOnce(Plan);
   Plan.EvenTeams = hasEvenTeams(Plan);
   Traits.Flags |= Plan.EvenTeams ? abi::HasEvenTeams : 0U;
+  Plan.Batches = canBatch(Plan);
+  for (LoopPlan &Each : Plan.Loops)
+    Each.MayBatch = Plan.Batches && Each.Among == abi::Sharing::FlatInner;
   return Plan;
 }
 

@@ -28,6 +28,8 @@ struct KernelPlan {
   VariablePlan Variables; ///< Empty unless the kernel is Forked.
   Verdict EvenTeams = Verdict::no("it is bare");
   Verdict Once = EvenTeams; ///< Whether it gets the twin of abi::OnceSuffix.
+  Verdict Batches =
+      EvenTeams; ///< Whether its loop may get abi::BatchesLoads, if it turns out short.
 
   bool isFlat() const;
   bool reducesOverLeague() const { return Traits.SlotBytes || !Sums.Accumulators.empty(); }

@@ -21,6 +21,8 @@ struct LoopPlan {
   bool MayUnroll = true;
   /// What is computed ahead of a loop holds registers throughout it.
   bool MayHoist = true;
+  /// Though it may not be unrolled otherwise, it may become batches of abi::BatchLength iterations.
+  bool MayBatch = false;
 };
 
 /// Few means that a thread will seldom run more than one piece, so unrolling is a loss.

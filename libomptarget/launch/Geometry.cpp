@@ -36,6 +36,8 @@ uint32_t chooseThreads(const abi::KernelTraits &Traits, const GridLimits &Limits
 /// Teams is the grid for one iteration each. Enough teams stay to keep the last wave's share small.
 uint64_t iterationsPerThread(const abi::KernelTraits &Traits, uint64_t Teams) {
   constexpr uint64_t EnoughTeams = 8192, ManyTeams = 65536, MostIterations = 8;
+  if (Traits.Flags & abi::BatchesLoads)
+    return Teams >= EnoughTeams ? abi::BatchLength : 1;
   if (Traits.Flags & abi::PrefersLongThreads)
     return std::clamp<uint64_t>(Teams / EnoughTeams, 1, MostIterations);
   // Starting so many takes a noticeable part of a light loop's time.

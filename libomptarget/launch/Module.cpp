@@ -259,6 +259,7 @@ llvm::Expected<const Kernel *> Module::findKernel(const char *Name) {
     Found.Once = std::make_unique<Kernel>(Kernel{.Name = Name});
     if (llvm::Error Err = describe(Twin, *Found.Once))
       return Err;
+    Found.Once->Traits.Flags |= Found.Traits.Flags & abi::BatchesLoads; // So it yields long loops.
   }
   return &Kernels.emplace(Name, std::move(Found)).first->second;
 }

@@ -63,8 +63,10 @@ void Region::prepare(const LaunchRequest &Request) {
   if (OnePass)
     Code = Code->Once.get();
   Block.Tallies = Code->Traits.Tallied && mayTally(Code->Traits, Data.table(), Work);
+  // With teams of its own choice, a program may know which iterations follow each other.
+  const bool Batches = !OnePass && (Code->Traits.Flags & abi::BatchesLoads);
   // The views of a program show every item, so they keep their mappings.
-  if (Code->Traits.hasFastForm())
+  if (Batches ? !gridRequestFor(Request).Teams : Code->Traits.hasFastForm())
     chooseForm(Code->Traits, Data.table(), Work, Block, /*DropsCarried=*/!trace::isOn());
 }
 

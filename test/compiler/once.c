@@ -4,6 +4,8 @@
 // RUN: %gpu-ir %s -O0 | %plan | not grep 'twin without a loop: yes'
 // RUN: %gpu-ir %s -DOTHER_BOUND | %plan | FileCheck %s --check-prefix=OTHER
 // RUN: %gpu-ir %s -DOTHER_NEST | %plan | FileCheck %s --check-prefix=OTHER
+#include <omp.h>
+
 #define LOOP(BOUND)                                                                                \
   for (int I = 0; I < (BOUND); ++I)                                                                \
   A[I] = 1
@@ -58,6 +60,24 @@ void mappedBound(int *A, int N) {
 void maybeAlone(int *A, int N) {
 #pragma omp target teams distribute parallel for if (parallel : N > 9)
   LOOP(N);
+}
+
+// CHECK-LABEL: plan of {{.*}}_fewerThanTheBlock_
+// CHECK: twin without a loop: no, as its region may leave some of a block's threads out
+void fewerThanTheBlock(int *A, int N) {
+#pragma omp target teams distribute parallel for num_threads(64) thread_limit(N)
+  for (int I = 0; I < N; ++I)
+    A[I] = omp_get_thread_limit();
+}
+
+// CHECK-LABEL: plan of {{.*}}_threadsInMemory_
+// CHECK: twin without a loop: no, as its region may leave some of a block's threads out
+int Threads;
+#pragma omp declare target to(Threads)
+void threadsInMemory(int *A) {
+#pragma omp target teams
+#pragma omp distribute parallel for num_threads(Threads)
+  LOOP(999);
 }
 
 // CHECK-LABEL: plan of {{.*}}_reduces_

@@ -11,6 +11,7 @@ from regions import region
 from sequences import sequence
 from source import SLOTS, Source, block, indented, pragma
 from statements import statements
+from streams import stream
 from teams import team_code
 
 # A construct's leaves. It is split into two directives at each `|`, and may be at each `/`.
@@ -199,6 +200,8 @@ def make_kernel(seed: int, plain: frozenset[str] = frozenset()) -> Kernel:
         lines = team_code(choose.within("team"), source, target_map(source))
     elif choose.one_in("sequence", 12):
         lines = sequence(choose.within("sequence"), source)
+    elif choose.one_in("stream", 30):
+        lines = stream(choose.within("stream"), source)
     else:
         lines = Construct(choose, source, OUTERMOST, Around()).lines()
     return Kernel(seed, plain, list(choose.drawn), source, lines)
