@@ -10,6 +10,8 @@ constexpr size_t LargestPiece = 256 << 10;
 constexpr size_t MinSlabBytes = 64 << 10;
 constexpr size_t MaxSlabBytes = 2 << 20;
 constexpr size_t MaxCachedBlocks = 512;
+/// Enough for the buffers of a halo exchange, which some programs map anew in each step.
+constexpr size_t CachedBesideRival = 16 << 20;
 /// The unit in which GPUs map memory, so rounding up to it wastes nothing.
 constexpr size_t DriverPageBytes = 2 << 20;
 
@@ -156,9 +158,9 @@ llvm::Expected<void *> MemoryPool::takeBlock(size_t Bytes) {
 }
 
 void MemoryPool::returnBlock(Block Freed) {
-  Cached.push_back(Freed);
+  const size_t Most = Bounds.HasRival && Bounds.HasRival() ? CachedBesideRival : Bounds.CachedBytes;
+  Cached.insert(Freed.Bytes > Most ? Cached.begin() : Cached.end(), Freed);
   CachedBytes += Freed.Bytes;
-  const size_t Most = Bounds.HasRival && Bounds.HasRival() ? 0 : Bounds.CachedBytes;
   while (CachedBytes > Most || Cached.size() > MaxCachedBlocks)
     evictOldest();
 }

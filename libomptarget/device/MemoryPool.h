@@ -22,7 +22,7 @@ public:
   struct Limits {
     size_t LargestPooled;         ///< Larger requests go straight to the driver.
     size_t CachedBytes;           ///< Beside this, each size class may keep one empty slab.
-    bool (*HasRival)() = nullptr; ///< Once this holds, nothing but those slabs is cached.
+    bool (*HasRival)() = nullptr; ///< Once this holds, only a few small blocks are cached.
   };
 
   MemoryPool(Plugin Driver, ferry_device *Device, ferry_memory_kind Kind, Limits Bounds)
