@@ -3,6 +3,7 @@
 /// would get wrong, and refuses at the user's line what cannot be repaired.
 #include "compiler/driver/PluginProtocol.h"
 #include "compiler/frontend/Agreement.h"
+#include "compiler/frontend/Allocators.h"
 #include "compiler/frontend/Atomics.h"
 #include "compiler/frontend/Directives.h"
 #include "compiler/frontend/Functions.h"
@@ -166,6 +167,7 @@ private:
     if (isOpenMPTargetExecutionDirective(Kind)) {
       Sides.compare(Directive);
       shareTargetVariables(Directive, Edit);
+      makeAllocators(Directive, Edit);
     }
     if (auto *Loops = dyn_cast<OMPLoopDirective>(&Directive)) {
       if (In.IsInRegion && isOpenMPLoopBoundSharingDirective(Kind) && !Sides.countsAlike(*Loops))

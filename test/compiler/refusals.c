@@ -11,7 +11,9 @@
 // RUN: not %host-ir -DINDUCTION %s 2>&1 | FileCheck %s --check-prefix=INDUCTION
 // RUN: not %host-ir -DNUMBER -fopenmp-version=52 %s 2>&1 | FileCheck %s --check-prefix=NUMBER
 // RUN: not %host-ir -DFILTER %s 2>&1 | FileCheck %s --check-prefix=FILTER
+// RUN: not %host-ir -DALLOCATOR %s 2>&1 | FileCheck %s --check-prefix=ALLOCATOR
 // RUN: not %host-ir -DITEM %s 2>&1 | FileCheck %s --check-prefix=ITEM
+#include <omp.h>
 
 void refused(int N, int *A) {
   int *Rows[2];
@@ -37,6 +39,12 @@ void refused(int N, int *A) {
   // FILTER: refusals.c:[[@LINE+1]]:{{.*}} ferry: {{.*}}beside a filter{{.*}}as two directives
 #pragma omp parallel masked filter(1) reduction(task, + : N)
   ++N;
+#elif defined(ALLOCATOR)
+  const omp_alloctrait_t Traits[] = {{omp_atk_alignment, 64}};
+  omp_allocator_handle_t Own;
+  // ALLOCATOR: refusals.c:[[@LINE+1]]:{{.*}} ferry: {{.*}}this allocator{{.*}}a directive of its own
+#pragma omp target parallel uses_allocators(Own(Traits))
+  omp_free(omp_alloc(N, Own), Own);
 #elif defined(NOWAIT)
   // NOWAIT: refusals.c:[[@LINE+1]]:{{.*}} ferry: {{.*}}'nowait' with a condition{{.*}}use Clang 22
 #pragma omp target nowait(N)

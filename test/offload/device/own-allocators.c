@@ -1,0 +1,25 @@
+// Allocators with traits, which `uses_allocators` makes for a region.
+// RUN: %t
+#include "check.h"
+
+static int misalignment(int Bytes, omp_allocator_handle_t From) {
+  void *Block = omp_alloc(8, From);
+  const int Rest = Block ? (int)((uintptr_t)Block % Bytes) : -1;
+  omp_free(Block, From);
+  return Rest;
+}
+
+CASE(EachRegionHasItsOwnTraits) {
+  const omp_alloctrait_t Narrow[] = {{omp_atk_alignment, 64}};
+  const omp_alloctrait_t Wide[] = {{omp_atk_sync_hint, omp_atv_default}, {omp_atk_alignment, 256}};
+  omp_allocator_handle_t One = omp_null_allocator, Other = omp_null_allocator;
+  int Rests[5] = {1, 1, 1, 1, 1};
+#pragma omp target uses_allocators(One(Narrow), Other(Wide))
+  Rests[0] = misalignment(64, One) | misalignment(256, Other);
+#pragma omp target uses_allocators(One(Wide))
+#pragma omp parallel for
+  for (int I = 1; I < 5; ++I)
+    Rests[I] = misalignment(256, One);
+  CHECK_EACH(5, Rests[I], 0);
+  CHECK(One == omp_null_allocator);
+}
