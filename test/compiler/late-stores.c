@@ -31,3 +31,9 @@ void isVolatile(volatile float *To, const float *From) {
 #pragma omp target
   To[0] = 1, To[5] = From[0];
 }
+
+// CHECK: ninthStore: S S S S S S S S S L S S S S S S S S S S L S
+void ninthStore(float *To, const float *From) {
+#pragma omp target
+  To[0] = To[2] = To[4] = To[6] = To[8] = To[10] = To[12] = To[14] = To[16] = 1, To[19] = From[0];
+}
