@@ -134,6 +134,11 @@ class Fortran(ShellTest):
                 (scratch % "call fill(t, x(i))\nx(i) = t(2)", "local(t)", 17, "add local.t."),
                 (scratch % "p%a = i\nx(i) = p%a", "local(p)", 17, "add local.p."),
                 (scratch % "if (i == 1) t(1) = 1\nx(i) = t(2)", "shared(t)", 17, "shared.t."),
+                (scratch % "t(mod(i, 2) + 1) = i\nx(i) = t(mod(i, 2) + 1)", "local(t)", 17, "'t'"),
+                (scratch % "t(i / 9 + 1:3) = i\nx(i) = t(3)", "local(t)", 17, "add local.t."),
+                ("interface\npure subroutine elsewhere(t)\n!$omp declare target\n"
+                 "real, intent(inout) :: t(3)\nend\nend interface\n"
+                 + scratch % "call elsewhere(t)", "local(t)", 23, "'t' as scratch"),
                 (scratch % "y = y + x(i)", "reduce(+:y)", 17, "change 'y'.*add reduce"),
                 ("!$omp target data map(x) use_device_addr(x)\n!$omp target {}\nx = 1\n"
                  "!$omp end target\n!$omp end target data", "has_device_addr(x)", 17,
@@ -172,6 +177,12 @@ class Fortran(ShellTest):
             "integer x(9)\nx = 1\ndo concurrent (j = 1:9:4)\ndo concurrent (i = j:min(9, j + 3))\n"
             "x(i) = x(i) + i\nend do\nend do\nprint '(i0)', sum(x)\nend\n")
         self.assertEqual(self.quietly(f"ferry-fc {CPU} -stdpar tiles.f90; ./a.out"), "54\n")
+
+    def test_do_concurrent_may_read_back_the_elements_of_its_counters(self):
+        (self.folder / "own.f90").write_text(
+            "integer x(3, 3), y(3)\ndo concurrent (i = 1:3)\nx(:, i) = i\ny(i) = sum(x(:, i))\n"
+            "end do\nprint '(i0)', sum(y)\nend\n")
+        self.assertEqual(self.quietly(f"ferry-fc {CPU} -stdpar own.f90; ./a.out"), "18\n")
 
     def test_the_counter_of_a_taskloop_keeps_its_value_and_may_be_read(self):
         (self.folder / "tasks.f90").write_text(

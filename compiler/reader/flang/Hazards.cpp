@@ -57,6 +57,13 @@ bool says(StringRef Statement, const Twine &Pattern) {
   return Regex(("(^|[^a-z0-9_])" + Pattern + "([^a-z0-9_]|$)").str()).match(Statement);
 }
 
+/// Those that are bare counters of a shared loop, with their positions.
+using Subscripts = std::map<StringRef, size_t>;
+
+bool overlap(StringRef Components, StringRef Others) {
+  return Components.starts_with(Others) || Others.starts_with(Components);
+}
+
 struct Declared {
   StringRef Symbol;
   bool IsShared = false; ///< By all iterations of a `do concurrent`.
@@ -68,6 +75,11 @@ struct Declared {
   std::set<std::string> Read;
   std::map<std::string, StringRef> Written;
   bool IsReadFirst = false; ///< In a shared loop, before any write.
+  /// By components: the subscripts of the first write, and a write that may be to
+  /// another iteration's element.
+  std::map<std::string, Subscripts> Own;
+  std::map<std::string, StringRef> Doubtful;
+  StringRef Reused; ///< Such a write, if a read follows.
 
   StringRef name() const { return Symbol.rsplit('E').second; }
 };
@@ -78,6 +90,7 @@ struct Known {
   bool Varies = false; ///< Between the iterations of a shared loop.
   bool IsCounter = false, IsCopiedString = false, IsOnDevice = false;
   const Declared *Mapped = nullptr; ///< Set for an implicit item.
+  Subscripts Counted;               ///< Those of an address. A counter's value has that one.
 };
 
 class Search {
@@ -96,6 +109,10 @@ private:
     for (const StringRef Line : split(Fir, '\n')) {
       if (Line.ltrim().starts_with("func.func "))
         Procedure = between(Line, "@", "(");
+      if (Line.ltrim().starts_with("func.func ") && Line.ends_with("{"))
+        Defined.insert(Procedure);
+      if (Line.contains("intent_in>") || Line.contains("intent_in,") || Line.contains("parameter>"))
+        Constants.insert(between(Line, "uniq_name = \"", "\""));
       if (unsigned Number = 0;
           Line.contains("intent_") && to_integer(between(Line, " arg ", " "), Number))
         Intents[{Procedure, Number - 1}] = Line.split("intent_").second.take_while(isAlpha);
@@ -181,18 +198,26 @@ private:
     Known First = Values[Operands.front()];
     if (Name == "hlfir.declare" && !First.Of)
       return {&declare(Operation, First), "", First.Varies};
+    if (Name == "fir.load" && First.Of && !Counters.empty() &&
+        is_contained(Counters.back(), First.Of->Symbol))
+      return {.Varies = true, .Counted = {{First.Of->Symbol, 0}}};
     if (is_contained({"hlfir.declare", "hlfir.designate", "hlfir.copy_in", "fir.convert",
                       "fir.embox", "fir.emboxchar", "fir.rebox", "fir.box_addr"},
                      Name) ||
         (Name == "fir.load" && Types.starts_with("!fir.ref<!fir.box<"))) {
       if (Name == "hlfir.designate" && Text.contains("{\""))
         First.Components += between(Text, "{\"", "\"").str() + "%";
+      if (Name == "hlfir.designate")
+        addSubscripts(between(Text, "(", ")"), First.Counted);
       First.Varies = varies(Operands);
       return First;
     }
 
     const bool Assigns = Name == "hlfir.assign" || Name == "fir.store";
     const StringRef Callee = Name == "fir.call" ? between(Text, "@", "(") : "";
+    // A pure function writes to no argument.
+    const bool HidesIntents =
+        Callee.starts_with("_Q") && !Defined.contains(Callee) && Types.contains("-> ()");
     bool Varies = varies(Operands);
     for (const auto &[Index, Each] : enumerate(Operands)) {
       const Known Used = Values[Each];
@@ -200,12 +225,23 @@ private:
         continue;
       const StringRef Intent = Intents.lookup({Callee, Index});
       Varies |= Used.Of->Varies;
+      if (Intent == "inout" || (HidesIntents && !Constants.contains(Used.Of->Symbol)))
+        noteOwner(Used, Operation);
       if ((Assigns && Index == 1) || Intent == "out" || Callee.contains("ioInput"))
         write(Used, Assigns ? First : Known{.Varies = true}, Operation);
       else
         read(Used, Intent == "inout", Operation);
     }
     return {.Varies = Varies};
+  }
+
+  void addSubscripts(StringRef List, Subscripts &Into) {
+    for (size_t Position = 0; const StringRef Subscript : split(List, ", ")) {
+      if (const auto Named = valuesIn(Subscript); Named.size() == 1)
+        for (const StringRef Counter : make_first_range(Values[Named.front()].Counted))
+          Into.emplace(Counter, Position);
+      ++Position;
+    }
   }
 
   Declared &declare(StringRef Operation, const Known &Storage) {
@@ -219,6 +255,17 @@ private:
                  .IsCopiedString = Storage.IsCopiedString});
   }
 
+  /// Of a write. Iterations keep apart if each has all counters in the same positions.
+  void noteOwner(const Known &Address, StringRef Operation) {
+    if (Counters.empty())
+      return;
+    Declared &Variable = *Address.Of;
+    if (Variable.Own.try_emplace(Address.Components, Address.Counted).first->second !=
+            Address.Counted ||
+        !all_of(Counters.back(), [&](StringRef Each) { return Address.Counted.contains(Each); }))
+      Variable.Doubtful.try_emplace(Address.Components, Operation);
+  }
+
   void write(const Known &Address, const Known &Value, StringRef Operation) {
     Declared &Variable = *Address.Of;
     Variable.Varies = Value.Varies || (Value.Of && Value.Of->Varies) ||
@@ -226,6 +273,7 @@ private:
     Unset.erase(Variable.Symbol);
     if (Value.IsCounter && !Counters.empty())
       Counters.back().push_back(Variable.Symbol);
+    noteOwner(Address, Operation);
     if (!Address.Varies || Variable.IsCopiedString)
       Variable.Written.try_emplace(Address.Components, Operation);
   }
@@ -233,6 +281,9 @@ private:
   void read(const Known &Address, bool MayWrite, StringRef Operation) {
     Declared &Variable = *Address.Of;
     Variable.Read.insert(Address.Components);
+    for (const auto &[Part, Write] : Variable.Doubtful)
+      if (overlap(Part, Address.Components))
+        Variable.Reused = Write;
     Variable.IsReadFirst |= Variable.Written.empty() && !Counters.empty();
     if (MayWrite && Variable.IsCopiedString)
       Variable.Written.try_emplace("", Operation);
@@ -252,7 +303,8 @@ private:
     if (!Operation.starts_with("omp.target "))
       return;
     for (const Declared &Each : drop_begin(Variables, FirstOfRegion))
-      if (!Each.Written.empty() && (Each.IsCopiedString || Each.IsShared))
+      if ((!Each.Written.empty() || (Each.IsShared && !Each.IsNumber && !Each.Reused.empty())) &&
+          (Each.IsCopiedString || Each.IsShared))
         judge(Each, Source.of(LastLine));
     for (const StringRef Each : valuesIn(between(Operation, "map_entries(", " : ")))
       if (const Declared *Mapped = Values[Each].Mapped; Mapped && Mapped->IsOnDevice)
@@ -266,7 +318,7 @@ private:
     auto IsListedIn = [&](StringRef Clause) {
       return says(Statement, Clause + " *\\(([^)]*[^a-z0-9_)])?" + Regex::escape(Name));
     };
-    if (Variable.IsCopiedString && !IsListedIn("firstprivate"))
+    if (Variable.IsCopiedString && !Variable.Written.empty() && !IsListedIn("firstprivate"))
       refuse(Variable.Written.begin()->second,
              "this writes the string '" + Name +
                  "', which flang makes private in a file that has 'firstprivate' on a target "
@@ -279,17 +331,21 @@ private:
                  "' after reading it; add reduce(OPERATOR:" + Name + "), local_init(" + Name +
                  ") or shared(" + Name + ")");
     for (const auto &[Part, Operation] : Variable.Written)
-      if (!Variable.IsNumber && any_of(Variable.Read, [&](StringRef Each) {
-            return Each.starts_with(Part) || StringRef(Part).starts_with(Each);
-          }))
+      if (!Variable.IsNumber &&
+          any_of(Variable.Read, [&](StringRef Each) { return overlap(Each, Part); }))
         refuse(Operation, "any iteration of this 'do concurrent' may write the same part of '" +
                               Name + "', which they also read; add local(" + Name +
                               ") if each needs its own, or else shared(" + Name + ")");
+    if (!Variable.IsNumber && !Variable.Reused.empty())
+      refuse(Variable.Reused, "iterations of this 'do concurrent' may use the same part of '" +
+                                  Name + "' as scratch space; add local(" + Name +
+                                  ") if they do, or else shared(" + Name + ")");
   }
 
   std::string Problem;
   Statements Source;
   DenseMap<std::pair<StringRef, unsigned>, StringRef> Intents; ///< By procedure and argument.
+  StringSet<> Defined, Constants; ///< The procedures of this file; what a program cannot write.
   StringMap<Known> Values;
   std::deque<Declared> Variables;
   size_t FirstOfRegion = 0;    ///< Of Variables, in the latest target region.
