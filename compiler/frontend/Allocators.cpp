@@ -1,5 +1,7 @@
 #include "compiler/frontend/Allocators.h"
 
+#include "clang/AST/Attr.h"
+
 using namespace clang;
 
 namespace ferry::frontend {
@@ -30,7 +32,54 @@ Stmt *withAllocator(Stmt *Body, Expr *Name, Expr *Traits, const Editor &Edit) {
        call("omp_destroy_allocator", Context.VoidTy, {Edit.wide(Edit.valueOf(*Variable))}, Edit)});
 }
 
+uint64_t largestAlignmentIn(Stmt *Code, const ASTContext &Context) {
+  uint64_t Largest = 1;
+  const auto Note = [&](const Stmt &Part) {
+    const auto *Trait = dyn_cast<InitListExpr>(&Part);
+    const auto *Key = Trait && Trait->getNumInits() == 2 && Trait->getInit(0)
+                          ? dyn_cast<DeclRefExpr>(Trait->getInit(0)->IgnoreParenImpCasts())
+                          : nullptr;
+    if (Expr::EvalResult Bytes; Key && Key->getDecl()->getNameAsString() == "omp_atk_alignment" &&
+                                Trait->getInit(1)->EvaluateAsInt(Bytes, Context) &&
+                                Bytes.Val.getInt().isPowerOf2())
+      Largest = std::max(Largest, Bytes.Val.getInt().getZExtValue());
+    return false;
+  };
+  if (Code)
+    contains(Code, Note);
+  return Largest;
+}
+
+template <class Clause>
+void addCopies(const OMPExecutableDirective &Directive, SmallVectorImpl<Decl *> &Into) {
+  for (const Clause *Each : Directive.getClausesOfKind<Clause>())
+    for (const Expr *Copy : Each->private_copies())
+      Into.push_back(variableOf(Copy));
+}
+
 } // namespace
+
+void alignForAllocators(Stmt &Statement, const ValueDecl &Owner, ArrayRef<VarDecl *> Globals,
+                        const Editor &Edit) {
+  SmallVector<Decl *> Variables;
+  if (auto *Locals = dyn_cast<DeclStmt>(&Statement)) {
+    llvm::append_range(Variables, Locals->decls());
+  } else if (const auto *Directive = dyn_cast<OMPExecutableDirective>(&Statement)) {
+    addCopies<OMPPrivateClause>(*Directive, Variables);
+    addCopies<OMPFirstprivateClause>(*Directive, Variables);
+    addCopies<OMPLastprivateClause>(*Directive, Variables);
+  }
+  for (Decl *Each : Variables) {
+    const auto *Request = Each ? Each->getAttr<OMPAllocateDeclAttr>() : nullptr;
+    if (!Request || Request->getAllocatorType() != OMPAllocateDeclAttr::OMPUserDefinedMemAlloc)
+      continue;
+    uint64_t Bytes = std::max<uint64_t>(largestAlignmentIn(Owner.getBody(), Edit.Context),
+                                        Edit.Context.getDeclAlign(Each).getQuantity());
+    for (VarDecl *Global : Globals)
+      Bytes = std::max(Bytes, largestAlignmentIn(Global->getInit(), Edit.Context));
+    Each->addAttr(AlignedAttr::CreateImplicit(Edit.Context, true, Edit.number(Bytes)));
+  }
+}
 
 void makeAllocators(OMPExecutableDirective &Target, const Editor &Edit) {
   for (const auto *Clause : Target.getClausesOfKind<OMPUsesAllocatorsClause>())

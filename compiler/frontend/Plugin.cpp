@@ -116,6 +116,8 @@ private:
 
   void visit(Stmt *&Node, Place In) {
     Edit.Here = Node->getBeginLoc();
+    if (Edit.isForGpu())
+      alignForAllocators(*Node, *In.Owner, Globals, Edit);
     if (auto *Lambda = dyn_cast<LambdaExpr>(Node)) {
       Sides.numberLambda(*Lambda->getLambdaClass());
       if (Lambda->isGenericLambda() && Edit.isForDevice())

@@ -23,3 +23,24 @@ CASE(EachRegionHasItsOwnTraits) {
   CHECK_EACH(5, Rests[I], 0);
   CHECK(One == omp_null_allocator);
 }
+
+static int restOf(const void *Address) {
+  const volatile uintptr_t Number = (uintptr_t)Address;
+  return (int)(Number % 128);
+}
+
+CASE(VariablesHaveTheirAllocatorsAlignment) {
+  const omp_alloctrait_t Traits[] = {{omp_atk_alignment, 128}};
+  omp_allocator_handle_t Own = omp_null_allocator;
+  int Rests[2] = {1, 1};
+  char Given = 1;
+#pragma omp target uses_allocators(Own(Traits)) allocate(Own : Given) firstprivate(Given)
+  Rests[0] = restOf(&Given);
+#pragma omp target uses_allocators(Own(Traits))
+  {
+    char One = 1, Other = 2;
+#pragma omp allocate(One, Other) allocator(Own)
+    Rests[1] = restOf(&One) | restOf(&Other);
+  }
+  CHECK_EACH(2, Rests[I], 0);
+}
