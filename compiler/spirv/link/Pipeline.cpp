@@ -119,6 +119,7 @@ void placeParameters(Function &Kernel) {
 }
 
 void legalise(Module &M) {
+  for_each(M, realignLocals);
   runPasses(M, "function(instsimplify,lower-switch,fix-irreducible,unreachableblockelim)");
   initialisePointersAtRunTime(M);
   spreadAddressSpaces(M);

@@ -169,6 +169,23 @@ void simplifyRecursion(Module &M) {
       passPointersAsIntegers(*F);
 }
 
+void realignLocals(Function &F) {
+  constexpr uint64_t MostAlignment = 64;
+  for (AllocaInst *Local : instructionsOf<AllocaInst>(F)) {
+    const uint64_t Wanted = Local->getAlign().value();
+    const std::optional<TypeSize> Bytes = Local->getAllocationSize(F.getDataLayout());
+    if (Wanted <= MostAlignment || !Bytes)
+      continue;
+    IRBuilder<> Builder(&F.getEntryBlock().front());
+    AllocaInst *Room = Builder.CreateAlloca(ArrayType::get(Builder.getInt8Ty(), *Bytes + Wanted));
+    Room->setAlignment(Align(MostAlignment));
+    Builder.SetInsertPointPastAllocas(&F);
+    Value *Gap = Builder.CreateAnd(
+        Builder.CreateNeg(Builder.CreatePtrToInt(Room, Builder.getInt64Ty())), Wanted - 1);
+    replace(*Local, Builder.CreatePtrAdd(Room, Gap));
+  }
+}
+
 void simplifyPointers(Function &F) {
   for (Instruction *I : instructionsOf<Instruction>(F)) {
     I->dropUnknownNonDebugMetadata();
