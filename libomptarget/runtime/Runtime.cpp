@@ -113,6 +113,8 @@ const DeviceList &Runtime::discover() {
   const AtWork Discovering;
   // This may start libomp, which asks for the devices itself if it has an OMPT tool.
   const OffloadPolicy Policy = Outside.ReadPolicy();
+  // It asks under its own lock, which each thread needs for its first question about its task.
+  Outside.ReadDefaultDevice();
   if (Outside.StartTracing)
     Outside.StartTracing();
   std::lock_guard Held(DiscoveryMutex);

@@ -25,8 +25,8 @@ struct DeviceList {
   int32_t size() const { return static_cast<int32_t>(Devices.size()); }
 };
 
-/// Any thread may call any function. Locks are taken in this order: the loader's, discovery's, a
-/// device's, its checker's, its mapping table's, the registry's.
+/// Any thread may call any function. Locks are taken in this order: the loader's, libomp's,
+/// discovery's, a device's, its checker's, its mapping table's, the registry's.
 class Runtime {
 public:
   /// The world outside, none of which is consulted before the first use of a device, unless

@@ -43,6 +43,7 @@ protected:
   /// Both are read on the first use of a device.
   Settings Options;
   OffloadPolicy Policy = OffloadPolicy::Default;
+  std::function<int32_t()> DefaultDevice = [] { return 0; };
   Runtime Offload{{.LoadPlugin = [](llvm::StringRef Name) -> llvm::Expected<Plugin> {
                      if (Name == "cuda")
                        return Plugin::fromTable(MockGpu::table());
@@ -50,7 +51,7 @@ protected:
                    },
                    .ReadSettings = [this] { return Options; },
                    .ReadPolicy = [this] { return Policy; },
-                   .ReadDefaultDevice = [] { return 0; }}};
+                   .ReadDefaultDevice = [this] { return DefaultDevice(); }}};
   std::list<FakeLibrary> Libraries;
 };
 

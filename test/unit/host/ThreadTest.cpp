@@ -1,6 +1,7 @@
 #include "test/unit/host/HostFixture.h"
 
 #include <algorithm>
+#include <future>
 #include <latch>
 #include <thread>
 
@@ -30,6 +31,20 @@ protected:
   std::jthread Rival;
 };
 FERRY_FOR_ALL_TRICKS(Threads);
+
+TEST_P(Threads, NoneWaitsForLibompWhileLibompWaitsForTheDevices) {
+  kernel({});
+  std::future<int> LibompsStart;
+  DefaultDevice = [&] {
+    if (!HasRival.exchange(true)) {
+      LibompsStart = std::async(std::launch::async, __tgt_get_num_devices);
+      EXPECT_EQ(LibompsStart.wait_for(std::chrono::minutes(1)), std::future_status::ready);
+    }
+    return 0;
+  };
+  EXPECT_EQ(__tgt_get_num_devices(), 1);
+  EXPECT_EQ(LibompsStart.get(), 1);
+}
 
 TEST_P(Threads, APresentItemIsNotUsedBeforeItArrives) {
   int Value = 42, Seen = 0;
