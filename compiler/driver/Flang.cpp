@@ -2,12 +2,16 @@
 
 #include "base/Files.h"
 #include "compiler/driver/Flags.h"
+#include "compiler/driver/FortranConcurrent.h"
 #include "compiler/driver/FortranDirectives.h"
+#include "compiler/driver/FortranMappers.h"
 #include "compiler/driver/FortranProtocol.h"
 #include "compiler/driver/Running.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/StringSaver.h"
 
 #include <cstdlib>
 
@@ -63,15 +67,40 @@ Flags pluginFlags(const Toolchain &Tools, const FortranArguments &Given) {
   return Added;
 }
 
+ConcurrentLoops findConcurrentLoops(const std::string &Program, Flags Arguments,
+                                    const std::string &Source, const std::string &Folder) {
+  const std::string Text = expectedToOptional(readWholeFile(Source)).value_or("");
+  if (!is_contained(Arguments, fortran::ConcurrentOption) ||
+      (!StringRef(Text).contains_insensitive("concurrent") &&
+       !StringRef(Text).contains_insensitive("include")))
+    return {};
+  // Only flang's front end takes the option, so the driver is asked for that command.
+  append_range(Arguments, Flags{"-fsyntax-only", "-###", Source});
+  BumpPtrAllocator Memory;
+  StringSaver Saver(Memory);
+  SmallVector<const char *> Words;
+  cl::TokenizeGNUCommandLine(
+      StringRef(run(Program, Arguments, Folder).Messages).split("\"-fc1\"").second, Saver, Words);
+  Flags Command{"-fc1"};
+  for (const StringRef Each : Words)
+    Command.emplace_back(Each == "-fsyntax-only" ? ConcurrentLoops::TreeOption : Each);
+  const std::string Tree = Folder + "/tree";
+  // The compilation itself reports what is wrong with the file.
+  consumeError(runAndWait(Program, Command, {std::nullopt, Tree, ""}).takeError());
+  return ConcurrentLoops::read(expectedToOptional(readWholeFile(Tree)).value_or(""));
+}
+
 /// Writes Source to Flat, preprocessed and mended.
 Error flatten(const std::string &Program, Flags Arguments, const std::string &Source,
-              const std::string &Flat) {
+              const std::string &Flat, const ConcurrentLoops &Loops) {
   const std::string Folder = sys::path::parent_path(Flat).str();
   append_range(Arguments, Flags{"-E", "-Xflang", "-fpreprocess-include-lines", Source, "-o", Flat});
   if (const Outcome Result = run(Program, Arguments, Folder); Result.Status)
     return createStringError("cannot preprocess " + Source + ": " + Result.Problem +
                              Result.Messages);
   Expected<std::string> Text = readWholeFile(Flat);
+  if (Text && Loops.MayNeedMending)
+    Text = Loops.mend(*Text);
   if (!Text)
     return Text.takeError();
   return joinErrors(writeWholeFile(Flat, mendDirectives(*Text)),
@@ -85,32 +114,39 @@ Expected<int> compileForHost(const std::string &Program, const Toolchain &Tools,
                              const std::string &Object) {
   const std::string Folder = sys::path::parent_path(Object).str();
   const std::string Flat = Folder + "/" + sys::path::filename(Source).str();
-  setenv(fortran::FirVariable, (Folder + "/" + sys::path::stem(Source) + "-fir.mlir").str().c_str(),
-         /*overwrite=*/1);
+  const std::string Fir = (Folder + "/" + sys::path::stem(Source) + "-fir.mlir").str();
+  setenv(fortran::FirVariable, Fir.c_str(), /*overwrite=*/1);
   if (!Given.Optimises)
     setenv(fortran::UnoptimisedVariable, "1", /*overwrite=*/1);
 
+  const ConcurrentLoops Loops = findConcurrentLoops(Program, Given.ForFlang, Source, Folder);
   Flags Arguments = Given.ForFlang;
   append_range(Arguments, pluginFlags(Tools, Given));
   append_range(Arguments, Flags{"-c", "-o", Object, Source});
+  bool WantsFlat =
+      Loops.MayNeedMending ||
+      mayDeclareTargetInInterface(expectedToOptional(readWholeFile(Source)).value_or(""));
   for (bool IsStaged = false;;) {
+    if (WantsFlat && Arguments.back() != Flat) {
+      if (Error Err = flatten(Program, Given.ForFlang, Source, Flat, Loops))
+        return Err;
+      Arguments.pop_back();
+      append_range(Arguments, Flags{"-nocpp", "-ffixed-line-length=72", Flat});
+    }
     Outcome Result = run(Program, Arguments, Folder);
     if (!IsStaged && Result.says("clause FIRSTPRIVATE in TARGET")) {
       // Not for all files, as it makes every scalar a private one without a name.
       Arguments.insert(Arguments.begin(), {"-mmlir", "--enable-delayed-privatization-staging"});
       IsStaged = true;
-    } else if (Arguments.back() != Flat &&
-               (Result.says("clause depend in omp.target_") ||
-                Result.says("this runs on the device") ||
-                mayDeclareTargetInInterface(
-                    expectedToOptional(readWholeFile(Source)).value_or("")) ||
-                sys::fs::exists(Folder + fortran::WantsFlatSource))) {
-      if (Error Err = flatten(Program, Given.ForFlang, Source, Flat))
-        return Err;
-      Arguments.pop_back();
-      append_range(Arguments, Flags{"-nocpp", "-ffixed-line-length=72", Flat});
+    } else if (!WantsFlat && (Result.says("clause depend in omp.target_") ||
+                              Result.says("this runs on the device") ||
+                              sys::fs::exists(Folder + fortran::WantsFlatSource))) {
+      WantsFlat = true;
     } else {
       unsetenv(fortran::FirVariable);
+      if (Result.Status)
+        if (Error Err = refuseEndlessMappers(expectedToOptional(readWholeFile(Fir)).value_or("")))
+          return Err;
       return Result.finish();
     }
   }

@@ -1,5 +1,6 @@
 #include "compiler/driver/FortranArguments.h"
 
+#include "compiler/driver/FortranProtocol.h"
 #include "compiler/driver/GpuOptions.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -48,7 +49,7 @@ Expected<Flags> respellFortranOptions(const Flags &Arguments) {
     if (Name == "-stdpar" && !Value.empty())
       Respelled.emplace_back("-mp=gpu");
     if (Name == "-stdpar")
-      Respelled.emplace_back("-fdo-concurrent-to-openmp=device");
+      Respelled.emplace_back(fortran::ConcurrentOption);
     else
       Respelled.push_back(Argument == "-module" ? "-module-dir" : Argument);
   }

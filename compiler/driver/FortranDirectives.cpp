@@ -1,5 +1,7 @@
 #include "compiler/driver/FortranDirectives.h"
 
+#include "compiler/driver/FortranText.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
@@ -9,20 +11,6 @@ namespace ferry {
 namespace {
 
 constexpr StringRef Sentinel = "!$omp", Continued = "!$omp&";
-
-/// Splits at the commas outside parentheses.
-SmallVector<StringRef> splitList(StringRef List) {
-  SmallVector<StringRef> Parts;
-  size_t Start = 0;
-  int Depth = 0;
-  for (const auto [Index, Each] : enumerate(List)) {
-    Depth += (Each == '(') - (Each == ')');
-    if (Each == ',' && Depth == 0)
-      Parts.push_back(List.slice(std::exchange(Start, Index + 1), Index));
-  }
-  Parts.push_back(List.substr(Start));
-  return Parts;
-}
 
 bool isTriplet(StringRef Subscript) {
   int Depth = 0;
@@ -83,23 +71,15 @@ std::string takeClauses(std::string &Directive, StringRef Name) {
   return Taken;
 }
 
-void appendDirective(StringRef Text, unsigned Line, std::string &Into) {
-  constexpr size_t Room = 66; // Between the sentinel and the mark in column 73.
-  Into += ("#line " + Twine(Line) + "\n").str();
-  for (size_t Start = 0; Start < Text.size(); Start += Room)
-    Into += (Twine(Start ? "&\n!$omp&" : "!$omp ") + Text.substr(Start, Room)).str();
-  Into += '\n';
-}
-
 void appendMended(std::string Directive, unsigned Line, std::string &Into) {
   static const Regex MovesData("^ *target *(update|enter|exit)", Regex::IgnoreCase);
   if (const std::string Waits = MovesData.match(Directive) ? takeClauses(Directive, "depend") : "";
       !Waits.empty()) {
     takeClauses(Directive, "nowait");
-    appendDirective("task if(.false.)" + Waits, Line, Into);
-    appendDirective("end task", Line, Into);
+    appendLine(Sentinel, "task if(.false.)" + Waits, Line, Into);
+    appendLine(Sentinel, "end task", Line, Into);
   }
-  appendDirective(spellOutSections(Directive), Line, Into);
+  appendLine(Sentinel, spellOutSections(Directive), Line, Into);
 }
 
 constexpr StringRef BareDeclareTarget = "\\$omp +declare *target *$";
@@ -141,33 +121,17 @@ bool mayDeclareTargetInInterface(StringRef Source) {
 std::string mendDirectives(StringRef Source) {
   std::string Result;
   Interfaces Blocks;
-  unsigned Next = 1; // The number of the next line.
-  const auto TakeLine = [&] {
-    StringRef Line;
-    std::tie(Line, Source) = Source.split('\n');
-    ++Next;
-    if (Line.starts_with("#line"))
-      to_integer(Line.rsplit(' ').second, Next);
-    return Line;
-  };
-  while (!Source.empty()) {
-    const unsigned First = Next;
-    StringRef Line = TakeLine();
+  FlatLines Lines{Source};
+  while (!Lines.Rest.empty()) {
+    const unsigned First = Lines.Next;
+    const StringRef Line = Lines.take();
     if (!Line.starts_with_insensitive(Sentinel) ||
         !Line.drop_front(Sentinel.size()).ltrim().starts_with_insensitive("target")) {
       Result.append(Blocks.mend(Line)).push_back('\n');
       continue;
     }
-    std::string Whole = Line.drop_front(Continued.size()).str();
-    while (Whole.ends_with('&')) {
-      Whole.pop_back();
-      do
-        Line = TakeLine();
-      while (!Source.empty() && !Line.starts_with_insensitive(Continued));
-      Whole += Line.substr(Continued.size());
-    }
-    appendMended(Whole, First, Result);
-    Result += ("#line " + Twine(Next) + "\n").str();
+    appendMended(Lines.complete(Line.drop_front(Continued.size()), Continued), First, Result);
+    Lines.resume(Result);
   }
   return Result;
 }

@@ -5,6 +5,9 @@
 
 namespace ferry::fortran {
 
+/// What -stdpar becomes.
+inline constexpr char ConcurrentOption[] = "-fdo-concurrent-to-openmp=device";
+
 /// For flang: the path at which it will have saved the file's FIR.
 inline constexpr char FirVariable[] = "__FERRY_FIR";
 /// For flang, if the user has not asked for optimisation. It runs at -O1 all the same, since it

@@ -136,6 +136,13 @@ class Fortran(ShellTest):
                 (scratch % "if (i == 1) t(1) = 1\nx(i) = t(2)", "shared(t)", 17, "shared.t."),
                 (scratch % "t(mod(i, 2) + 1) = i\nx(i) = t(mod(i, 2) + 1)", "local(t)", 17, "'t'"),
                 (scratch % "t(i / 9 + 1:3) = i\nx(i) = t(3)", "local(t)", 17, "add local.t."),
+                (scratch % "do k = 1, 2\nif (k > 1) x(i) = t(i / 5 + 1)\nt(i / 5 + 1) = i\nend do",
+                 "local(t)", 19, "'t' as scratch"),
+                (scratch % "k = 0\n1 if (k > 0) x(i) = t(i / 5 + 1)\nt(i / 5 + 1) = i\nk = k + 1\n"
+                 "if (k < 2) goto 1", "local(t)", 19, "'t' as scratch"),
+                ("do concurrent (i = 1:9)\ndo concurrent (j = 1:1) {} local(t)\ndo while (x(i) < 0)\n"
+                 "x(i) = j\nend do\nend do\nend do", "!", 17,
+                 "in a 'block'"),
                 ("interface\npure subroutine elsewhere(t)\n!$omp declare target\n"
                  "real, intent(inout) :: t(3)\nend\nend interface\n"
                  + scratch % "call elsewhere(t)", "local(t)", 23, "'t' as scratch"),
@@ -152,8 +159,25 @@ class Fortran(ShellTest):
                 (self.folder / "good.f90").write_text(f"{start}{text.format(mend)}\nend\n")
                 result = self.shell(f"ferry-fc {CPU} -stdpar -c bad.f90")
                 self.assertEqual(result.returncode, 1)
-                self.assertRegex(result.stderr, rf"error: ferry: .*bad.f90:{line}: .*{message}")
+                self.assertRegex(result.stderr, rf"ferry: .*bad.f90:{line}: .*{message}")
                 self.quietly(f"ferry-fc {CPU} -stdpar -c good.f90")
+
+    def test_do_concurrent_may_update_elements_of_its_own(self):
+        (self.folder / "own.f90").write_text(
+            "real a(10, 4), b(9)\ninteger at(9)\na = 1\nb = 0\nat = [(10 - i, i = 1, 9)]\n"
+            "do concurrent (i = 1:9)\ndo k = 2, 4\na(i + 1, k) = a(i + 1, k - 1) + 1\n"
+            "b(at(i)) = b(at(i)) + a(i + 1, k)\nend do\nend do\nif (any(b /= 9)) stop 1\nend\n")
+        self.quietly(f"ferry-fc {CPU} -stdpar own.f90 -o own && OMP_TARGET_OFFLOAD=mandatory ./own")
+
+    def test_a_map_that_would_crash_flang_is_refused(self):
+        text = ("type node\nreal, allocatable :: v(:)\ntype(node), pointer :: next\nend type\n"
+                "type(node) a\n!$omp target map({})\na%v(1) = 1\n!$omp end target\nend\n")
+        (self.folder / "bad.f90").write_text(text.format("a"))
+        (self.folder / "good.f90").write_text(text.format("a%v"))
+        result = self.shell(f"ferry-fc {CPU} -c bad.f90")
+        self.assertEqual(result.returncode, 1)
+        self.assertRegex(result.stderr, r"\Aferry: error: .*bad.f90:6: .*components.*\n\Z")
+        self.quietly(f"ferry-fc {CPU} -c good.f90")
 
     def test_declare_target_in_an_interface_is_for_that_procedure_alone(self):
         heading = "subroutine set(k)\n!$omp declare target\n"

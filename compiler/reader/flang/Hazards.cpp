@@ -1,7 +1,7 @@
 #include "compiler/reader/flang/Hazards.h"
 
-#include "base/Files.h"
 #include "compiler/reader/flang/Notes.h"
+#include "compiler/reader/flang/Statements.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
@@ -13,51 +13,12 @@ using namespace llvm;
 namespace ferry::flang {
 namespace {
 
-/// The path and the line of an operation whose last line is Text.
-std::pair<StringRef, unsigned> sourceOf(StringRef Text) {
-  auto [Path, Numbers] = Text.split("loc(").second.split("\":");
-  unsigned Line = 0;
-  Numbers.consumeInteger(10, Line);
-  return {Path.rsplit('"').second, Line};
+bool isSerialLoop(StringRef Line) {
+  return Line.ends_with("{") &&
+         (Line.contains("fir.do_") || Line.contains("fir.iterate_while") || Line.contains("scf."));
 }
 
-class Statements {
-public:
-  /// What the statement or directive of an operation says, in lower case and without comments.
-  std::string of(StringRef LastLine) {
-    const auto [Path, First] = sourceOf(LastLine);
-    std::string Statement;
-    const ArrayRef<StringRef> Lines = linesOf(Path);
-    for (const StringRef Whole : Lines.drop_front(std::min<size_t>(First - 1, Lines.size()))) {
-      const StringRef Line = Whole.ltrim();
-      const bool IsFixedContinuation =
-          Whole.size() > 5 && !is_contained(" 0", Whole[5]) &&
-          (Whole.substr(1, 4).equals_insensitive("$omp") || Whole.starts_with("     "));
-      if (!Statement.empty() && !Statement.ends_with('&') && !IsFixedContinuation)
-        break;
-      Statement += " " + Line.substr(0, Line.find('!', 1)).rtrim().lower();
-    }
-    return Statement;
-  }
-
-private:
-  ArrayRef<StringRef> linesOf(StringRef Path) {
-    auto &[Text, Lines] = Files[Path];
-    if (Lines.empty()) {
-      Text = expectedToOptional(readWholeFile(Path)).value_or("");
-      StringRef(Text).split(Lines, '\n');
-    }
-    return Lines;
-  }
-
-  StringMap<std::pair<std::string, SmallVector<StringRef>>> Files;
-};
-
-bool says(StringRef Statement, const Twine &Pattern) {
-  return Regex(("(^|[^a-z0-9_])" + Pattern + "([^a-z0-9_]|$)").str()).match(Statement);
-}
-
-/// Those that are bare counters of a shared loop, with their positions.
+/// Those that are counters of a shared loop, give or take a constant, by position and value.
 using Subscripts = std::map<StringRef, size_t>;
 
 bool overlap(StringRef Components, StringRef Others) {
@@ -79,9 +40,16 @@ struct Declared {
   /// another iteration's element.
   std::map<std::string, Subscripts> Own;
   std::map<std::string, StringRef> Doubtful;
-  StringRef Reused; ///< Such a write, if a read follows.
+  StringRef Reused;                 ///< Such a write, if a read may follow.
+  std::set<std::string> ReadInLoop; ///< Within one iteration, and so perhaps after later lines.
+  unsigned Writes = 0;
 
   StringRef name() const { return Symbol.rsplit('E').second; }
+  bool isSuspect() const {
+    if (Written.empty())
+      return IsShared && !IsNumber && !Reused.empty();
+    return IsShared || IsCopiedString;
+  }
 };
 
 struct Known {
@@ -91,6 +59,8 @@ struct Known {
   bool IsCounter = false, IsCopiedString = false, IsOnDevice = false;
   const Declared *Mapped = nullptr; ///< Set for an implicit item.
   Subscripts Counted;               ///< Those of an address. A counter's value has that one.
+  bool IsConstant = false;
+  size_t Shape = 0; ///< Alike for values that are computed alike.
 };
 
 class Search {
@@ -126,6 +96,10 @@ private:
   }
 
   void readLine(StringRef Line) {
+    // What has been read is certain only until control flow meets.
+    if (Line.starts_with("}") || Line.starts_with("^") || isSerialLoop(Line))
+      JustRead.clear();
+    HasJumps |= Line.starts_with("^") && !Line.starts_with("^bb0");
     if (Line.starts_with("}")) {
       if (!Open.empty() && !Line.ends_with("{"))
         close(Open.pop_back_val(), Line);
@@ -139,15 +113,26 @@ private:
     Known Made = Opens || Line.starts_with("^") ? open(Operation) : apply(Operation);
     if (Opens)
       Open.push_back(Operation);
+    Made.Shape = shapeOf(Result, Operation.split(" : ").first);
     for (const StringRef Each : valuesIn(Result))
       Values[Each] = Made;
   }
 
-  static SmallVector<StringRef> valuesIn(StringRef Text) {
-    SmallVector<StringRef> Names;
-    for (const StringRef Rest : drop_begin(split(Text, '%')))
-      Names.push_back(Rest.take_while([](char Each) { return isAlnum(Each) || Each == '_'; }));
-    return Names;
+  size_t shapeOf(StringRef Result, StringRef Text) {
+    const StringRef Name = Text.split(' ').first;
+    if (Name == "arith.constant")
+      return hash_value(Text);
+    if (!is_contained({"hlfir.designate", "fir.load", "fir.convert", "arith.addi", "arith.subi",
+                       "arith.muli", "arith.divsi", "arith.remsi", "hlfir.no_reassoc"},
+                      Name))
+      return hash_value(Result);
+    hash_code Shape = hash_combine(Name, between(Text, "{\"", "\""));
+    for (const StringRef Each : valuesIn(Text)) {
+      const Known &Operand = Values[Each];
+      Shape = hash_combine(Shape, Operand.Shape,
+                           Name == "fir.load" && Operand.Of ? Operand.Of->Writes : 0);
+    }
+    return Shape;
   }
 
   /// Defines the arguments of a region or a block. Nothing is known of its results.
@@ -170,9 +155,12 @@ private:
     for (const StringRef Each : Own) {
       Values[Each].Varies = IsNest || (IsPlainLoop && varies(Operands));
       Values[Each].IsCounter = IsNest;
+      Values[Each].Shape = hash_value(Each);
     }
-    if (IsNest)
+    if (IsNest) {
       Counters.emplace_back();
+      HasJumps = false;
+    }
     if (Operation.starts_with("omp.target "))
       FirstOfRegion = Variables.size();
     return {.Varies = true};
@@ -194,7 +182,10 @@ private:
     if (Name == "omp.map.info" && between(Operation, "map_clauses(", ")").contains("implicit"))
       return {.Mapped = Values[Operands.front()].Of};
     if (Operands.empty() || Name.starts_with("omp.") || Name == "fir.box_dims")
-      return {};
+      return {.IsConstant = Name == "arith.constant"};
+    if ((Name == "arith.addi" || Name == "arith.subi") &&
+        (Values[Operands[0]].IsConstant || Values[Operands[1]].IsConstant))
+      return Values[Operands[Values[Operands[0]].IsConstant]];
     Known First = Values[Operands.front()];
     if (Name == "hlfir.declare" && !First.Of)
       return {&declare(Operation, First), "", First.Varies};
@@ -239,7 +230,7 @@ private:
     for (size_t Position = 0; const StringRef Subscript : split(List, ", ")) {
       if (const auto Named = valuesIn(Subscript); Named.size() == 1)
         for (const StringRef Counter : make_first_range(Values[Named.front()].Counted))
-          Into.emplace(Counter, Position);
+          Into.emplace(Counter, hash_combine(Position, Values[Named.front()].Shape));
       ++Position;
     }
   }
@@ -255,15 +246,30 @@ private:
                  .IsCopiedString = Storage.IsCopiedString});
   }
 
-  /// Of a write. Iterations keep apart if each has all counters in the same positions.
+  /// Of a write. Iterations keep apart if each has all counters in the same subscripts. An element
+  /// that is read before it is written must be that iteration's own.
   void noteOwner(const Known &Address, StringRef Operation) {
-    if (Counters.empty())
+    if (Counters.empty() || JustRead.contains(Address.Shape))
       return;
     Declared &Variable = *Address.Of;
     if (Variable.Own.try_emplace(Address.Components, Address.Counted).first->second !=
             Address.Counted ||
         !all_of(Counters.back(), [&](StringRef Each) { return Address.Counted.contains(Each); }))
-      Variable.Doubtful.try_emplace(Address.Components, Operation);
+      doubt(Variable, Address.Components, Operation);
+  }
+
+  static void doubt(Declared &Variable, const std::string &Part, StringRef Operation) {
+    Variable.Doubtful.try_emplace(Part, Operation);
+    if (any_of(Variable.ReadInLoop, [&](StringRef Each) { return overlap(Each, Part); }))
+      Variable.Reused = Operation;
+  }
+
+  /// Whether one iteration of the innermost shared loop may come here again.
+  bool mayRepeat() const {
+    for (const StringRef Each : reverse(Open))
+      if (Each.starts_with("omp.loop_nest ") || isSerialLoop(Each))
+        return !Counters.empty() && (HasJumps || isSerialLoop(Each));
+    return false;
   }
 
   void write(const Known &Address, const Known &Value, StringRef Operation) {
@@ -271,6 +277,7 @@ private:
     Variable.Varies = Value.Varies || (Value.Of && Value.Of->Varies) ||
                       (Variable.Varies && Operation.contains("!fir.array<"));
     Unset.erase(Variable.Symbol);
+    ++Variable.Writes;
     if (Value.IsCounter && !Counters.empty())
       Counters.back().push_back(Variable.Symbol);
     noteOwner(Address, Operation);
@@ -281,6 +288,12 @@ private:
   void read(const Known &Address, bool MayWrite, StringRef Operation) {
     Declared &Variable = *Address.Of;
     Variable.Read.insert(Address.Components);
+    if (mayRepeat())
+      Variable.ReadInLoop.insert(Address.Components);
+    if (Operation.starts_with("fir.load "))
+      JustRead.insert(Address.Shape);
+    else if (Operation.starts_with("fir.call "))
+      ++Variable.Writes;
     for (const auto &[Part, Write] : Variable.Doubtful)
       if (overlap(Part, Address.Components))
         Variable.Reused = Write;
@@ -303,8 +316,7 @@ private:
     if (!Operation.starts_with("omp.target "))
       return;
     for (const Declared &Each : drop_begin(Variables, FirstOfRegion))
-      if ((!Each.Written.empty() || (Each.IsShared && !Each.IsNumber && !Each.Reused.empty())) &&
-          (Each.IsCopiedString || Each.IsShared))
+      if (Each.isSuspect())
         judge(Each, Source.of(LastLine));
     for (const StringRef Each : valuesIn(between(Operation, "map_entries(", " : ")))
       if (const Declared *Mapped = Values[Each].Mapped; Mapped && Mapped->IsOnDevice)
@@ -323,7 +335,7 @@ private:
              "this writes the string '" + Name +
                  "', which flang makes private in a file that has 'firstprivate' on a target "
                  "construct; name it in a 'map' clause");
-    if (!says(Statement, "do[^(]*concurrent") || IsListedIn("shared"))
+    if (!isConcurrent(Statement) || IsListedIn("shared"))
       return;
     if (Variable.IsNumber && Variable.IsReadFirst)
       refuse(Variable.Written.begin()->second,
@@ -351,6 +363,8 @@ private:
   size_t FirstOfRegion = 0;    ///< Of Variables, in the latest target region.
   SmallVector<StringRef> Open; ///< The first lines of the operations around this one.
   SmallVector<SmallVector<StringRef, 2>> Counters; ///< Of each shared loop among them.
+  std::set<size_t> JustRead; ///< The shapes of the addresses loaded on every way to this line.
+  bool HasJumps = false;     ///< In the latest shared loop.
   StringMap<unsigned> Unset; ///< The counters that lack their last values, with their loops' lines.
 };
 

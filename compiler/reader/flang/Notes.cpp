@@ -1,5 +1,7 @@
 #include "compiler/reader/flang/Notes.h"
 
+#include "compiler/reader/flang/Statements.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Path.h"
@@ -73,7 +75,7 @@ private:
   void readLine(StringRef Line) {
     if (Line.starts_with("}") && !Open.empty()) {
       if (!Line.ends_with("{"))
-        close(Open.pop_back_val(), placeIn(Line));
+        close(Open.pop_back_val(), Line);
       return;
     }
     if (any_of(Open, [](StringRef Outer) { return Outer.starts_with("omp.target "); }))
@@ -97,9 +99,7 @@ private:
     const auto [Result, Operation] = Line.split(" = ");
     StringRef Before;
     for (const StringRef Word : split(Line, ' ')) {
-      for (const StringRef Rest : drop_begin(split(Word, '%'))) {
-        const StringRef Value =
-            Rest.take_while([](char Each) { return isAlnum(Each) || Each == '_'; });
+      for (const StringRef Value : valuesIn(Word)) {
         if (Before == "hlfir.declare")
           Declared[Value] = Result.drop_front().split(':').first;
         else if (!(Word == Result && Operation.starts_with("hlfir.declare ")) &&
@@ -125,9 +125,11 @@ private:
       Found.ForDevice.insert((Symbol + "_").str());
   }
 
-  void close(StringRef Operation, const Place &At) {
+  void close(StringRef Operation, StringRef LastLine) {
+    const Place At = placeIn(LastLine);
     if (Operation.starts_with("omp.target "))
-      Found.Targets[{Procedure.str(), At.Line}].push_back(readTarget(Operation));
+      Found.Targets[{Procedure.str(), At.Line}].emplace_back(readTarget(Operation)).IsConcurrent |=
+          isConcurrent(Source.of(LastLine));
     for (const StringRef List : {" use_device_addr(", " use_device_ptr("})
       for (const StringRef Each : valuesOf(Operation, List))
         if (const Variable Used = readVariable(Maps.lookup(Each)); Used.DescriptorBytes)
@@ -166,6 +168,7 @@ private:
   }
 
   Notes Found;
+  Statements Source;
   SmallVector<StringRef> Open; ///< The first lines of the operations around this one.
   StringRef Procedure;
   StringMap<StringRef> Maps;
@@ -175,6 +178,13 @@ private:
 };
 
 } // namespace
+
+SmallVector<StringRef> valuesIn(StringRef Text) {
+  SmallVector<StringRef> Names;
+  for (const StringRef Rest : drop_begin(split(Text, '%')))
+    Names.push_back(Rest.take_while([](char Each) { return isAlnum(Each) || Each == '_'; }));
+  return Names;
+}
 
 Place Place::of(const DILocation *At) {
   return At ? Place{sys::path::filename(At->getFilename()).str(), At->getLine(), At->getColumn()}

@@ -16,6 +16,9 @@ inline llvm::StringRef between(llvm::StringRef Text, llvm::StringRef Open, llvm:
   return Text.split(Open).second.split(Close).first;
 }
 
+/// The names of the values that Text mentions, without their percent signs.
+llvm::SmallVector<llvm::StringRef> valuesIn(llvm::StringRef Text);
+
 /// An item of a target region that is no member of another.
 struct Variable {
   std::string Name;
