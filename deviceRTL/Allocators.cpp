@@ -3,6 +3,7 @@
 #include "abi/KernelAbi.h"
 #include "deviceRTL/Atomic.h"
 #include "deviceRTL/Context.h"
+#include "deviceRTL/Heap.h"
 #include "deviceRTL/Malloc.h"
 
 using namespace ferry;
@@ -52,6 +53,8 @@ Handle handleOf(Allocator *Own) {
   return (reinterpret_cast<Handle>(Own) ^ topOfHeapAddresses()) | OwnMark;
 }
 
+uint32_t &alignmentMask() { return Heap<arch::fenceDevice>(__ferry_heap).alignmentMask(); }
+
 Header &headerOf(void *Address) { return static_cast<Header *>(Address)[-1]; }
 
 void *allocateFrom(Allocator *Source, size_t Alignment, size_t Bytes) {
@@ -92,7 +95,17 @@ Handle omp_init_allocator(uintptr_t, int Count, const Trait *Traits) {
     else if (Each->Key == Trait::FallbackData)
       New->Other = Each->Value;
   }
+  if (New->Alignment > MaxHeapAlignment) {
+    __ferry_free(New);
+    return 0;
+  }
+  atomic::setBits<uint32_t>(alignmentMask(), New->Alignment - 1);
   return handleOf(New);
+}
+
+/// For a variable of this alignment that names an allocator (compiler/lower/Allocated.h).
+size_t __ferry_allocated_mask(size_t Alignment) {
+  return (Alignment - 1) | atomic::load(alignmentMask());
 }
 
 void omp_destroy_allocator(Handle Name) { __ferry_free(allocatorOf(Name)); }

@@ -47,6 +47,9 @@ public:
     return Class == 1 ? 16 : (2 + Class % 2) << (Class / 2 + 3);
   }
 
+  /// The low bits that any of OpenMP's allocators clears. All images on a device share the word.
+  uint32_t &alignmentMask() { return Top.AlignmentMask; }
+
   Reservation reserve(uint32_t Class, uint32_t Count) {
     uint32_t Start = atomic::load(Top.Hints[Class]);
     for (uint32_t Step = 0, Page = Start; Step < PageCount; ++Step) {
@@ -129,6 +132,7 @@ private:
   struct Header {
     uint32_t Hints[32]; ///< For each class, where to start looking.
     uint32_t LargeCursor;
+    uint32_t AlignmentMask;
     struct {
       uint32_t State;
       uint32_t Detail; ///< A large block's pages, or the bitmap of at most 32 small ones.

@@ -13,6 +13,9 @@ inline constexpr char HostCodeVariable[] = "__FERRY_HOST_CODE";
 /// with gaps. The further arguments are its abi::SectionDimensions.
 inline constexpr char SectionMarker[] = "__ferry_section";
 
+/// The annotation of a variable in GPU code that names an allocator of the program's.
+inline constexpr char AllocatedMark[] = "ferry.allocated";
+
 /// How OpenACC's translation spells a `map` clause that is to count as implicit, so that a part
 /// that is present will do.
 inline constexpr char ImplicitMap[] = "map/*implicit*/";

@@ -1,20 +1,14 @@
 #include "compiler/frontend/Allocators.h"
 
+#include "compiler/driver/PluginProtocol.h"
+
 #include "clang/AST/Attr.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace clang;
 
 namespace ferry::frontend {
 namespace {
-
-Expr *call(StringRef Name, QualType Result, ArrayRef<Expr *> Arguments, const Editor &Edit) {
-  SmallVector<QualType> Types;
-  for (const Expr *Each : Arguments)
-    Types.push_back(Each->getType());
-  return CallExpr::Create(Edit.Context,
-                          Edit.function(Name, Edit.Context.getFunctionType(Result, Types, {})),
-                          Arguments, Result, VK_PRValue, Edit.Here, {});
-}
 
 Stmt *withAllocator(Stmt *Body, Expr *Name, Expr *Traits, const Editor &Edit) {
   ASTContext &Context = Edit.Context;
@@ -26,13 +20,15 @@ Stmt *withAllocator(Stmt *Body, Expr *Name, Expr *Traits, const Editor &Edit) {
   Expr *Count = Edit.as(Context.IntTy, Edit.number(Array->getSize().getZExtValue()));
   return Edit.block(
       {new (Context) DeclStmt(DeclGroupRef(Variable), Edit.Here, Edit.Here),
-       Edit.assign(Name, call("omp_init_allocator", Context.UnsignedLongTy,
-                              {Edit.number(0), Count, First}, Edit)),
+       Edit.assign(Name, Edit.call("omp_init_allocator", Context.UnsignedLongTy,
+                                   {Edit.number(0), Count, First})),
        Body,
-       call("omp_destroy_allocator", Context.VoidTy, {Edit.wide(Edit.valueOf(*Variable))}, Edit)});
+       Edit.call("omp_destroy_allocator", Context.VoidTy, {Edit.wide(Edit.valueOf(*Variable))})});
 }
 
-uint64_t largestAlignmentIn(Stmt *Code, const ASTContext &Context) {
+/// The strictest that the traits in Directive's own `uses_allocators` ask for. They are constants.
+uint64_t alignmentOfOwnAllocators(const OMPExecutableDirective &Directive,
+                                  const ASTContext &Context) {
   uint64_t Largest = 1;
   const auto Note = [&](const Stmt &Part) {
     const auto *Trait = dyn_cast<InitListExpr>(&Part);
@@ -45,40 +41,66 @@ uint64_t largestAlignmentIn(Stmt *Code, const ASTContext &Context) {
       Largest = std::max(Largest, Bytes.Val.getInt().getZExtValue());
     return false;
   };
-  if (Code)
-    contains(Code, Note);
+  for (const auto *Clause : Directive.getClausesOfKind<OMPUsesAllocatorsClause>())
+    for (unsigned Index = 0; Index < Clause->getNumberOfAllocators(); ++Index)
+      if (VarDecl *Traits = variableOf(Clause->getAllocatorData(Index).AllocatorTraits);
+          Traits && Traits->hasInit())
+        contains(Traits->getInit(), Note);
   return Largest;
 }
 
-template <class Clause>
-void addCopies(const OMPExecutableDirective &Directive, SmallVectorImpl<Decl *> &Into) {
-  for (const Clause *Each : Directive.getClausesOfKind<Clause>())
-    for (const Expr *Copy : Each->private_copies())
-      Into.push_back(variableOf(Copy));
+bool asksFor(const Decl &Variable, OMPAllocateDeclAttr::AllocatorTypeTy Kind) {
+  const auto *Request = Variable.getAttr<OMPAllocateDeclAttr>();
+  return Request && Request->getAllocatorType() == Kind;
+}
+
+void mark(Decl &Variable, const Editor &Edit) {
+  if (asksFor(Variable, OMPAllocateDeclAttr::OMPUserDefinedMemAlloc))
+    Variable.addAttr(AnnotateAttr::CreateImplicit(Edit.Context, abi::AllocatedMark, nullptr, 0));
+}
+
+SmallVector<VarDecl *> privateCopiesOf(OMPExecutableDirective &Directive) {
+  SmallVector<VarDecl *> Copies;
+  const auto Add = [&](auto Names) {
+    for (const Expr *Each : Names)
+      if (VarDecl *Copy = variableOf(Each))
+        Copies.push_back(Copy);
+  };
+  for (OMPClause *Each : Directive.clauses())
+    llvm::TypeSwitch<OMPClause *>(Each)
+        .Case<OMPPrivateClause, OMPFirstprivateClause, OMPLastprivateClause>(
+            [&](auto *Clause) { Add(Clause->private_copies()); })
+        .Case<OMPReductionClause, OMPLinearClause>([&](auto *Clause) { Add(Clause->privates()); });
+  return Copies;
 }
 
 } // namespace
 
-void alignForAllocators(Stmt &Statement, const ValueDecl &Owner, ArrayRef<VarDecl *> Globals,
-                        const Editor &Edit) {
-  SmallVector<Decl *> Variables;
-  if (auto *Locals = dyn_cast<DeclStmt>(&Statement)) {
-    llvm::append_range(Variables, Locals->decls());
-  } else if (const auto *Directive = dyn_cast<OMPExecutableDirective>(&Statement)) {
-    addCopies<OMPPrivateClause>(*Directive, Variables);
-    addCopies<OMPFirstprivateClause>(*Directive, Variables);
-    addCopies<OMPLastprivateClause>(*Directive, Variables);
+void markAllocated(DeclStmt &Locals, const Editor &Edit) {
+  for (Decl *Each : Locals.decls())
+    if (auto *Variable = dyn_cast<VarDecl>(Each); Variable && Variable->hasLocalStorage())
+      mark(*Variable, Edit);
+}
+
+void allocateCopies(OMPExecutableDirective &Directive, const Editor &Edit) {
+  if (!Directive.hasClausesOfKind<OMPAllocateClause>())
+    return;
+  const OpenMPDirectiveKind Kind = Directive.getDirectiveKind();
+  const uint64_t Bytes = alignmentOfOwnAllocators(Directive, Edit.Context);
+  for (VarDecl *Copy : privateCopiesOf(Directive)) {
+    mark(*Copy, Edit);
+    // These are made before the directive's own allocators.
+    if (asksFor(*Copy, OMPAllocateDeclAttr::OMPUserDefinedMemAlloc) &&
+        Bytes > static_cast<uint64_t>(Edit.Context.getDeclAlign(Copy).getQuantity()))
+      Copy->addAttr(AlignedAttr::CreateImplicit(Edit.Context, true, Edit.number(Bytes)));
+    if (asksFor(*Copy, OMPAllocateDeclAttr::OMPPTeamMemAlloc) &&
+        (isOpenMPParallelDirective(Kind) || isOpenMPWorksharingDirective(Kind)))
+      Copy->dropAttr<OMPAllocateDeclAttr>();
   }
-  for (Decl *Each : Variables) {
-    const auto *Request = Each ? Each->getAttr<OMPAllocateDeclAttr>() : nullptr;
-    if (!Request || Request->getAllocatorType() != OMPAllocateDeclAttr::OMPUserDefinedMemAlloc)
-      continue;
-    uint64_t Bytes = std::max<uint64_t>(largestAlignmentIn(Owner.getBody(), Edit.Context),
-                                        Edit.Context.getDeclAlign(Each).getQuantity());
-    for (VarDecl *Global : Globals)
-      Bytes = std::max(Bytes, largestAlignmentIn(Global->getInit(), Edit.Context));
-    Each->addAttr(AlignedAttr::CreateImplicit(Edit.Context, true, Edit.number(Bytes)));
-  }
+  for (const auto *Clause : Directive.getClausesOfKind<OMPReductionClause>())
+    for (const Expr *Copy : Clause->privates())
+      if (VarDecl *Variable = variableOf(Copy))
+        Variable->dropAttr<OMPAllocateDeclAttr>();
 }
 
 void makeAllocators(OMPExecutableDirective &Target, const Editor &Edit) {

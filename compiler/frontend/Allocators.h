@@ -12,10 +12,12 @@ namespace ferry::frontend {
 void makeAllocators(clang::OMPExecutableDirective &Target, const Editor &Edit);
 
 /// On a GPU, Clang keeps a variable on the stack whatever allocator of the program's it names.
-/// Gives those that Statement declares or makes private the largest constant alignment that a trait
-/// in Owner or in Globals asks for.
-void alignForAllocators(clang::Stmt &Statement, const clang::ValueDecl &Owner,
-                        llvm::ArrayRef<clang::VarDecl *> Globals, const Editor &Edit);
+/// Marks those for compiler/lower/Allocated.h.
+void markAllocated(clang::DeclStmt &Locals, const Editor &Edit);
+
+/// The same for private copies. Also, Clang gives all threads one copy of those that ask for the
+/// team's memory, and crashes on a reduction's that names any allocator.
+void allocateCopies(clang::OMPExecutableDirective &Directive, const Editor &Edit);
 
 } // namespace ferry::frontend
 

@@ -94,10 +94,7 @@ void nameInitialDevice(OMPExecutableDirective &Directive, const Editor &Edit) {
   if (!Clause || Clause->getModifier() == OMPC_DEVICE_ancestor)
     return;
   Expr *One = Edit.number(1), *Next = Edit.compute(Clause->getDevice(), BO_Add, One);
-  Expr *Host = CallExpr::Create(
-      Context,
-      Edit.function("omp_get_initial_device", Context.getFunctionType(Context.IntTy, {}, {})), {},
-      Context.IntTy, VK_PRValue, Edit.Here, {});
+  Expr *Host = Edit.call("omp_get_initial_device", Context.IntTy);
   auto *Once =
       new (Context) OpaqueValueExpr(Edit.Here, Next->getType(), VK_PRValue, OK_Ordinary, Next);
   Expr *Either = new (Context)

@@ -91,6 +91,14 @@ Expr *Editor::function(StringRef Name, QualType Type) const {
                                   Named, nullptr, VK_PRValue, {});
 }
 
+Expr *Editor::call(StringRef Name, QualType Result, ArrayRef<Expr *> Arguments) const {
+  SmallVector<QualType> Types;
+  for (const Expr *Each : Arguments)
+    Types.push_back(Each->getType());
+  return CallExpr::Create(Context, function(Name, Context.getFunctionType(Result, Types, {})),
+                          Arguments, Result, VK_PRValue, Here, {});
+}
+
 Stmt *Editor::block(ArrayRef<Stmt *> Statements) const {
   return CompoundStmt::Create(Context, Statements, {}, Here, Here);
 }

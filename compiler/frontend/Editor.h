@@ -41,6 +41,8 @@ public:
 
   /// The address of a C function that something else defines.
   clang::Expr *function(llvm::StringRef Name, clang::QualType Type) const;
+  clang::Expr *call(llvm::StringRef Name, clang::QualType Result,
+                    llvm::ArrayRef<clang::Expr *> Arguments = {}) const;
   clang::Stmt *block(llvm::ArrayRef<clang::Stmt *> Statements) const;
   void setClauses(clang::OMPExecutableDirective &Directive,
                   llvm::ArrayRef<clang::OMPClause *> Clauses) const;

@@ -116,8 +116,6 @@ private:
 
   void visit(Stmt *&Node, Place In) {
     Edit.Here = Node->getBeginLoc();
-    if (Edit.isForGpu())
-      alignForAllocators(*Node, *In.Owner, Globals, Edit);
     if (auto *Lambda = dyn_cast<LambdaExpr>(Node)) {
       Sides.numberLambda(*Lambda->getLambdaClass());
       if (Lambda->isGenericLambda() && Edit.isForDevice())
@@ -127,8 +125,11 @@ private:
     } else if (auto *Call = dyn_cast<CallExpr>(Node);
                Call && Edit.Context.getTargetInfo().getTriple().isNVPTX()) {
       callNvidiasMaths(*Call, Edit);
-    } else if (auto *Locals = dyn_cast<DeclStmt>(Node); Locals && In.IsInRegion) {
-      keepInitialisers(*Locals);
+    } else if (auto *Locals = dyn_cast<DeclStmt>(Node)) {
+      if (In.IsInRegion)
+        keepInitialisers(*Locals);
+      if (Edit.isForGpu())
+        markAllocated(*Locals, Edit);
     } else if (auto *Directive = dyn_cast<OMPExecutableDirective>(Node)) {
       const OpenMPDirectiveKind Kind = Directive->getDirectiveKind();
       In.IsInRegion |= isOpenMPTargetExecutionDirective(Kind);
@@ -182,7 +183,7 @@ private:
     }
     if (Edit.isForGpu()) {
       addCancellationPoints(Directive, Edit);
-      dropAllocatorsOfCopies(Directive);
+      allocateCopies(Directive, Edit);
     } else {
       measureSectionsOfTasks(Directive, Edit);
     }

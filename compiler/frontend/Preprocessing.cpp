@@ -30,7 +30,9 @@ public:
                                                  : "");
       HasSeenTarget |= Words.back() == "target";
       if (Depth == 0 && Words[1] == "target" && Words.back() == "induction")
-        refuseInduction(const_cast<Token &>(Next));
+        refuseWord(Next, "compute the variable from the loop's counter");
+      else if (Words.size() == 2 && Words[1] == "taskgraph")
+        refuseWord(Next, "use 'taskgroup'");
       else if (Depth == 0 && llvm::is_contained({"target", "teams", "distribute"}, Words[1]))
         checkWord(Next);
     } else if (HasSeenTarget) {
@@ -66,10 +68,11 @@ private:
                       std::exchange(Unknown, "") + "' before it; correct or remove that");
   }
 
-  /// Clang 19 would drop the clause and all after it. Clang 22 never gets past its name.
-  void refuseInduction(Token &Name) const {
-    Edit.refuse(Name.getLocation(),
-                "Clang cannot compile 'induction'; compute the variable from the loop's counter");
+  /// Clang 19 would drop an `induction` and all after it. Clang 22 never gets past that name, and
+  /// crashes on a `taskgraph`.
+  void refuseWord(const Token &Word, StringRef Remedy) const {
+    Edit.refuse(Word.getLocation(), "Clang cannot compile '" + Words.back() + "'; " + Remedy);
+    auto &Name = const_cast<Token &>(Word);
     Name.setIdentifierInfo(&Edit.Context.Idents.get("_"));
     Name.setLength(1);
   }

@@ -193,15 +193,6 @@ OMPClause *shareVariables(OMPExecutableDirective &Target, OMPFirstprivateClause 
                                        Clause.getPreInitStmt());
 }
 
-template <class Clause> void dropAllocators(OMPExecutableDirective &Directive) {
-  for (const Clause *Each : Directive.getClausesOfKind<Clause>())
-    for (const Expr *Copy : Each->private_copies())
-      if (VarDecl *Variable = variableOf(Copy))
-        if (const auto *Request = Variable->getAttr<OMPAllocateDeclAttr>();
-            Request && Request->getAllocatorType() == OMPAllocateDeclAttr::OMPPTeamMemAlloc)
-          Variable->dropAttr<OMPAllocateDeclAttr>();
-}
-
 } // namespace
 
 void shareTargetVariables(OMPExecutableDirective &Target, const Editor &Edit) {
@@ -215,19 +206,6 @@ void shareTargetVariables(OMPExecutableDirective &Target, const Editor &Edit) {
           Variable && Clause->isImplicit() && Variable->getType()->isArithmeticType() &&
           llvm::is_contained(Clause->getMapTypeModifiers(), OMPC_MAP_MODIFIER_present))
         captureByReference(Target, *Variable, true, Edit);
-}
-
-void dropAllocatorsOfCopies(OMPExecutableDirective &Directive) {
-  for (const auto *Clause : Directive.getClausesOfKind<OMPReductionClause>())
-    for (const Expr *Copy : Clause->privates())
-      if (VarDecl *Variable = variableOf(Copy))
-        Variable->dropAttr<OMPAllocateDeclAttr>();
-  if (!isOpenMPParallelDirective(Directive.getDirectiveKind()) &&
-      !isOpenMPWorksharingDirective(Directive.getDirectiveKind()))
-    return;
-  dropAllocators<OMPPrivateClause>(Directive);
-  dropAllocators<OMPFirstprivateClause>(Directive);
-  dropAllocators<OMPLastprivateClause>(Directive);
 }
 
 void refuseLostGlobals(OMPTaskDirective &Task, const Editor &Edit) {

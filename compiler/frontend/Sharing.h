@@ -11,10 +11,6 @@ namespace ferry::frontend {
 /// gives each its own. Where the program could tell, this has them all use the runtime's copy.
 void shareTargetVariables(clang::OMPExecutableDirective &Target, const Editor &Edit);
 
-/// On a GPU, Clang gives all threads one copy of a private variable that `allocate` names, and
-/// crashes if it is a reduction's.
-void dropAllocatorsOfCopies(clang::OMPExecutableDirective &Directive);
-
 /// Clang copies what `parallel masked taskloop` should share, and leaves no way to reach it.
 void refuseLostWrites(clang::OMPExecutableDirective &Taskloop, const Editor &Edit);
 

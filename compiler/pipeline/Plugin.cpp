@@ -115,24 +115,19 @@ struct PrivateArrayPass : PassInfoMixin<PrivateArrayPass> {
   }
 };
 
-struct StridedLoopPass : PassInfoMixin<StridedLoopPass> {
+/// Makes a pass of a rewrite that lengthens a GPU's loops.
+template <auto Rewrite> struct GrowingPass : PassInfoMixin<GrowingPass<Rewrite>> {
   static PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
     return applies(Stage::Late, *F.getParent()) && !F.hasOptSize() &&
-                   unrollStridedLoops(Analyses.getResult<LoopAnalysis>(F),
-                                      Analyses.getResult<ScalarEvolutionAnalysis>(F))
+                   Rewrite(Analyses.getResult<LoopAnalysis>(F),
+                           Analyses.getResult<ScalarEvolutionAnalysis>(F))
                ? PreservedAnalyses::none()
                : PreservedAnalyses::all();
   }
 };
-
-struct BatchPass : PassInfoMixin<BatchPass> {
-  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
-    return applies(Stage::Late, *F.getParent()) && !F.hasOptSize() &&
-                   markBatches(Analyses.getResult<LoopAnalysis>(F))
-               ? PreservedAnalyses::none()
-               : PreservedAnalyses::all();
-  }
-};
+using StridedLoopPass = GrowingPass<unrollStridedLoops>;
+using BatchPass =
+    GrowingPass<[](LoopInfo &Loops, ScalarEvolution &) { return markBatches(Loops); }>;
 
 #if LLVM_VERSION_MAJOR >= 22
 /// A part of ferry-fortran-on-gpu.

@@ -8,8 +8,10 @@
 #include "compiler/host/RunAhead.h"
 #include "compiler/host/Sections.h"
 #include "compiler/host/TemplateCalls.h"
+#include "compiler/host/Threads.h"
 #include "compiler/host/VirtualCalls.h"
 #include "compiler/ir/Verify.h"
+#include "compiler/lower/Allocated.h"
 #include "compiler/lower/Atomics.h"
 #include "compiler/lower/Cancellation.h"
 #include "compiler/lower/CopyPrivate.h"
@@ -154,6 +156,7 @@ constexpr Step Steps[] = {
     {"ferry-check-kernels", Stage::Device, onModule<checkKernels>},
     {"ferry-declared-on-gpu", Stage::Device, onModule<publishDeclaredGlobals>},
     {"ferry-record-names", Stage::Device, onModule<recordNames>},
+    {"ferry-allocated", Stage::Device, onFunctions<alignAllocatedVariables>},
     {"ferry-read", Stage::Device, read},
     {"ferry-virtual-functions", Stage::Device, onModule<publishVirtualFunctions>},
     {"ferry-library-calls", Stage::Device, onFunctions<callLibrary>},
@@ -186,6 +189,7 @@ constexpr Step Steps[] = {
     {"ferry-virtual-tables", Stage::Host, onModule<publishVirtualTables>},
     {"ferry-bind-tasks", Stage::Host, onModule<bindTaskCalls>},
     {"ferry-bind-scopes", Stage::Host, onModule<bindDataScopes>},
+    {"ferry-announce-threads", Stage::Host, onModule<announceThreads>},
 
     {"ferry-stack-atomics", Stage::Late, onModule<lowerAllStackAtomics>},
     {"ferry-divisions", Stage::Late, onModule<inOptimisedKernels<speedUpDivisions>>},

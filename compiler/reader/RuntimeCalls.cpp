@@ -112,6 +112,19 @@ bool isConstructCall(const CallBase &Call) {
          (Name.starts_with("__kmpc_") && roleOf(Call) != Role::Plumbing);
 }
 
+bool startsHostTeam(const CallBase &Call) { return calleeName(Call).starts_with("__kmpc_fork_"); }
+
+bool callsLibomp(const CallBase &Call) {
+  return calleeName(Call).starts_with("__kmpc_") || calleeName(Call).starts_with("omp_");
+}
+
+bool usesDevices(const Function &Callee) {
+  const StringRef Name = Callee.getName();
+  return Name.starts_with("__tgt_") || Name.starts_with("__ferry_acc_") ||
+         Name.starts_with("acc_") ||
+         (Name.starts_with("omp_") && (Name.contains("target") || Name.contains("mapped")));
+}
+
 void bindDataScopes(Module &M) {
   Function *Begin = M.getFunction("__tgt_target_data_begin_mapper");
   Function *End = M.getFunction("__tgt_target_data_end_mapper");

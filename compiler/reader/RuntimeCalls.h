@@ -49,6 +49,12 @@ CallList callsIn(llvm::Function &F, llvm::ArrayRef<Role> Roles);
 /// Whether the call may use or change the state of an OpenMP construct.
 bool isConstructCall(const llvm::CallBase &Call);
 
+/// In host code: whether the call runs a function among its operands on a team of threads.
+bool startsHostTeam(const llvm::CallBase &Call);
+/// In host code: whether the callee is libomp's, or one that may use a device.
+bool callsLibomp(const llvm::CallBase &Call);
+bool usesDevices(const llvm::Function &Callee);
+
 /// Fails if device code has a call with a known name and unknown operands. Afterwards no call into
 /// the runtime is opaque.
 llvm::Error acceptRuntimeCalls(llvm::Module &M);

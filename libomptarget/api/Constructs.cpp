@@ -5,10 +5,12 @@
 
 #include "libomptarget/api/ConstructTracer.h"
 #include "libomptarget/api/Exports.h"
+#include "libomptarget/deferred/Bypass.h"
 #include "libomptarget/deferred/RunAhead.h"
 #include "libomptarget/image/SourceText.h"
 #include "libomptarget/mapping/SiteText.h"
 #include "libomptarget/process/Process.h"
+#include "libomptarget/runtime/LoaderLock.h"
 #include "libomptarget/runtime/ProcessExit.h"
 #include "libomptarget/runtime/UnifiedMemory.h"
 #include "libomptarget/support/Activity.h"
@@ -230,6 +232,15 @@ void __tgt_unregister_lib(const clang::Descriptor *Source) {
   orFatal(runtime().unregisterLibrary(*Source));
   keepNamesIn(*Source);
   trace::forgetKeys();
+}
+
+/// Starting a device needs the loader's lock, which a constructor has while it awaits its threads.
+FERRY_EXPORT void __tgt_ferry_before_threads() {
+  if (!isCalledByLoader() || isExiting())
+    return;
+  for (const std::unique_ptr<OffloadDevice> &Each : runtime().devices().Devices)
+    Each->loadAll();
+  seesAllTasks();
 }
 
 int __tgt_get_num_devices() { return runtime().devices().size(); }

@@ -14,7 +14,7 @@
 namespace ferry {
 namespace {
 
-/// GCC's calls go to libomp, which passes them on by name.
+/// GCC's calls go to libomp, which passes them on to Ferry only if it was linked to look them up.
 constexpr const char *Names[] = {"__kmpc_omp_task", "__kmpc_omp_task_with_deps", "__kmpc_taskgroup",
                                  "GOMP_task", "GOMP_taskgroup_start"};
 
@@ -62,11 +62,10 @@ template <typename Visitor> void forEachObject(Visitor Visit) {
 } // namespace
 
 bool seesAllTasks() {
-  static const bool ComesFirst = isOurs(dlsym(dlopen(nullptr, RTLD_LAZY), Names[0]));
   static constinit std::atomic<bool> IsBypassed = false;
   static constinit std::atomic<uint64_t> ObjectsChecked = 0;
-  if (ComesFirst || IsBypassed)
-    return ComesFirst;
+  if (IsBypassed)
+    return false;
 
   uint64_t Objects = 0;
   std::vector<std::string> Paths;

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <atomic>
 #include <span>
-#include <string_view>
 
 namespace ferry {
 namespace {
@@ -20,9 +19,8 @@ FERRY_BEFORE_SANITIZERS bool holdsName(const volatile char *Bytes, size_t Size, 
 
 /// A static CUDA runtime exports nothing, but has the names of its functions among its constants.
 bool namesAllocator(const dl_phdr_info &Object) {
-  const std::string_view Path = Object.dlpi_name, File = Path.substr(Path.rfind('/') + 1);
-  if (File.starts_with("libcuda.so") || File.starts_with("libnvidia-") ||
-      File.starts_with("libferry"))
+  const char *Path = Object.dlpi_name;
+  if (isNamed(Path, "libcuda.so") || isNamed(Path, "libnvidia-") || isNamed(Path, "libferry"))
     return false;
   const std::span Segments(Object.dlpi_phdr, Object.dlpi_phnum);
   const auto HasFlags = [](const Elf64_Phdr &Each, Elf64_Word Flags) {
@@ -33,7 +31,7 @@ bool namesAllocator(const dl_phdr_info &Object) {
   return std::ranges::any_of(Segments, [&](const Elf64_Phdr &Each) {
     return HasFlags(Each, KeepsCodeApart ? PF_R : PF_R | PF_X) &&
            holdsName(reinterpret_cast<const char *>(Object.dlpi_addr + Each.p_vaddr), Each.p_filesz,
-                     Path.empty() ? "cuMemAlloc" : "cudaMalloc");
+                     *Path ? "cudaMalloc" : "cuMemAlloc");
   });
 }
 

@@ -34,6 +34,10 @@ size_t classOf(size_t Size) {
   return std::ranges::lower_bound(ClassSizes, Size) - ClassSizes.begin();
 }
 
+size_t firstSlabBytes(size_t Class) {
+  return std::max(MinSlabBytes, std::bit_ceil(4 * ClassSizes[Class]));
+}
+
 /// Lets requests of nearly the same size share a block, for at most a sixteenth more memory.
 size_t blockSizeOf(size_t Size) {
   const size_t Step = std::min(DriverPageBytes, std::bit_floor(Size) / 16);
@@ -117,7 +121,7 @@ void MemoryPool::returnPiece(void *Address, size_t Class) {
   const size_t Offset =
       static_cast<std::byte *>(Address) - static_cast<std::byte *>(Source.Memory.Address);
   Source.Freed.push_back(Offset / ClassSizes[Class]);
-  if (Source.used() == 0 && Owner.Open.size() > 1)
+  if (Source.used() == 0 && (Owner.Open.size() > 1 || Source.Memory.Bytes > firstSlabBytes(Class)))
     retire(Source, Owner);
 }
 
@@ -125,8 +129,8 @@ void MemoryPool::returnPiece(void *Address, size_t Class) {
 /// few driver calls.
 llvm::Error MemoryPool::addSlab(size_t Class) {
   SizeClass &Owner = Classes[Class];
-  const size_t FirstBytes = std::max(MinSlabBytes, std::bit_ceil(4 * ClassSizes[Class]));
-  const size_t Bytes = std::min(MaxSlabBytes, FirstBytes << std::min<size_t>(Owner.SlabCount, 5));
+  const size_t Bytes =
+      std::min(MaxSlabBytes, firstSlabBytes(Class) << std::min<size_t>(Owner.SlabCount, 5));
   llvm::Expected<void *> Address = takeBlock(Bytes);
   if (!Address)
     return Address.takeError();

@@ -21,7 +21,7 @@ public:
 
   struct Limits {
     size_t LargestPooled;         ///< Larger requests go straight to the driver.
-    size_t CachedBytes;           ///< Beside this, each size class may keep one empty slab.
+    size_t CachedBytes;           ///< Beside this, each size class may keep its least slab.
     bool (*HasRival)() = nullptr; ///< Once this holds, only a few small blocks are cached.
   };
 

@@ -78,7 +78,7 @@ int holdBack(Handler Function, void *Argument, const link_map *Driver) {
 FERRY_EXPORT FERRY_BEFORE_SANITIZERS int __cxa_atexit(Handler Function, void *Argument,
                                                       void *Object) noexcept {
   const link_map *Owner = libraryAt(Object);
-  if (Owner && (isNamed(*Owner, "libcuda.so") || isNamed(*Owner, "libze_")))
+  if (Owner && (isNamed(Owner->l_name, "libcuda.so") || isNamed(Owner->l_name, "libze_")))
     return holdBack(Function, Argument, Owner);
   return addToLibc(Function, Argument, Object);
 }

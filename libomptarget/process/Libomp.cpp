@@ -4,6 +4,8 @@
 #include "libomptarget/support/LoadedObjects.h"
 #include "libomptarget/support/Messages.h"
 
+#include "llvm/ADT/StringMap.h"
+
 #include <atomic>
 #include <dlfcn.h>
 #include <pthread.h>
@@ -26,6 +28,19 @@ void onThreadEnd(void *Thread) {
     TellLibompOfEnd.load()(Thread);
 }
 
+/// Found as Ferry loads, since a thread that asks later may be one that the loader's holder awaits.
+[[gnu::constructor]] const llvm::StringMap<void *> &functionsOfLibomp() {
+  static const auto &Found = *[] {
+    auto *All = new llvm::StringMap<void *>;
+    void *Library = dlopen(openmpLibrary()->l_name, RTLD_LAZY | RTLD_NOLOAD);
+    for (const char *Name : {"__kmpc_omp_task", "__kmpc_omp_task_with_deps", "__kmpc_taskgroup",
+                             "__kmpc_omp_taskwait", "omp_set_default_device"})
+      All->try_emplace(Name, dlsym(Library, Name));
+    return All;
+  }();
+  return Found;
+}
+
 } // namespace
 
 FERRY_BEFORE_SANITIZERS const link_map *openmpLibrary() {
@@ -33,7 +48,7 @@ FERRY_BEFORE_SANITIZERS const link_map *openmpLibrary() {
 }
 
 void *findInLibomp(const char *Name) {
-  void *Found = dlsym(dlopen(openmpLibrary()->l_name, RTLD_LAZY | RTLD_NOLOAD), Name);
+  void *Found = functionsOfLibomp().lookup(Name);
   if (!Found)
     fatal(llvm::Twine("cannot find ") + Name + " in " + openmpLibrary()->l_name +
           "; use libomp 19 or later");

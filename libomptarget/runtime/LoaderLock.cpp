@@ -43,14 +43,20 @@ void ferry::underLoaderLock(llvm::function_ref<void()> Work) {
 bool ferry::isUnderLoaderLock() { return IsHeld; }
 
 bool ferry::isCalledByLoader() {
-  bool Found = false;
+  // As a program starts, the loader has no caller and takes no lock.
+  struct Walk {
+    bool HasMetLoader = false, HasMetItsCaller = false;
+  } Found;
   _Unwind_Backtrace(
-      [](_Unwind_Context *Frame, void *Result) {
-        if (objectAt(reinterpret_cast<void *>(_Unwind_GetIP(Frame))).Begin != _r_debug.r_ldbase)
-          return _URC_NO_REASON;
-        *static_cast<bool *>(Result) = true;
-        return _URC_NORMAL_STOP;
+      [](_Unwind_Context *Frame, void *State) {
+        Walk &So = *static_cast<Walk *>(State);
+        const LoadedObject Owner = objectAt(reinterpret_cast<void *>(_Unwind_GetIP(Frame)));
+        if (Owner.Begin == _r_debug.r_ldbase)
+          So.HasMetLoader = true;
+        else
+          So.HasMetItsCaller = So.HasMetLoader && Owner.Record;
+        return So.HasMetItsCaller ? _URC_NORMAL_STOP : _URC_NO_REASON;
       },
       &Found);
-  return Found;
+  return Found.HasMetItsCaller;
 }

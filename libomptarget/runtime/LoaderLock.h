@@ -14,8 +14,8 @@ void underLoaderLock(llvm::function_ref<void()> Work);
 /// Whether the caller is such Work.
 bool isUnderLoaderLock();
 
-/// Whether the loader is among this thread's callers, as in a library's constructor, and so may
-/// hold its lock. Walks the stack.
+/// Whether the program has called the loader on this thread, as with dlopen for a library whose
+/// constructor runs now, so that it may hold its lock. Walks the stack.
 bool isCalledByLoader();
 
 } // namespace ferry

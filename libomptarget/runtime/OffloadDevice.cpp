@@ -154,6 +154,13 @@ llvm::Error OffloadDevice::pointAtHost(void *OnDevice, const Variable &StandIn) 
   return Through->wait();
 }
 
+void OffloadDevice::loadAll() {
+  if (llvm::errorToBool(prepare()))
+    return;
+  for (const LibraryRef &Code : Libraries.all())
+    llvm::consumeError(exclusively([&] { return moduleFor(Code).takeError(); }));
+}
+
 llvm::Expected<const Kernel *> OffloadDevice::findKernel(const void *RegionId) {
   const Kernel *Found = nullptr;
   if (llvm::Error Err = exclusively([&]() -> llvm::Error {

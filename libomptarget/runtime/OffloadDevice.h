@@ -34,6 +34,9 @@ public:
     return catchUp();
   }
 
+  /// Prepares the device and loads every library. The construct that needs one reports a failure.
+  void loadAll();
+
   /// Loads the region's library if need be. The kernel lasts until that library is unloaded.
   /// ErrorKind::Unsupported means that the device has no code for the region.
   llvm::Expected<const Kernel *> findKernel(const void *RegionId);

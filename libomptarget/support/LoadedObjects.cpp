@@ -74,8 +74,7 @@ SegmentKind segmentAt(uintptr_t Address) {
   return SegmentKind::Variables;
 }
 
-bool isNamed(const link_map &Object, const char *Prefix) {
-  const std::string_view Path = Object.l_name;
+bool isNamed(std::string_view Path, const char *Prefix) {
   return Path.substr(Path.rfind('/') + 1).starts_with(Prefix);
 }
 

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <link.h>
+#include <string_view>
 
 /// For code that a sanitizer calls while it starts, before anything can be instrumented.
 #if __has_attribute(disable_sanitizer_instrumentation)
@@ -33,8 +34,8 @@ enum class SegmentKind : uint8_t { None, Code, Constants, Variables };
 /// What a loaded object keeps at Address. Constants are read-only once the loader has finished.
 SegmentKind segmentAt(uintptr_t Address);
 
-/// Whether the name of the object's file starts with Prefix.
-bool isNamed(const link_map &Object, const char *Prefix);
+/// Whether the name of an object's file starts with Prefix.
+bool isNamed(std::string_view Path, const char *Prefix);
 
 } // namespace ferry
 

@@ -9,6 +9,7 @@
 // RUN: not %host-ir -DNOWAIT %s 2>&1 | FileCheck %s --check-prefix=NOWAIT
 // RUN: not %host-ir -DUNKNOWN %s 2>&1 | FileCheck %s --check-prefix=UNKNOWN --implicit-check-not=ferry:
 // RUN: not %host-ir -DINDUCTION %s 2>&1 | FileCheck %s --check-prefix=INDUCTION
+// RUN: not %host-ir -DGRAPH %s 2>&1 | FileCheck %s --check-prefix=GRAPH
 // RUN: not %host-ir -DNUMBER -fopenmp-version=52 %s 2>&1 | FileCheck %s --check-prefix=NUMBER
 // RUN: not %host-ir -DFILTER %s 2>&1 | FileCheck %s --check-prefix=FILTER
 // RUN: not %host-ir -DALLOCATOR %s 2>&1 | FileCheck %s --check-prefix=ALLOCATOR
@@ -61,6 +62,10 @@ void refused(int N, int *A) {
 #pragma omp target parallel for induction(step(2), * : N)
   for (int I = 0; I < 9; ++I)
     A[I] = N;
+#elif defined(GRAPH)
+  // GRAPH: refusals.c:[[@LINE+1]]:{{.*}} ferry: {{.*}}'taskgraph'; use 'taskgroup'
+#pragma omp taskgraph
+  A[0] = 1;
 #elif defined(NUMBER)
   // NUMBER: refusals.c:[[@LINE+1]]:{{.*}} ferry: {{.*}}choose with an 'if' statement
 #pragma omp metadirective when(target_device = {device_num(N)} : parallel)
