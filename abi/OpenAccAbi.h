@@ -30,6 +30,17 @@ namespace ferry::abi {
   void *__ferry_acc_duplicate(const void *Host, long Bytes);                                       \
   void __ferry_acc_discard(void **Duplicate);
 
+/// What the loops of workers ask of a device. The first four are in deviceRTL/Lanes.cpp.
+#define FERRY_ACC_LANE_CALLS                                                                       \
+  int __ferry_acc_lanes(int Width);                                                                \
+  void __ferry_acc_sync(int Width);                                                                \
+  void __ferry_acc_pass(int Width, void *Value, unsigned long Bytes, int Flip);                    \
+  int __ferry_acc_agree(int Width, int Holds);                                                     \
+  int __ferry_acc_thread(void) __asm__("omp_get_thread_num");                                      \
+  int __ferry_acc_threads(void) __asm__("omp_get_num_threads");                                    \
+  int __ferry_acc_gang(void) __asm__("omp_get_team_num");                                          \
+  int __ferry_acc_gangs(void) __asm__("omp_get_num_teams");
+
 enum AccItemFlags : uint16_t {
   AccIn = 1,
   AccOut = 2,

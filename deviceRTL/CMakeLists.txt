@@ -2,8 +2,8 @@
 # and empty stand-ins for the files in which Clang's driver expects LLVM's runtime.
 
 set(Sources Accumulators Allocators Barrier Cancellation Characters Complex DispatchedLoop Doacross
-            Exceptions Extensions IndirectCalls Kernel LibC Locks Malloc Parallel Queries Reduction
-            SharedStack StaticLoop Strings Synchronization Tasks)
+            Exceptions Extensions IndirectCalls Kernel Lanes LibC Locks Malloc Parallel Queries
+            Reduction SharedStack StaticLoop Strings Synchronization Tasks)
 set(Nvptx --target=nvptx64-nvidia-cuda -march=sm_70 -nogpulib -Wno-unknown-cuda-version -emit-llvm -c)
 set(Spirv --target=spirv64-intel -nogpulib -emit-llvm -c)
 set(Flags -std=c++20 -O2 -ffreestanding -fno-exceptions -fno-rtti -fconvergent-functions

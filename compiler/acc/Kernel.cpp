@@ -3,6 +3,7 @@
 #include "abi/OpenAccAbi.h"
 #include "compiler/acc/Callees.h"
 #include "compiler/acc/Implicit.h"
+#include "compiler/acc/Lanes.h"
 #include "compiler/acc/Sharing.h"
 #include "compiler/driver/PluginProtocol.h"
 #include "compiler/driver/ReportProtocol.h"
@@ -18,6 +19,9 @@ namespace {
 
 using llvm::formatv;
 
+/// Those of a gang, unless the program gives the number of its workers.
+constexpr int64_t ThreadsOfWorkers = 128;
+
 Setting settingOf(OpenACCDirectiveKind Kind) {
   using enum OpenACCDirectiveKind;
   return Kind == Parallel || Kind == ParallelLoop ? Setting::Parallel
@@ -32,7 +36,7 @@ public:
         Kernel(Region.teamFor(Statements)), Loops(findLoops(Statements, Region.Kind, Kernel)),
         Settled(Region.Mapped) {
     if (isOpenACCComputeDirectiveKind(Says.Kind))
-      Private = Says.items<OpenACCPrivateClause>();
+      Private = Says.copies<OpenACCPrivateClause>();
   }
 
   void write() {
@@ -41,7 +45,8 @@ public:
     checkDefault();
     checkGlobalsOfCallees(Kernel.Used, In);
     addFirstprivates();
-    const bool IsCombined = IsOnlyNest && Loops[0].TakesGangs && Prologue.empty();
+    const bool IsCombined =
+        IsOnlyNest && Loops[0].TakesGangs && !Loops[0].Workers && Prologue.empty();
     planSharing(Loops, Kernel, IsCombined ? ArrayRef(Private) : ArrayRef<Item>());
     for (const Item &Each : Private) {
       Settled.insert(Each.Root);
@@ -85,6 +90,18 @@ private:
     });
   }
 
+  /// A vector that is longer than a warp gets all of the gang's threads.
+  Crew sizesOfWorkers() {
+    constexpr int64_t Warp = 32;
+    const int64_t Lanes =
+        constantOf(sizeOf<OpenACCVectorLengthClause, OpenACCVectorClause>(), In).value_or(Warp);
+    if (In.DeviceType != "nvidia" || Lanes < 2 || Lanes > Warp)
+      return {};
+    const int64_t Workers = constantOf(sizeOf<OpenACCNumWorkersClause, OpenACCWorkerClause>(), In)
+                                .value_or(ThreadsOfWorkers / Lanes);
+    return {static_cast<int64_t>(std::bit_ceil<uint64_t>(Lanes)), std::max<int64_t>(Workers, 1)};
+  }
+
   void chooseLevels() {
     IsOnlyNest = Kernel.Statements.size() == 1 && Loops.size() == 1 &&
                  Kernel.Statements[0]->IgnoreContainers() == Loops[0].Whole->IgnoreContainers();
@@ -97,7 +114,8 @@ private:
                  .IsOnlyNest = IsOnlyNest,
                  .HasGangCount = Gangs != nullptr,
                  .KeepsShape = (Gangs && constantOf(Gangs->getIntExprs()[0], In) == 1) ||
-                               (Lanes && constantOf(Lanes->getIntExpr(), In) == 1)};
+                               (Lanes && constantOf(Lanes->getIntExpr(), In) == 1),
+                 .Sizes = sizesOfWorkers()};
     assignLevels(Loops, Free, Kernel, &AtLaunch);
     HasGangs = anyLoop(std::mem_fn(&Loop::TakesGangs)) ||
                (IsParallel && (Gangs || levelOfCalls(Kernel.Used, In) == Level::Gang));
@@ -140,9 +158,19 @@ private:
                       "' is in no data clause, which default(none) asks for; name it in one");
   }
 
+  /// Copies it on the host, into the variable that stands for it.
+  std::string copyPart(const Item &Part) {
+    const std::string Name = standInFor(Part, Kernel.Statements, In);
+    Setup += formatv(Part.Base->getType()->isArrayType()
+                         ? "__typeof__({1}) {0}; __builtin_memcpy((void *){0}, {1}, sizeof {0}); "
+                         : "__typeof__({1}) {0} = {1}; ",
+                     Name, In.text(Part.Base));
+    return Name;
+  }
+
   void addFirstprivates() {
-    for (const Item &Each : Says.items<OpenACCFirstPrivateClause>()) {
-      const std::string Name = In.text(Each.Base);
+    for (const Item &Each : Says.copies<OpenACCFirstPrivateClause>()) {
+      const std::string Name = Each.IsPart ? copyPart(Each) : In.text(Each.Base);
       const bool Writes = !Each.Root || Kernel.Used.any(Each.Root, std::mem_fn(&Access::writes));
       if (!Settled.insert(Each.Root).second && Each.Root)
         continue;
@@ -191,15 +219,15 @@ private:
     return PerGang.empty() ? "" : " firstprivate(" + llvm::join(PerGang, ", ") + ")";
   }
 
-  /// From the construct or, in `kernels`, from a loop. Empty if neither gives it.
-  template <class OfConstruct, class OfLoop> std::string sizeOf() {
+  /// From the construct or, in `kernels`, from a loop. Null if neither gives it.
+  template <class OfConstruct, class OfLoop> const Expr *sizeOf() {
     if (const auto *Clause = Says.find<OfConstruct>())
-      return "(" + In.text(Clause->getIntExpr()) + ")";
-    std::string Size;
+      return Clause->getIntExpr();
+    const Expr *Size = nullptr;
     forEachLoop(Loops, [&](Loop &Each) {
       const auto *Clause = Each.Says ? Each.Says->find<OfLoop>() : nullptr;
       if (Clause && Clause->hasIntExpr() && Kernel.Used.leavesAlone(Clause->getIntExpr(), In))
-        Size = "(" + In.text(Clause->getIntExpr()) + ")";
+        Size = Clause->getIntExpr();
     });
     return Size;
   }
@@ -218,8 +246,12 @@ private:
   }
 
   std::string threadCount() {
-    const std::string Workers = sizeOf<OpenACCNumWorkersClause, OpenACCWorkerClause>();
-    std::string Lanes = sizeOf<OpenACCVectorLengthClause, OpenACCVectorClause>();
+    const auto Text = [&](const Expr *Size) { return Size ? "(" + In.text(Size) + ")" : ""; };
+    const std::string Workers = Text(sizeOf<OpenACCNumWorkersClause, OpenACCWorkerClause>());
+    if (anyLoop([](Loop &Each) { return Each.Workers.has_value(); }))
+      return Workers.empty() ? std::to_string(ThreadsOfWorkers)
+                             : Workers + " * " + std::to_string(sizesOfWorkers().Lanes);
+    std::string Lanes = Text(sizeOf<OpenACCVectorLengthClause, OpenACCVectorClause>());
     const bool AreLanesAlone =
         anyLoop([](Loop &Each) { return Each.TakesThreads && Each.IsVector && !Each.IsWorker; });
     if (Workers.empty() || (AreLanesAlone && !Lanes.empty()))
@@ -231,10 +263,13 @@ private:
     const bool HasThreads = anyLoop(std::mem_fn(&Loop::TakesThreads)) ||
                             levelOfCalls(Kernel.Used, In) != Level::Sequential;
     const bool IsReshaped = anyLoop(std::mem_fn(&Loop::IsReshaped));
+    std::string Gangs = !HasGangs ? "1" : IsReshaped ? "" : gangCount();
+    forEachLoop(Loops, [&](Loop &Each) {
+      if (Gangs.empty() && Each.Workers && Each.TakesGangs)
+        Gangs = gangsForWorkers(Each, Kernel);
+    });
     const std::pair<const char *, std::string> Sizes[] = {
-        {"num_teams", !HasGangs    ? "1"
-                      : IsReshaped ? ""
-                                   : gangCount()},
+        {"num_teams", Gangs},
         {"thread_limit", !HasThreads || IsReshaped        ? ""
                          : Region.Kind == Setting::Serial ? "1"
                                                           : threadCount()}};
@@ -317,13 +352,17 @@ bool Compute::isOnHost(const VarDecl &Scalar) const {
 Team Compute::teamFor(Code Statements) const {
   Unit &In = Around.In;
   Team Made(Statements, In);
-  for (const Item &Each : Says.items<OpenACCFirstPrivateClause>())
+  for (const Item &Each : Says.copies<OpenACCFirstPrivateClause>())
     Made.Copied.insert(Each.Root);
   if (isOpenACCComputeDirectiveKind(Says.Kind)) {
-    for (const Item &Each : Says.items<OpenACCPrivateClause>())
+    for (const Item &Each : Says.copies<OpenACCPrivateClause>())
       Made.Copied.insert(Each.Root);
     Made.Reductions = Says.Reductions;
   }
+  for (const Item &Each : llvm::concat<const Item>(Says.items<OpenACCFirstPrivateClause>(),
+                                                   Says.items<OpenACCPrivateClause>()))
+    if (Each.IsPart)
+      Made.CopiedParts.insert(pathOf(*Each.Base, In));
   for (const VarDecl *Each : Made.Used.Outer) {
     const Mention Said = Around.mentionOf(*Each);
     const bool Changes = Made.Used.changes(Each);

@@ -1,6 +1,7 @@
 #include "compiler/acc/Levels.h"
 
 #include "compiler/acc/Callees.h"
+#include "compiler/acc/Workers.h"
 
 #include "clang/AST/StmtCXX.h"
 
@@ -92,7 +93,9 @@ public:
     Loop *Last = &Head;
     size_t Depth = 1;
     bool AsksForThreads = Head.IsWorker || Head.IsVector;
-    for (; canJoin(Head, *Last) && (MayReshape || Last->Inner[0].IsInCollapse); ++Depth) {
+    for (; canJoin(Head, *Last) && (MayReshape || Last->Inner[0].IsInCollapse) &&
+           (!Head.TakesLanes || canBeDealt(Last->Inner[0], In));
+         ++Depth) {
       Last->JoinsInner = true;
       Last = &Last->Inner[0];
       Head.IsReshaped |= Head.TakesGangs && !Last->IsInCollapse;
@@ -110,7 +113,10 @@ public:
     Head.TakesThreads = Free.Threads && Calls == Level::Sequential && !InnerWantsThreads &&
                         !IsGangAlone &&
                         (Head.TakesGangs || AsksForThreads || Depth > 1 || !isShort(Head));
-    if (!Head.isShared()) {
+    if (Free.Threads && Free.Sizes.Lanes && Calls == Level::Sequential &&
+        llvm::any_of(Head.members(), std::mem_fn(&Loop::IsWorker)))
+      Head.TakesThreads |= takeWorkers(Head, Free.Sizes);
+    if (!Head.isShared() && !Head.TakesLanes) {
       for (Loop *Each : Head.members())
         Each->JoinsInner = false;
       Last = &Head;
@@ -129,6 +135,20 @@ private:
     bool Found = false;
     forEachLoop(Outer.Inner, [&](Loop &Each) { Found |= Test(Each); });
     return Found;
+  }
+
+  void findVectorLoops(std::vector<Loop> &All, SmallVectorImpl<Loop *> &Into) const {
+    for (Loop &Each : All)
+      if (Each.IsVector && mayBeShared(Each, true))
+        Into.push_back(&Each);
+      else
+        findVectorLoops(Each.Inner, Into);
+  }
+
+  bool takeWorkers(Loop &Head, const Crew &Sizes) const {
+    SmallVector<Loop *> Vectors;
+    findVectorLoops(Head.members().back()->Inner, Vectors);
+    return !Vectors.empty() && planWorkers(Head, Vectors, Sizes, Around);
   }
 
   /// If a condition fails, the whole kernel runs in order. An inner loop is not worth that.
@@ -155,6 +175,14 @@ private:
   }
 
   bool writesGangsData(const Uses &Used) const {
+    const auto IsCopied = [&](const Expr *Part) {
+      return Around.CopiedParts.contains(pathOf(*Part, In));
+    };
+    for (const Access &Each : Used.Accesses)
+      if (Each.writes() &&
+          (IsCopied(Each.Place) ||
+           llvm::any_of(Each.Steps, [&](const Access::Step &One) { return IsCopied(One.Of); })))
+        return true;
     return llvm::any_of(Used.Outer, [&](const VarDecl *Each) {
       return Around.Copied.contains(Each)
                  ? Used.any(Each, std::mem_fn(&Access::writes))

@@ -1,17 +1,27 @@
 /// \file
 /// Which loops are shared among gangs, which are OpenMP's teams, and which among a gang's threads.
 ///
-/// Workers have no level of their own. A nest is collapsed where that changes nothing, and so a
-/// worker loop joins the gang loop around it or the vector loop in it. If it can join neither, it
-/// runs in order.
+/// A nest is collapsed where that changes nothing. A worker loop that does more than to hold a
+/// vector loop divides the threads into workers and their lanes, as in Workers.h.
 #ifndef FERRY_COMPILER_ACC_LEVELS_H
 #define FERRY_COMPILER_ACC_LEVELS_H
 
 #include "compiler/acc/Dependence.h"
 
+#include "llvm/ADT/MapVector.h"
+
 namespace ferry::acc {
 
 enum class Setting : uint8_t { Parallel, Kernels, Serial };
+
+/// How the lanes of a worker run its iteration.
+struct Crew {
+  int64_t Lanes = 0, Workers = 0; ///< As planned; a launch may have other numbers.
+  /// What the first lane runs alone, with the private variables that it then passes on.
+  llvm::MapVector<const clang::Stmt *, llvm::SmallVector<const clang::VarDecl *>> Single;
+  llvm::SmallVector<const clang::Expr *> Tests; ///< The conditions that decide what they all do.
+  std::vector<Item> Slices; ///< The private arrays that they share, in the gang's memory.
+};
 
 struct Loop {
   bool isShared() const { return TakesGangs || TakesThreads; }
@@ -28,11 +38,15 @@ struct Loop {
   std::vector<Loop> Inner;
 
   bool TakesGangs = false, TakesThreads = false;
+  std::optional<Crew> Workers; ///< If the threads that it takes are workers with lanes.
+  std::string WhyNoWorkers;
+  bool TakesLanes = false;
   bool JoinsInner = false;
   bool IsReshaped = false; ///< Its gangs get more loops than the directives say.
 
   std::vector<Reduction> Reductions;
-  std::string Open, Close; ///< Around its body or, if it runs in order, around itself.
+  std::vector<Reduction> OverLanes; ///< Those of them whose variables a worker has to itself.
+  std::string Open, Close;          ///< Around its body or, if it runs in order, around itself.
 };
 
 /// The outermost loops in Statements, each with its verdict.
@@ -46,6 +60,7 @@ struct Freedom {
   /// The kernel is one nest, and nothing can tell which gang has which iteration.
   bool IsOnlyNest = false;
   bool HasGangCount = false, KeepsShape = false;
+  Crew Sizes{}; ///< Without lanes if workers can have none.
 };
 
 /// AtLaunch is null if there is no launch that could test conditions.

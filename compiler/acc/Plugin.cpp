@@ -22,7 +22,7 @@ class Feeder : public SemaConsumer {
 public:
   Feeder(CompilerInstance &Compiler, std::string DeviceType)
       : Compiler(Compiler), Lexer(Compiler.getPreprocessor()), DeviceType(std::move(DeviceType)) {
-    const std::string Calls = FERRY_EXPANDED(FERRY_ACC_CALLS);
+    const std::string Calls = FERRY_EXPANDED(FERRY_ACC_CALLS FERRY_ACC_LANE_CALLS);
     Lexer.setPredefines(
         "# 1 \"<built-in>\" 3\n" +
         (Compiler.getLangOpts().CPlusPlus ? "extern \"C\" {" + Calls + "}" : Calls) + "\n" +

@@ -18,7 +18,7 @@ bool mentions(const Stmt *Root, const VarDecl &Variable) {
 bool isPrivateIn(const Stmt &Node, const VarDecl &Variable, const Unit &In) {
   return isa<OpenACCLoopConstruct, OpenACCCombinedConstruct>(Node) &&
          llvm::any_of(
-             Directive(cast<OpenACCConstructStmt>(Node), In).items<OpenACCPrivateClause>(),
+             Directive(cast<OpenACCConstructStmt>(Node), In).copies<OpenACCPrivateClause>(),
              [&](const Item &Each) { return Each.Root == &Variable && Each.Shape.empty(); });
 }
 

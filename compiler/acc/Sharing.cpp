@@ -2,6 +2,7 @@
 
 #include "compiler/acc/Callees.h"
 #include "compiler/acc/Data.h"
+#include "compiler/acc/Lanes.h"
 #include "compiler/driver/ReportProtocol.h"
 
 #include "clang/AST/ExprCXX.h"
@@ -44,7 +45,7 @@ public:
     const SmallVector<Loop *> Members = Head.members();
     for (const Loop *Each : Members)
       if (const std::optional<Directive> &Says = Each->Says) {
-        llvm::append_range(Private, Says->items<OpenACCPrivateClause>());
+        llvm::append_range(Private, Says->copies<OpenACCPrivateClause>());
         for (const Reduction &One : Says->Reductions)
           addReduction(Head.Reductions, One);
       }
@@ -54,10 +55,14 @@ public:
     });
 
     llvm::DenseSet<const ValueDecl *> Settled;
+    std::set<std::string> Parts;
     if (Head.isShared())
       settleHeads(Members, Settled);
+    for (const Item &Each : Head.Workers ? ArrayRef(Head.Workers->Slices) : ArrayRef<Item>())
+      Settled.insert(Each.Root);
     for (const Item &Each : Private)
-      if (Settled.insert(declarationOf(Each.Base)).second)
+      if (Each.IsPart ? Parts.insert(pathOf(*Each.Base, In)).second
+                      : Settled.insert(declarationOf(Each.Base)).second)
         Members.back()->Open += declareCopy(Each, Head.For, In);
     if (Head.isShared())
       shareVariables(Head, *Members.back(), Inherited, Settled);
@@ -203,6 +208,24 @@ std::string scheduleOf(const Loop &Head, const Unit &In) {
   return "";
 }
 
+std::string placeOf(const Loop &Each) {
+  if (Each.TakesLanes)
+    return "over a worker's lanes";
+  if (Each.Workers)
+    return formatv("over {0} workers, of up to {1} lanes",
+                   Each.TakesGangs ? "gangs and their" : "a gang's", Each.Workers->Lanes);
+  if (Each.TakesGangs)
+    return Each.TakesThreads           ? "over gangs and their threads"
+           : Each.WhyNoWorkers.empty() ? "over gangs"
+                                       : "over gangs of one worker, as " + Each.WhyNoWorkers;
+  if (Each.TakesThreads)
+    return "over a gang's threads";
+  return "in order, as " + (!Each.Verdict.Obstacle.empty() ? Each.Verdict.Obstacle
+                            : !Each.WhyNoWorkers.empty()
+                                ? Each.WhyNoWorkers
+                                : "other loops have the gangs and threads");
+}
+
 } // namespace
 
 bool canHide(const ValueDecl &Variable, Code Scope) {
@@ -218,20 +241,51 @@ bool canHide(const ValueDecl &Variable, Code Scope) {
   return Can;
 }
 
+std::string standInFor(const Item &Part, Code Scope, Unit &In) {
+  const std::string Path = pathOf(*Part.Base, In),
+                    Name = "__acc_" + llvm::utohexstr(llvm::xxh3_64bits(In.text(Part.Base)));
+  const auto Mentions = [&](const Stmt *Root) {
+    bool Does = false;
+    walk(Root, [&](const Stmt &Node) { return !(Does |= pathOf(Node, In) == Path); });
+    return Does;
+  };
+  std::function<bool(const Stmt &)> Rename = [&](const Stmt &Node) {
+    if (pathOf(Node, In) == Path)
+      In.Text.wrapOperand(cast<Expr>(Node), "(*(__typeof__(", ") *)&" + Name + ")");
+    for (const Stmt *Child : Node.children())
+      if (const auto *Lambda = dyn_cast_or_null<LambdaExpr>(Child))
+        walk(Lambda->getBody(), Rename);
+    if (const auto *Inner = dyn_cast<OpenACCConstructStmt>(&Node))
+      for (const OpenACCClause *Clause : Inner->clauses())
+        for (const Stmt *Each : Clause->children())
+          if (Mentions(Each) &&
+              !(isa<Expr>(Each) && pathOf(*Item(cast<Expr>(Each)).Base, In) == Path))
+            In.refuse(Each->getBeginLoc(),
+                      "a clause cannot use a private member; copy that to a local variable");
+    return true;
+  };
+  for (const Stmt *Each : Scope)
+    walk(Each, Rename);
+  return Name;
+}
+
 std::string declareCopy(const Item &Private, Code Scope, Unit &In) {
   const ValueDecl *Variable = declarationOf(Private.Base);
-  if (!Variable) {
+  if (!Variable && !Private.IsPart) {
     In.refuse(Private.Whole->getBeginLoc(),
               "this cannot be private; name a variable, or a section of one");
     return "";
   }
-  requireHiding(*Variable, Scope, In);
+  if (Variable)
+    requireHiding(*Variable, Scope, In);
+  const std::string Name = Variable ? Variable->getNameAsString() : standInFor(Private, Scope, In),
+                    Model = Variable ? Name : In.text(Private.Base);
   if (!Private.Base->getType()->isPointerType() || Private.Shape.empty())
-    return formatv("__typeof__({0}) {0}; ", Variable->getName());
+    return formatv("__typeof__({1}) {0}; ", Name, Model);
   const Bounds Section = boundsOf(Private, 0, In);
-  return formatv("__typeof__(*{0}) __acc_own_{0}[{2}]; __typeof__({0}) {0} = "
-                 "__acc_own_{0} - ({1}); ",
-                 Variable->getName(), Section.First, Section.Length);
+  return formatv(
+      "__typeof__(*{1}) __acc_own_{0}[{3}]; __typeof__({1}) {0} = __acc_own_{0} - ({2}); ", Name,
+      Model, Section.First, Section.Length);
 }
 
 void planSharing(std::vector<Loop> &All, Team &Around, ArrayRef<Item> Private) {
@@ -266,7 +320,12 @@ void writeLoops(std::vector<Loop> &All, Team &Around, SourceLocation HeadAt, Str
   for (Loop &Each : All) {
     const SmallVector<Loop *> Members = Each.members();
     const SourceLocation At = Head.empty() ? Each.Whole->getBeginLoc() : HeadAt;
-    if (Each.isShared()) {
+    const bool IsDealt = Each.Workers || Each.TakesLanes;
+    if (Each.Workers) {
+      dealToWorkers(Each, reductionClauses(Each.Reductions), Around.In);
+    } else if (Each.TakesLanes) {
+      dealToLanes(Each, Around.In);
+    } else if (Each.isShared()) {
       std::vector<Reduction> Reduced = Head.empty() ? std::vector<Reduction>() : Around.Reductions;
       if (Each.TakesThreads)
         llvm::append_range(Reduced, Each.Reductions);
@@ -278,10 +337,13 @@ void writeLoops(std::vector<Loop> &All, Team &Around, SourceLocation HeadAt, Str
                 "");
     }
     for (const Loop *Member : Members)
-      if (!Member->Open.empty())
-        Text.wrap(Each.isShared() ? bodyOf(*Member->For) : Member->Whole, At,
-                  "{ " + Member->Open + (Member->Close.empty() ? "" : "do {"),
-                  Member->Close.empty() ? "}" : "} while (0); " + Member->Close + "}");
+      if (const std::string Close = Member->Close + (IsDealt ? "break; " : "");
+          !Member->Open.empty() || IsDealt)
+        Text.wrap(Each.isShared() || IsDealt ? bodyOf(*Member->For) : Member->Whole, At,
+                  "{ " + Member->Open + (Close.empty() ? "" : "do {"),
+                  Close.empty() ? "}" : "} while (0); " + Close + "}");
+    if (Each.Workers)
+      writeCrew(*Each.Workers, Around.In);
     writeLoops(Members.back()->Inner, Around);
   }
 }
@@ -294,18 +356,12 @@ void describeLoops(std::vector<Loop> &All, SourceLocation At, Unit &In) {
       Lines.push_back(std::to_string(In.lineOf(Member->For->getBeginLoc())));
     std::string Text =
         (Lines.size() > 1 ? "loops at lines " : "loop at line ") + llvm::join(Lines, ", ") + ": ";
-    if (!Each.isShared())
-      Text += "in order, as " + (Each.Verdict.Obstacle.empty()
-                                     ? "other loops have the gangs and threads"
-                                     : Each.Verdict.Obstacle);
-    else
-      Text += Each.TakesGangs ? (Each.TakesThreads ? "over gangs and their threads" : "over gangs")
-                              : "over a gang's threads";
+    Text += placeOf(Each);
     if (Each.isShared() && !Each.Verdict.AtLaunch.empty())
       Text += ", unless the launch finds that its data overlap";
     if (Each.IsReshaped)
       Text += ", as one loop with sizes that Ferry chooses";
-    for (const Reduction &One : Each.isShared() ? ArrayRef(Each.Reductions) : ArrayRef<Reduction>())
+    for (const Reduction &One : Each.isShared() ? Each.Reductions : Each.OverLanes)
       Text += formatv("; reduction({0}:{1})", One.Operator, One.Text);
     In.Remarks.push_back({At, static_cast<char>(abi::RegionTopic::Loops), Text});
     describeLoops(Members.back()->Inner, At, In);

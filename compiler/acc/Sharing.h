@@ -18,6 +18,8 @@ void writeLoops(std::vector<Loop> &All, Team &Around, clang::SourceLocation Head
                 llvm::StringRef Head = "", llvm::StringRef Clauses = "");
 void describeLoops(std::vector<Loop> &All, clang::SourceLocation At, Unit &In);
 
+/// A member cannot be hidden, so this has Scope use a variable in its place, and returns the name.
+std::string standInFor(const Item &Part, Code Scope, Unit &In);
 /// The declaration of a private copy for Scope.
 std::string declareCopy(const Item &Private, Code Scope, Unit &In);
 /// Whether a declaration of the same name would hide it from all of Scope.

@@ -83,10 +83,17 @@ Piece Source::piece(const llvm::Twine &Text, SourceLocation As) const {
   return {Text.str(), Files.getExpansionLineNumber(As), Files.getExpansionColumnNumber(As)};
 }
 
-void Source::insert(Anchor Before, Anchor After, Piece Open, Piece Close) {
-  Made[Before].push_back(std::move(Open));
+void Source::insert(Edits &Into, Anchor Before, Anchor After, Piece Open, Piece Close) {
+  Into[Before].push_back(std::move(Open));
   if (!Close.Text.empty())
-    Made[After].insert(Made[After].begin(), std::move(Close));
+    Into[After].insert(Into[After].begin(), std::move(Close));
+}
+
+// An operand never ends a statement, so only its start can meet a statement's edits.
+Edits Source::take() {
+  for (auto &[At, Pieces] : std::exchange(Operands, {}))
+    llvm::append_range(Made[At], Pieces);
+  return std::exchange(Made, {});
 }
 
 void Source::replace(SourceLocation Directive, const llvm::Twine &Text) {
@@ -100,14 +107,14 @@ void Source::wrap(ArrayRef<const Stmt *> Code, SourceLocation As, const llvm::Tw
   // The real parse knows of no edit before it has met the first directive.
   const bool IsConstruct = isa<OpenACCConstructStmt>(First) && bodyOf(First);
   const Entry &Last = Tokens[lastTokenOf(*Code.back())];
-  insert(Tokens[Indices.lookup(First.getBeginLoc()) - !IsConstruct].After, Last.After,
+  insert(Made, Tokens[Indices.lookup(First.getBeginLoc()) - !IsConstruct].After, Last.After,
          piece(Open, As), piece(Close, Last.Read.getLocation()));
 }
 
 void Source::wrapOperand(const Expr &Operand, const llvm::Twine &Open, const llvm::Twine &Close) {
   const SourceLocation As = Operand.getBeginLoc();
-  insert(Tokens[Indices.lookup(As) - 1].After, Tokens[Indices.lookup(Operand.getEndLoc())].After,
-         piece(Open, As), piece(Close, As));
+  insert(Operands, Tokens[Indices.lookup(As) - 1].After,
+         Tokens[Indices.lookup(Operand.getEndLoc())].After, piece(Open, As), piece(Close, As));
 }
 
 } // namespace ferry::acc

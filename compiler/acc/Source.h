@@ -33,9 +33,11 @@ public:
   /// Outer code must be wrapped before inner code.
   void wrap(llvm::ArrayRef<const clang::Stmt *> Code, clang::SourceLocation As,
             const llvm::Twine &Open, const llvm::Twine &Close);
+  /// These go inside all that wrap adds, whenever that is.
   void wrapOperand(const clang::Expr &Operand, const llvm::Twine &Open, const llvm::Twine &Close);
 
-  Edits Made;
+  /// The edits so far, which it then forgets.
+  Edits take();
 
 private:
   struct Entry {
@@ -45,12 +47,13 @@ private:
 
   size_t lastTokenOf(const clang::Stmt &Code) const;
   Piece piece(const llvm::Twine &Text, clang::SourceLocation As) const;
-  void insert(Anchor Before, Anchor After, Piece Open, Piece Close);
+  static void insert(Edits &Into, Anchor Before, Anchor After, Piece Open, Piece Close);
 
   clang::Preprocessor &Lexer;
   const bool KeepsSystemHeaders;
   std::vector<Entry> Tokens;
   llvm::DenseMap<clang::SourceLocation, size_t> Indices;
+  Edits Made, Operands;
   Anchor Now;
   bool IsInDirective = false;
 };

@@ -24,6 +24,7 @@ struct Team {
   llvm::DenseSet<const clang::VarDecl *> Shared;
   /// The variables and sections from outside of which each gang has a copy.
   llvm::DenseSet<const clang::VarDecl *> Copied;
+  std::set<std::string> CopiedParts; ///< The same for members, by their paths.
   llvm::DenseSet<const clang::VarDecl *> DevicePointers;
   std::vector<Reduction> Reductions; ///< Over the gangs.
 };

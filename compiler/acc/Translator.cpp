@@ -109,8 +109,7 @@ private:
     });
     planSharing(Loops, Around);
     for (Loop *Each : ForOneGang)
-      Each->Open +=
-          R"(extern int __acc_gang(void) __asm__("omp_get_team_num"); if (__acc_gang() == 0))";
+      Each->Open += "if (__ferry_acc_gang() == 0)";
     In.Text.wrap(&Construct, Construct.getBeginLoc(), "{ " + declareReductions(Loops, Around), "}");
     writeLoops(Loops, Around);
     if (IsRoutine && In.isForDevice()) {
@@ -232,7 +231,7 @@ public:
     for (const OpenACCClause *Clause : Construct->clauses())
       if (isa<OpenACCPrivateClause, OpenACCFirstPrivateClause>(Clause))
         for (const Expr *Written : cast<OpenACCClauseWithVarList>(Clause)->getVarList())
-          checkCopied(Item(Written));
+          checkCopied(Item(Written), In.Operators.contains(Clause->getBeginLoc()));
     return true;
   }
 
@@ -271,18 +270,23 @@ private:
       Binds[Function.getCanonicalDecl()] = Bind;
   }
 
-  void checkCopied(const Item &Each) {
-    const auto *Member = dyn_cast<MemberExpr>(Each.Base);
+  void checkCopied(const Item &Each, bool IsReduced) {
     const QualType Type = Each.Base->getType();
     const bool HasRows = Each.Shape.size() > 1 && !Type->isDependentType() &&
                          (Type->isPointerType() ? Type->getPointeeOrArrayElementType()
                                                 : Type->getBaseElementTypeUnsafe())
                              ->isPointerType();
-    if (HasRows || (Each.Root && !Each.IsOfRoot) ||
-        (Member && !isa<CXXThisExpr>(Member->getBase()->IgnoreParenImpCasts())))
-      In.refuse(Each.Whole->getBeginLoc(),
-                "Ferry makes no private copy of a struct's member, or of rows behind pointers; "
-                "name the whole struct, or use a local variable");
+    const SourceLocation At = Each.Whole->getBeginLoc();
+    if (HasRows)
+      In.refuse(At, "Ferry makes no private copy of rows behind pointers; use a flat array");
+    else if (Each.IsPart && IsReduced)
+      In.refuse(At, "a struct's member cannot be reduced; name the whole struct, or use a local "
+                    "variable");
+    else if (Each.IsPart && !isa<MemberExpr>(Each.Base))
+      In.refuse(At, "Ferry makes no private copy of a member that depends on a template's "
+                    "parameters; use a local variable");
+    else if (Each.IsPart)
+      In.PrivateParts.insert(pathOf(*Each.Base, In));
   }
 
   void noteNames(const Directive &Says) {
@@ -337,7 +341,7 @@ struct Version {
 
 Version translateFunction(const FunctionDecl &Function, Unit &In) {
   const FunctionTranslator Done(Function, In);
-  return {std::exchange(In.Text.Made, {}), std::exchange(In.Remarks, {})};
+  return {In.Text.take(), std::exchange(In.Remarks, {})};
 }
 
 /// The instances of a template show more than its pattern does, but there is one text for them all.
@@ -362,7 +366,7 @@ Translation translate(Unit &In, std::set<std::string> Overloaded) {
   if (!In.Refused.empty())
     return {};
   Found.settleBinds();
-  Translation Made{std::exchange(In.Text.Made, {}), Overloaded};
+  Translation Made{In.Text.take(), Overloaded};
   for (const auto &[Place, Functions] : Found.Bodies) {
     const FunctionDecl &First = *Functions.front();
     if (!In.Text.hasDirectives(*First.getBody()) && !In.Routines.contains(First.getCanonicalDecl()))

@@ -36,6 +36,27 @@ const VarDecl *variableOf(const Stmt *Value) {
   return Variable ? Variable->getCanonicalDecl() : nullptr;
 }
 
+std::string pathOf(const Stmt &Place, const Unit &In) {
+  std::string Path;
+  for (const Expr *Next = dyn_cast<MemberExpr>(&Place); Next;) {
+    const Expr *Part = std::exchange(Next, nullptr)->IgnoreParenImpCasts();
+    if (const auto *Member = dyn_cast<MemberExpr>(Part)) {
+      Path += Member->getMemberDecl()->getNameAsString() + ".";
+      Next = Member->getBase();
+    } else if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Part)) {
+      Path += In.text(Element->getIdx()) + "]";
+      Next = Element->getBase();
+    } else if (const auto *Unary = dyn_cast<UnaryOperator>(Part);
+               Unary && Unary->getOpcode() == UO_Deref) {
+      Next = Unary->getSubExpr();
+    } else {
+      const VarDecl *Root = variableOf(Part);
+      Path += Root ? std::to_string(Root->getLocation().getRawEncoding()) : In.text(Part);
+    }
+  }
+  return Path;
+}
+
 bool isScalar(const VarDecl &Variable) {
   const QualType Type = Variable.getType().getNonReferenceType();
   return Type->isScalarType() || Type->isTemplateTypeParmType() ||
@@ -70,6 +91,8 @@ Item::Item(const Expr *Written) : Whole(Written->IgnoreParenImpCasts()), Base(Wh
   }
   Root = variableOf(Outermost);
   IsOfRoot = Root && Outermost == Base;
+  const auto *Member = dyn_cast<MemberExpr>(Base);
+  IsPart = Member ? !isa<CXXThisExpr>(Member->getBase()->IgnoreParenImpCasts()) : Root && !IsOfRoot;
 }
 
 Directive::Directive(const OpenACCConstructStmt &Construct, const Unit &In)

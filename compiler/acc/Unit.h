@@ -23,6 +23,7 @@ struct Item {
   llvm::SmallVector<const clang::Expr *> Shape; ///< Sections and subscripts, from the left.
   const clang::VarDecl *Root = nullptr;         ///< Null for `this` and its members.
   bool IsOfRoot = false;                        ///< Base is Root, and no member of it.
+  bool IsPart = false;                          ///< Base is a member, and not one of `this`.
 };
 
 struct Reduction {
@@ -43,6 +44,14 @@ public:
   template <class Clause> const Clause *find() const {
     const auto *Found = llvm::find_if(Clauses, llvm::IsaPred<Clause>);
     return Found == Clauses.end() ? nullptr : llvm::cast<Clause>(*Found);
+  }
+
+  /// A part of a variable has no Root here, since the rest of that is not private.
+  template <class Clause> std::vector<Item> copies() const {
+    std::vector<Item> All = items<Clause>();
+    for (Item &Each : All)
+      Each.Root = Each.IsPart ? nullptr : Each.Root;
+    return All;
   }
 
   template <class Clause> std::vector<Item> items() const {
@@ -98,12 +107,16 @@ struct Unit {
 
   llvm::DenseSet<const clang::VarDecl *> Constants{}; ///< Globals that routines read.
 
+  std::set<std::string> PrivateParts{}; ///< The paths of the members that some clause copies.
+
   std::vector<Remark> Remarks;
   llvm::DenseSet<clang::SourceLocation> Refused{};
 };
 
 /// Null unless that is all that Value is, apart from parentheses and conversions.
 const clang::VarDecl *variableOf(const clang::Stmt *Value);
+/// Alike for the ways to write one member of one variable. Empty for anything but a member.
+std::string pathOf(const clang::Stmt &Place, const Unit &In);
 /// A type that depends on a template's parameters counts as one.
 bool isScalar(const clang::VarDecl &Variable);
 bool isPointer(const clang::VarDecl &Variable);

@@ -59,7 +59,7 @@ private:
     const llvm::SaveAndRestore Atomic(Now.IsAtomic, isa<OpenACCAtomicConstruct>(Construct));
     Found.HasAtomics |= Now.IsAtomic;
     if (isa<OpenACCLoopConstruct, OpenACCCombinedConstruct>(Construct))
-      llvm::append_range(Private, Directive(Construct, In).items<OpenACCPrivateClause>());
+      llvm::append_range(Private, Directive(Construct, In).copies<OpenACCPrivateClause>());
     visit(bodyOf(Construct));
   }
 
@@ -168,6 +168,18 @@ private:
     return Of;
   }
 
+  /// Those that are left after the item, if the access goes through it.
+  std::optional<ArrayRef<Access::Step>> stepsInside(const Item &Each, const Access &Made) const {
+    const ArrayRef Steps = Made.Steps;
+    if (Made.Root && Each.Root == Made.Root)
+      return Steps;
+    for (size_t Index = 0; Each.IsPart && Index <= Steps.size(); ++Index)
+      if (pathOf(*(Index < Steps.size() ? Steps[Index].Of : Made.Place), In) ==
+          pathOf(*Each.Base, In))
+        return Steps.drop_front(Index);
+    return std::nullopt;
+  }
+
   void visitPlace(const Expr &Place, Mode How) {
     Access Made = Now;
     Made.Place = Made.Start = &Place;
@@ -189,8 +201,8 @@ private:
                  Name->isNonOdrUse()))
       return;
     for (const Item &Each : Private)
-      if (Made.Root && Each.Root == Made.Root) {
-        if (!Made.follows() || !Each.Shape.empty())
+      if (const auto Inside = stepsInside(Each, Made)) {
+        if (llvm::none_of(*Inside, std::mem_fn(&Access::Step::Follows)) || !Each.Shape.empty())
           return;
         Made.Root = nullptr;
       }

@@ -40,7 +40,7 @@ void wrong(int *A, int N, struct Pair Both) {
 #pragma acc serial
   A[0] = readGlobal();
 #elif defined(MEMBER)
-  // MEMBER: openacc-errors.c:[[@LINE+1]]:{{.*}} error: ferry: Ferry makes no private copy of a struct's member
+  // MEMBER: openacc-errors.c:[[@LINE+1]]:{{.*}} error: ferry: a struct's member cannot be reduced
 #pragma acc parallel loop reduction(+ : Both.First)
   for (int I = 0; I < N; ++I)
     Both.First += I;

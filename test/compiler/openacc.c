@@ -2,6 +2,8 @@
 // REQUIRES: clang22
 // RUN: ferry-cc -acc -O1 -Wall -Wextra -Wshadow -pedantic -Werror -fopenmp-targets=x86_64 -Minfo=accel -c %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s
+// RUN: ferry-cc -acc -O1 --offload-arch=sm_90 -nogpulib -Minfo=accel -I%S/../offload/support \
+// RUN:   -c %S/../offload/acc/workers.c -o %t.o 2>&1 | FileCheck %S/../offload/acc/workers.c
 // Without -acc the directives are ignored.
 // RUN: ferry-cc -fopenmp-targets=x86_64 -Minfo=accel -c %s -o %t.o 2>&1 | count 0
 #include <math.h>

@@ -13,7 +13,8 @@ LEVELS = [
     ["gang worker", "vector", "-"], ["gang", "worker vector", "seq"], ["gang", "-", "vector"],
     ["gang vector", "seq", "-"], ["gang worker vector", "-", "seq"], ["gang", "seq", "worker"],
     ["independent", "independent", "auto"], ["auto", "auto", "auto"], ["gang", "auto", "vector"],
-    ["gang(static : 3)", "worker", "seq"],
+    ["gang(static : 3)", "worker", "seq"], ["gang worker", "vector", "seq"],
+    ["gang worker", "seq", "vector"], ["gang worker", "-", "vector"], ["worker", "vector", "-"],
 ]
 
 
@@ -87,7 +88,7 @@ def with_levels(choose: Choices, source: Source) -> tuple[list[str], list[str]]:
     # With several gangs, each of them would run a loop that is not shared among them.
     if kind != "serial" and "gang" in levels[0]:
         for name, values in ("num_gangs", [2, 1, 7]), ("num_workers", [2, 4]), \
-                ("vector_length", [32, 1, 128]):
+                ("vector_length", [32, 1, 128, 4]):
             if choose.one_in(name, 4):
                 size = source.number(choose, name, "int", choose.pick(f"{name}.value", values))
                 clauses.append(f"{name}({size})")
