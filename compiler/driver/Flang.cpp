@@ -29,6 +29,12 @@ struct Outcome {
       if (!Line.empty() && !Line.ends_with("in flang is still incomplete") &&
           !Line.ends_with("to OpenMP is still experimental."))
         errs() << Line << '\n';
+    if (says("op using value defined outside the region"))
+      errs()
+          << "ferry: error: in the text of a target construct, flang cannot use an element of a "
+             "named constant, an internal procedure that uses its host's variables, or a common "
+             "block that 'map' names whole; at that line, use a variable, pass arguments, or name "
+             "the block's variables\n";
     // After some errors, such as a section with a stride, it goes on to make wrong code.
     if (says("error: loc("))
       return 1;
@@ -92,18 +98,18 @@ ConcurrentLoops findConcurrentLoops(const std::string &Program, Flags Arguments,
 
 /// Writes Source to Flat, preprocessed and mended.
 Error flatten(const std::string &Program, Flags Arguments, const std::string &Source,
-              const std::string &Flat, const ConcurrentLoops &Loops) {
+              const std::string &Flat, const ConcurrentLoops &Loops, StringRef WantedMappers) {
   const std::string Folder = sys::path::parent_path(Flat).str();
   append_range(Arguments, Flags{"-E", "-Xflang", "-fpreprocess-include-lines", Source, "-o", Flat});
   if (const Outcome Result = run(Program, Arguments, Folder); Result.Status)
     return createStringError("cannot preprocess " + Source + ": " + Result.Problem +
                              Result.Messages);
   Expected<std::string> Text = readWholeFile(Flat);
-  if (Text && Loops.MayNeedMending)
-    Text = Loops.mend(*Text);
+  if (Text && !Loops.AreLeft.empty())
+    Text = Loops.mend(*Text, WantedMappers);
   if (!Text)
     return Text.takeError();
-  return joinErrors(writeWholeFile(Flat, mendDirectives(*Text)),
+  return joinErrors(writeWholeFile(Flat, mendDirectives(*Text, WantedMappers)),
                     writeWholeFile(Folder + fortran::WantsFlatSource, ""));
 }
 
@@ -119,29 +125,38 @@ Expected<int> compileForHost(const std::string &Program, const Toolchain &Tools,
   if (!Given.Optimises)
     setenv(fortran::UnoptimisedVariable, "1", /*overwrite=*/1);
 
-  const ConcurrentLoops Loops = findConcurrentLoops(Program, Given.ForFlang, Source, Folder);
+  ConcurrentLoops Loops = findConcurrentLoops(Program, Given.ForFlang, Source, Folder);
   Flags Arguments = Given.ForFlang;
   append_range(Arguments, pluginFlags(Tools, Given));
   append_range(Arguments, Flags{"-c", "-o", Object, Source});
-  bool WantsFlat =
+  bool MustFlatten =
       Loops.MayNeedMending ||
       mayDeclareTargetInInterface(expectedToOptional(readWholeFile(Source)).value_or(""));
+  std::string Mappers;
   for (bool IsStaged = false;;) {
-    if (WantsFlat && Arguments.back() != Flat) {
-      if (Error Err = flatten(Program, Given.ForFlang, Source, Flat, Loops))
+    if (std::exchange(MustFlatten, false)) {
+      if (Error Err = flatten(Program, Given.ForFlang, Source, Flat, Loops, Mappers))
         return Err;
       Arguments.pop_back();
       append_range(Arguments, Flags{"-nocpp", "-ffixed-line-length=72", Flat});
     }
     Outcome Result = run(Program, Arguments, Folder);
+    const std::string Wanted =
+        expectedToOptional(readWholeFile(Folder + fortran::WantedMappers)).value_or("");
     if (!IsStaged && Result.says("clause FIRSTPRIVATE in TARGET")) {
       // Not for all files, as it makes every scalar a private one without a name.
       Arguments.insert(Arguments.begin(), {"-mmlir", "--enable-delayed-privatization-staging"});
       IsStaged = true;
-    } else if (!WantsFlat && (Result.says("clause depend in omp.target_") ||
-                              Result.says("this runs on the device") ||
-                              sys::fs::exists(Folder + fortran::WantsFlatSource))) {
-      WantsFlat = true;
+    } else if (Result.says("verification of lowering to FIR failed") &&
+               is_contained(Loops.AreLeft, false)) {
+      // As for a loop that uses a string.
+      Loops.AreLeft.assign(Loops.AreLeft.size(), true);
+      MustFlatten = true;
+    } else if (std::exchange(Mappers, Wanted) != Wanted ||
+               (Arguments.back() != Flat && (Result.says("clause depend in omp.target_") ||
+                                             Result.says("this runs on the device") ||
+                                             sys::fs::exists(Folder + fortran::WantsFlatSource)))) {
+      MustFlatten = true;
     } else {
       unsetenv(fortran::FirVariable);
       if (Result.Status)

@@ -113,16 +113,15 @@ struct Nest {
 
 class Mender {
 public:
-  Mender(const std::vector<bool> &AreLeft, StringRef Source)
-      : AreLeft(AreLeft), Lines{Source}, MapsScalars(Source.contains_insensitive("firstprivate") ||
-                                                     Source.contains_insensitive("local_init")) {}
+  Mender(const std::vector<bool> &AreLeft, StringRef Source, StringRef WantedMappers)
+      : AreLeft(AreLeft), WantedMappers(WantedMappers), Lines{Source},
+        MapsScalars(Source.contains_insensitive("firstprivate") ||
+                    Source.contains_insensitive("local_init")) {}
 
   Expected<std::string> run() {
-    for (StringRef File; !Lines.Rest.empty();) {
+    while (!Lines.Rest.empty()) {
       Line = Lines.Next;
       const StringRef Start = Lines.take();
-      if (Start.starts_with("#line \""))
-        File = Start.split('"').second.rsplit('"').first;
       if (Start.empty() || is_contained({'#', '!'}, Start.front())) {
         noteDirective(Start);
         Result.append(Start).push_back('\n');
@@ -132,7 +131,7 @@ public:
       for (const StringRef Statement : splitList(Whole, ';'))
         if (!add(Statement.ltrim()))
           return createStringError(
-              File + ":" + Twine(Line) +
+              Lines.File + ":" + Twine(Line) +
               ": flang cannot give this inner 'do concurrent' variables of its own on a device; "
               "declare them in a 'block' in its body");
       Lines.resume(Result);
@@ -164,7 +163,8 @@ private:
     const bool IsOnDevice =
         IsInTarget || any_of(Open, [](const Loop &Each) { return Each.IsOffloaded; });
     if (Do && Do->IsConcurrent) {
-      const bool IsLeft = Seen < AreLeft.size() && AreLeft[Seen];
+      const bool IsLeft = (Seen < AreLeft.size() && AreLeft[Seen]) ||
+                          !Lines.variablesAt(Line, WantedMappers).empty();
       ++Seen;
       if (IsOnDevice || (IsLeft && none_of(Open, std::mem_fn(&Loop::IsConcurrent))))
         return replace(*Do, Label, IsOnDevice);
@@ -199,6 +199,7 @@ private:
   }
 
   const std::vector<bool> &AreLeft;
+  const StringRef WantedMappers;
   FlatLines Lines;
   /// In a file that needs `firstprivate` on a target construct, no scalar would come back.
   const bool MapsScalars;
@@ -229,8 +230,8 @@ ConcurrentLoops ConcurrentLoops::read(StringRef Tree) {
   return Found;
 }
 
-Expected<std::string> ConcurrentLoops::mend(StringRef Source) const {
-  return Mender(AreLeft, Source).run();
+Expected<std::string> ConcurrentLoops::mend(StringRef Source, StringRef WantedMappers) const {
+  return Mender(AreLeft, Source, WantedMappers).run();
 }
 
 } // namespace ferry

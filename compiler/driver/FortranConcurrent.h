@@ -17,8 +17,8 @@ struct ConcurrentLoops {
   /// Tree is what flang prints under that option.
   static ConcurrentLoops read(llvm::StringRef Tree);
 
-  /// Source is what `flang -E` gives.
-  llvm::Expected<std::string> mend(llvm::StringRef Source) const;
+  /// Source is what `flang -E` gives. flang's own regions for these loops never have mappers.
+  llvm::Expected<std::string> mend(llvm::StringRef Source, llvm::StringRef WantedMappers) const;
 
   std::vector<bool> AreLeft; ///< For each of the file's: whether flang would fail to offload it.
   bool MayNeedMending = false;

@@ -118,7 +118,7 @@ bool mayDeclareTargetInInterface(StringRef Source) {
          Regex(BareDeclareTarget, Regex::IgnoreCase | Regex::Newline).match(Source);
 }
 
-std::string mendDirectives(StringRef Source) {
+std::string mendDirectives(StringRef Source, StringRef WantedMappers) {
   std::string Result;
   Interfaces Blocks;
   FlatLines Lines{Source};
@@ -130,6 +130,9 @@ std::string mendDirectives(StringRef Source) {
       Result.append(Blocks.mend(Line)).push_back('\n');
       continue;
     }
+    for (const StringRef Each : Lines.variablesAt(First, WantedMappers))
+      appendLine(Sentinel, "target enter data if(.false.) map(to : " + Each.str() + ")", First,
+                 Result);
     appendMended(Lines.complete(Line.drop_front(Continued.size()), Continued), First, Result);
     Lines.resume(Result);
   }

@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -13,7 +14,18 @@ StringRef FlatLines::take() {
   ++Next;
   if (Line.starts_with("#line"))
     to_integer(Line.rsplit(' ').second, Next);
+  if (Line.starts_with("#line \""))
+    File = Line.split('"').second.rsplit('"').first;
   return Line;
+}
+
+SmallVector<StringRef> FlatLines::variablesAt(unsigned Line, StringRef Wanted) const {
+  const std::string Place = formatv("{0}:{1}/", Line, sys::path::filename(File));
+  SmallVector<StringRef> Names;
+  for (StringRef Each : split(Wanted, '\n'))
+    if (Each.consume_front(Place))
+      Names.push_back(Each);
+  return Names;
 }
 
 std::string FlatLines::complete(StringRef Start, StringRef Mark) {

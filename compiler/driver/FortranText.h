@@ -17,7 +17,11 @@ struct FlatLines {
   /// Has what follows in Into count as the next line.
   void resume(std::string &Into) const;
 
+  /// The variables that Wanted, the text of fortran::WantedMappers, names for a line of this file.
+  llvm::SmallVector<llvm::StringRef> variablesAt(unsigned Line, llvm::StringRef Wanted) const;
+
   llvm::StringRef Rest;
+  llvm::StringRef File{};
   unsigned Next = 1; ///< The number of its first line.
 };
 

@@ -65,8 +65,11 @@ llvm::Expected<Outcome> runRegion(OffloadDevice &Target, const void *RegionId,
                                   Flight *Ahead, Tracer &Watcher) {
   if (Arguments.Version != clang::KernelArgumentsVersion) [[unlikely]]
     return makeError("it was compiled by a Clang that Ferry does not support; use Clang 19 to 22");
+  const auto IsPartlyPresent = [&](const MapItem &Item) {
+    return Target.data().holdsPartOf(*Space.Work.Slot, Item);
+  };
   if (llvm::Error Err =
-          ItemReader(Space.Work.Items, Phase::Entry).read(Arguments.Count, Arguments.Maps))
+          ItemReader(Space.Work.Items, IsPartlyPresent).read(Arguments.Count, Arguments.Maps))
     return Err;
   Target.data().loosePointers().attach(Space.Work.Items);
   Watcher.didReadItems();

@@ -84,7 +84,7 @@ llvm::Error ItemReader::readSpecial(MapItem &Item, void *Mapper) {
       Items.push_back({Item.Begin, Item.Begin, 0,
                        Item.Flags & (MapAttach | MapAlways | MapMemberPointer | MapMemberOffset),
                        Item.Base, Item.Name});
-  } else if (Mapper) {
+  } else if (Mapper && !(IsPartlyPresent && Item.has(MapImplicit) && IsPartlyPresent(Item))) {
     if (hasImpossibleSize(Item))
       return sizeError(Item);
     expand(Item, reinterpret_cast<clang::Mapper>(Mapper));

@@ -24,6 +24,10 @@ public:
              llvm::function_ref<llvm::Error()> Flush = nullptr)
       : Items(Into), When(When), Flush(Flush) {}
 
+  /// For a region. An implicit item of which a part is present is that part, without its mapper.
+  ItemReader(std::vector<MapItem> &Into, llvm::function_ref<bool(const MapItem &)> IsPartlyPresent)
+      : Items(Into), When(Phase::Entry), IsPartlyPresent(IsPartlyPresent) {}
+
   /// Appends the items. Each one with MapParameter or MapReturn stands for one element of Maps
   /// that has the same flag, in the same order.
   llvm::Error read(uint32_t Count, const clang::MapArrays &Maps);
@@ -43,7 +47,8 @@ private:
 
   std::vector<MapItem> &Items;
   const Phase When;
-  const llvm::function_ref<llvm::Error()> Flush;
+  const llvm::function_ref<llvm::Error()> Flush = nullptr;
+  const llvm::function_ref<bool(const MapItem &)> IsPartlyPresent = nullptr;
   const MapItem *Expanding = nullptr;
   size_t Components = 0;
   /// Indices in Items: the component that allocates all that is being expanded, and the latest one

@@ -151,6 +151,12 @@ bool DataEnvironment::holdsAnyOf(const Construct &Work) const {
   });
 }
 
+bool DataEnvironment::holdsPartOf(ReaderSlot &Slot, const MapItem &Item) const {
+  BigReaderLock::Reader Held(Table.Lock, Slot);
+  const Mapping *Found = Table.find(Item.Begin, Item.Size);
+  return Item.Size && Found && !Found->contains(Item.Begin, Item.Size);
+}
+
 bool DataEnvironment::addPermanent(const Mapping &Value) {
   if (!add(Value, std::nullopt))
     return false;

@@ -37,6 +37,8 @@ public:
   uintptr_t translate(ReaderSlot &Slot, uintptr_t Host) const;
   /// Whether any item that has a device copy, or points to one, is among these.
   bool holdsAnyOf(const Construct &Work) const;
+  /// Whether some of the item is mapped, and some is not.
+  bool holdsPartOf(ReaderSlot &Slot, const MapItem &Item) const;
 
   /// Adds a mapping that no construct removes, for memory that stays the caller's. Returns false,
   /// changing nothing, if the range overlaps another.

@@ -153,7 +153,7 @@ class Fortran(ShellTest):
                 ("!$omp target teams loop\ndo i = 1, 9\nx(i) = i\nend do\n{}\nprint *, i",
                  "i = 10", 21, "reads 'i'.*at line 16"),
                 ("!$omp target firstprivate(k) {}\ns(1:2) = 'ab'\n!$omp end target",
-                 "&\n!$omp map(s)", 17, "string 's'.*'map'")]:
+                 "&\n!$omp map(s)", 17, "writes 's'.*'map'")]:
             with self.subTest(text):
                 (self.folder / "bad.f90").write_text(f"{start}{text.format('')}\nend\n")
                 (self.folder / "good.f90").write_text(f"{start}{text.format(mend)}\nend\n")
@@ -168,6 +168,18 @@ class Fortran(ShellTest):
             "do concurrent (i = 1:9)\ndo k = 2, 4\na(i + 1, k) = a(i + 1, k - 1) + 1\n"
             "b(at(i)) = b(at(i)) + a(i + 1, k)\nend do\nend do\nif (any(b /= 9)) stop 1\nend\n")
         self.quietly(f"ferry-fc {CPU} -stdpar own.f90 -o own && OMP_TARGET_OFFLOAD=mandatory ./own")
+
+    def test_what_flang_cannot_map_is_named(self):
+        for declared, use, message in [
+                ("character(:), allocatable :: s", "s(2:2) = 'a'", "bad.f90:2: .*one character"),
+                ("character(*) s(2)", "s(2) = 'a'", "bad.f90:2: .*one character"),
+                ("integer, parameter :: t(2) = 1", "s = t(k)", "bad.f90.:4:.*named constant")]:
+            with self.subTest(declared):
+                (self.folder / "bad.f90").write_text(
+                    f"subroutine f(s, k)\n{declared}\n!$omp target\n{use}\n!$omp end target\nend\n")
+                result = self.shell(f"ferry-fc {CPU} -c bad.f90")
+                self.assertEqual(result.returncode, 1)
+                self.assertRegex(result.stderr, f"(?s){message}")
 
     def test_a_map_that_would_crash_flang_is_refused(self):
         text = ("type node\nreal, allocatable :: v(:)\ntype(node), pointer :: next\nend type\n"

@@ -63,6 +63,8 @@ Error splitFortran(Module &Host) {
   if ((Known.HasSectionOfRankThree || any_of(Involved, lacksLines)) &&
       !sys::fs::exists(Folder + fortran::WantsFlatSource))
     return writeWholeFile(Folder + fortran::WantsFlatSource, "");
+  if (!Known.WantedMappers.empty() && !sys::fs::exists(Folder + fortran::WantedMappers))
+    return writeWholeFile(Folder + fortran::WantedMappers, Known.WantedMappers);
   if (Error Failure = refuseHazards(*Fir))
     return Failure;
   for (Function *F : Involved) {

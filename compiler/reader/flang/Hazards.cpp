@@ -29,9 +29,9 @@ struct Declared {
   StringRef Symbol;
   bool IsShared = false; ///< By all iterations of a `do concurrent`.
   bool IsNumber = false;
-  bool IsOnDevice = false;     ///< By `use_device_addr`.
-  bool IsCopiedString = false; ///< `firstprivate` on a target construct.
-  bool Varies = false;         ///< What it holds now differs between iterations.
+  bool IsOnDevice = false; ///< By `use_device_addr`.
+  bool IsCopied = false;   ///< `firstprivate` on a target construct, and by default mapped.
+  bool Varies = false;     ///< What it holds now differs between iterations.
   /// Lists of components: those read, and those written where every iteration would.
   std::set<std::string> Read;
   std::map<std::string, StringRef> Written;
@@ -48,7 +48,7 @@ struct Declared {
   bool isSuspect() const {
     if (Written.empty())
       return IsShared && !IsNumber && !Reused.empty();
-    return IsShared || IsCopiedString;
+    return IsShared || IsCopied;
   }
 };
 
@@ -56,7 +56,7 @@ struct Known {
   Declared *Of = nullptr; ///< Set for an address.
   std::string Components;
   bool Varies = false; ///< Between the iterations of a shared loop.
-  bool IsCounter = false, IsCopiedString = false, IsOnDevice = false;
+  bool IsCounter = false, IsCopied = false, IsOnDevice = false;
   const Declared *Mapped = nullptr; ///< Set for an implicit item.
   Subscripts Counted;               ///< Those of an address. A counter's value has that one.
   bool IsConstant = false;
@@ -148,8 +148,9 @@ private:
                          Operation.substr(Before.size() + Each.size()).starts_with(" =");
       (IsOwn ? Own : Operands).push_back(Each);
       if (IsOwn)
-        Values[Each] = {.IsCopiedString = Operation.starts_with("omp.target ") &&
-                                          isStringCopy(Before.rsplit('@').second),
+        Values[Each] = {.IsCopied =
+                            Operation.starts_with("omp.target ") &&
+                            Before.rsplit('@').second.split(' ').first.contains("_firstprivate_"),
                         .IsOnDevice = Before.rsplit("use_device_").second.starts_with("addr(")};
     }
     for (const StringRef Each : Own) {
@@ -166,9 +167,14 @@ private:
     return {.Varies = true};
   }
 
-  static bool isStringCopy(StringRef Recipe) {
-    const StringRef Type = Recipe.split(' ').first.split("_firstprivate_").second;
-    return Type.starts_with("c8x") || Type.starts_with("boxchar");
+  /// Whether a region declares or selects a string of deferred length, or an array of assumed
+  /// length without a descriptor.
+  bool lacksLength(StringRef Types) const {
+    static const Regex Form(
+        R"(-> \(?!fir\.ref<!fir\.box<!fir\.(heap|ptr)<(!fir\.array<[?x]*)?)"
+        R"(!fir\.char<.,\?>|^\(!fir\.ref<!fir\.array<[?0-9x]*!fir\.char<.,\?>)");
+    return Types.contains("!fir.char<") && Form.match(Types) &&
+           any_of(Open, [](StringRef Each) { return Each.starts_with("omp.target "); });
   }
 
   bool varies(ArrayRef<StringRef> Operands) {
@@ -186,6 +192,9 @@ private:
     if ((Name == "arith.addi" || Name == "arith.subi") &&
         (Values[Operands[0]].IsConstant || Values[Operands[1]].IsConstant))
       return Values[Operands[Values[Operands[0]].IsConstant]];
+    if (Name.starts_with("hlfir.de") && lacksLength(Types))
+      refuse(Operation, "flang would map only one character of this string; give it a fixed "
+                        "length, or pass an array of strings with an assumed shape");
     Known First = Values[Operands.front()];
     if (Name == "hlfir.declare" && !First.Of)
       return {&declare(Operation, First), "", First.Varies};
@@ -237,13 +246,15 @@ private:
 
   Declared &declare(StringRef Operation, const Known &Storage) {
     const StringRef Type = Operation.split(" : ").second;
-    return Variables.emplace_back(
-        Declared{.Symbol = between(Operation, "uniq_name = \"", "\""),
-                 .IsShared = !Open.empty() && Open.back().starts_with("omp.target "),
-                 .IsNumber = !Type.contains("!fir.array<") && !Type.contains("!fir.type<") &&
-                             !Type.contains("!fir.char<"),
-                 .IsOnDevice = Storage.IsOnDevice,
-                 .IsCopiedString = Storage.IsCopiedString});
+    return Variables.emplace_back(Declared{
+        .Symbol = between(Operation, "uniq_name = \"", "\""),
+        .IsShared = !Open.empty() && Open.back().starts_with("omp.target "),
+        .IsNumber = !Type.contains("!fir.array<") && !Type.contains("!fir.type<") &&
+                    !Type.contains("!fir.char<"),
+        .IsOnDevice = Storage.IsOnDevice,
+        .IsCopied =
+            Storage.IsCopied &&
+            (Type.contains("char<") || between(Operation, "var_attrs<", ">").contains("target"))});
   }
 
   /// Of a write. Iterations keep apart if each has all counters in the same subscripts. An element
@@ -281,7 +292,7 @@ private:
     if (Value.IsCounter && !Counters.empty())
       Counters.back().push_back(Variable.Symbol);
     noteOwner(Address, Operation);
-    if (!Address.Varies || Variable.IsCopiedString)
+    if (!Address.Varies || Variable.IsCopied)
       Variable.Written.try_emplace(Address.Components, Operation);
   }
 
@@ -298,7 +309,7 @@ private:
       if (overlap(Part, Address.Components))
         Variable.Reused = Write;
     Variable.IsReadFirst |= Variable.Written.empty() && !Counters.empty();
-    if (MayWrite && Variable.IsCopiedString)
+    if (MayWrite && Variable.IsCopied)
       Variable.Written.try_emplace("", Operation);
     if (const unsigned Line = Unset.lookup(Variable.Symbol))
       refuse(Operation, "this reads '" + Variable.name() +
@@ -330,9 +341,9 @@ private:
     auto IsListedIn = [&](StringRef Clause) {
       return says(Statement, Clause + " *\\(([^)]*[^a-z0-9_)])?" + Regex::escape(Name));
     };
-    if (Variable.IsCopiedString && !Variable.Written.empty() && !IsListedIn("firstprivate"))
+    if (Variable.IsCopied && !Variable.Written.empty() && !IsListedIn("firstprivate"))
       refuse(Variable.Written.begin()->second,
-             "this writes the string '" + Name +
+             "this writes '" + Name +
                  "', which flang makes private in a file that has 'firstprivate' on a target "
                  "construct; name it in a 'map' clause");
     if (!isConcurrent(Statement) || IsListedIn("shared"))

@@ -130,7 +130,8 @@ private:
         IsParameter && Own.size() == 1 && Own[Whole].Type & (MapImplicit | MapLiteral);
     if (IsWhole && !Scalar && !Site.hasMappers() && isUnused())
       return passNothing();
-    if (IsWhole && (Named.IsString || (Source.IsConcurrent && Named.NumberBytes && isWritten())))
+    if (IsWhole && (Named.IsString || (Named.IsTarget && Named.NumberBytes) ||
+                    (Source.IsConcurrent && Named.NumberBytes && isWritten())))
       passByAddress(Own[Whole], Named);
     else if (Scalar && isSharedByTeams(inside()))
       passInMemory(Own[Whole], Scalar);
@@ -138,7 +139,27 @@ private:
       return passScalar(Own[Whole], Scalar);
     if (IsParameter)
       Inputs.emplace_back([](IRBuilderBase &, Argument *&Next) { return Next++; });
+    const size_t First = Items.size();
+    // Beside a mapper flang adds members, which that makes needless, and gives some the mapper too.
+    if (Named.HasMapper && !Named.NamesMembers && !Named.DescriptorBytes)
+      Own = Own.take_front();
+    for (Item &Each : Own.drop_front(Named.HasMapper ? 1 : Own.size()))
+      Each.Mapper = Host.CreateSelect(Host.CreateICmpEQ(Each.Mapper, Own[Whole].Mapper),
+                                      ConstantPointerNull::get(Host.getPtrTy()), Each.Mapper);
     append_range(Items, Own);
+    if (StructType *Object = StructType::getTypeByName(Host.getContext(), Named.PartlyMappedType))
+      addOtherComponents(First, Layout.getTypeAllocSize(Object));
+  }
+
+  /// The item at First spans its members, which end the list.
+  void addOtherComponents(size_t First, uint64_t Bytes) {
+    Item &Span = Items[First];
+    Span.Begin = Span.Base;
+    Span.Bytes = Host.getInt64(Bytes);
+    Span.Type |= MapImplicit;
+    Item All = Span;
+    All.Type = MapImplicit | (Items.back().Type & (MapMemberOf | MapTo | MapFrom));
+    Items.insert(Items.begin() + static_cast<ptrdiff_t>(First) + 1, All);
   }
 
   Argument &inside() const { return *Region.getArg(Inputs.size()); }

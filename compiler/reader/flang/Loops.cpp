@@ -199,6 +199,8 @@ std::optional<Range> shareAroundRegion(const SourceLoop &Loop) {
 Error annotateLoops(Function &F, const Notes &Known) {
   for (CallInst *Call : callsIn(F, startsLoop)) {
     const auto Source = Known.Loops.find(Place::of(Call->getDebugLoc()));
+    if (Source == Known.Loops.end() && Known.HasWorkshare)
+      continue;
     if (Source == Known.Loops.end())
       return unknownForm(*Call);
     if (Source->second.IsCombined)

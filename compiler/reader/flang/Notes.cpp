@@ -41,15 +41,24 @@ unsigned bytesOfNumber(StringRef Type) {
   return Type.consumeInteger(10, Size) ? 0 : Size / 8;
 }
 
+/// Whether Text names a derived type with allocatable components.
+bool holdsAllocatables(StringRef Text) {
+  return Text.split("!fir.type<").second.contains("!fir.heap<");
+}
+
 Variable readVariable(StringRef Map) {
   Variable Read{between(Map, "{name = \"", "\"").str()};
   if (StringRef(Read.Name).starts_with("_Q"))
     Read.Name = StringRef(Read.Name).rsplit('E').second.str();
   StringRef Type = Map.split(" : ").second;
   Read.HoldsOnlyNumbers = !Type.contains("!fir.type<") && !Type.contains("none");
+  Read.HasMapper = Map.contains(" mapper(@");
   Read.IsByCopy = Map.contains("capture(ByCopy)");
   Read.IsString = Type.starts_with("!fir.ref<!fir.char<");
   Read.NumberBytes = bytesOfNumber(Type.split('<').second);
+  if (Type.starts_with("!fir.ref<!fir.type<") && Map.contains("map_clauses(implicit") &&
+      Map.contains("partial_map = true"))
+    Read.PartlyMappedType = between(Type, "!fir.type<", "{");
   if (!Type.consume_front("!fir.ref<!fir.box<"))
     return Read;
   Read.IsAllocatable = Type.consume_front("!fir.heap<");
@@ -82,6 +91,8 @@ private:
       noteUses(Line);
     if (Line.ends_with("{"))
       Open.push_back(Line);
+    Found.HasWorkshare |=
+        Line.starts_with("omp.workshare") || Line.starts_with("omp.workdistribute");
     if (Line.starts_with("func.func ") || Line.starts_with("fir.global "))
       readSymbol(Line);
     else if (Line.contains("{uniq_name = \"ctor.temp\"}") && !Line.contains("!fir.heap"))
@@ -97,6 +108,11 @@ private:
 
   void noteUses(StringRef Line) {
     const auto [Result, Operation] = Line.split(" = ");
+    PassesObjects |= (Line.contains("fir.call ") || Line.starts_with("hlfir.assign ")) &&
+                     holdsAllocatables(Line);
+    if (Operation.starts_with("hlfir.declare ") &&
+        between(Operation, "var_attrs<", ">").contains("target"))
+      Targets.insert(valuesIn(Operation).front());
     StringRef Before;
     for (const StringRef Word : split(Line, ' ')) {
       for (const StringRef Value : valuesIn(Word)) {
@@ -128,8 +144,9 @@ private:
   void close(StringRef Operation, StringRef LastLine) {
     const Place At = placeIn(LastLine);
     if (Operation.starts_with("omp.target "))
-      Found.Targets[{Procedure.str(), At.Line}].emplace_back(readTarget(Operation)).IsConcurrent |=
-          isConcurrent(Source.of(LastLine));
+      Found.Targets[{Procedure.str(), At.Line}]
+          .emplace_back(readTarget(Operation, At))
+          .IsConcurrent |= isConcurrent(Source.of(LastLine));
     for (const StringRef List : {" use_device_addr(", " use_device_ptr("})
       for (const StringRef Each : valuesOf(Operation, List))
         if (const Variable Used = readVariable(Maps.lookup(Each)); Used.DescriptorBytes)
@@ -141,7 +158,20 @@ private:
       Found.Loops.try_emplace(At);
   }
 
-  Target readTarget(StringRef Operation) {
+  /// Whether flang maps it without allocatable components that the region may use.
+  bool lacksMapper(StringRef Map) const {
+    const auto HasMapper = [&](StringRef Each) { return Maps.lookup(Each).contains(" mapper(@"); };
+    const auto IsDeep = [&](StringRef Each) {
+      return holdsAllocatables(Maps.lookup(Each).split(" : ").second.split(", ").first);
+    };
+    const SmallVector<StringRef> Members = valuesOf(Map, " members(");
+    return between(Map, "map_clauses(", ")").contains("implicit") &&
+           holdsAllocatables(Map.split(") map_clauses").first) && !Map.contains(" mapper(@") &&
+           none_of(Members, HasMapper) &&
+           (PassesObjects || !Map.contains("partial_map = true") || any_of(Members, IsDeep));
+  }
+
+  Target readTarget(StringRef Operation, const Place &At) {
     SmallVector<StringRef> Entries = valuesOf(Operation, " map_entries(");
     append_range(Entries, valuesOf(Operation, " has_device_addr("));
     StringSet<> Members;
@@ -156,6 +186,15 @@ private:
       if (!Members.contains(Each)) {
         const StringRef Inside = Operation.split((Each + " -> %").str()).second.take_while(isAlnum);
         Read.Mapped.push_back(readVariable(Maps.lookup(Each)));
+        Read.Mapped.back().NamesMembers =
+            any_of(valuesOf(Maps.lookup(Each), " members("), [&](StringRef Member) {
+              const StringRef Name = between(Maps.lookup(Member), "{name = \"", "\"");
+              return !Name.empty() && !Name.ends_with(".implicit_map");
+            });
+        if (const std::string &Name = Read.Mapped.back().Name;
+            !Name.empty() && lacksMapper(Maps.lookup(Each)))
+          Found.WantedMappers += (Twine(At.Line) + ":" + At.File + "/" + Name + "\n").str();
+        Read.Mapped.back().IsTarget = Targets.contains(Inside);
         Read.Mapped.back().IsOnlyPrivate =
             Declared.contains(Inside) && !Used.contains(Inside) && !Used.contains(Declared[Inside]);
       }
@@ -164,6 +203,8 @@ private:
     }
     Declared.clear();
     Used.clear();
+    Targets.clear();
+    PassesObjects = false;
     return Read;
   }
 
@@ -174,6 +215,8 @@ private:
   StringMap<StringRef> Maps;
   // In this target region:
   StringMap<StringRef> Declared; ///< The variable that is declared for each value.
+  StringSet<> Targets;           ///< The values that are declared with that attribute.
+  bool PassesObjects = false;    ///< Or assigns them, and they have allocatable components.
   StringSet<> Used;              ///< The values that more than that and `private` clauses name.
 };
 

@@ -24,6 +24,11 @@ struct Variable {
   std::string Name;
   unsigned Rank = 0;
   unsigned DescriptorBytes = 0; ///< 0 without a descriptor, or with one of no fixed layout.
+  /// Its type's symbol, if flang maps only its allocatable components in place of all of it.
+  std::string PartlyMappedType;
+  bool IsTarget = false; ///< It has that attribute.
+  bool HasMapper = false;
+  bool NamesMembers = false; ///< A clause does, and not flang alone.
   bool IsAllocatable = false;
   bool IsOfDerivedType = false;
   bool HoldsOnlyNumbers = false;
@@ -68,6 +73,9 @@ struct Notes {
   std::set<std::pair<std::string, std::string>> DeviceDescriptors;
   /// By the names of items: whether all of that name are of intrinsic types.
   llvm::StringMap<bool> HoldsOnlyNumbers;
+  /// The text of fortran::WantedMappers.
+  std::string WantedMappers;
+  bool HasWorkshare = false;          ///< flang makes its loops later, so Loops lacks them.
   bool HasSectionOfRankThree = false; ///< Or more.
 };
 

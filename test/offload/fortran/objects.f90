@@ -1,0 +1,122 @@
+! Derived types with allocatable components, and other variables that flang maps wrongly.
+! REQUIRES: flang
+! BUILD: %fc -stdpar %S/Inputs/checks.f90 %s -o %t
+! RUN: %t
+module shapes
+  implicit none
+  integer, parameter :: n = 20
+  type row
+    integer :: scale = 3
+    real, allocatable :: v(:)
+  end type
+  type grid
+    real :: before = 4
+    real, allocatable :: w(:)
+    type(row) :: inner
+    type(row), allocatable :: rows(:)
+    integer :: after = 1
+  end type
+  type other
+    real, allocatable :: v(:)
+  end type
+contains
+  subroutine fill(g)
+    type(grid), intent(out) :: g
+    allocate(g%w(n), g%inner%v(n), source=2.0)
+    allocate(g%rows(2))
+    allocate(g%rows(1)%v(n), g%rows(2)%v(n), source=5.0)
+  end subroutine
+
+  subroutine number(g, i)
+    !$omp declare target
+    type(grid), intent(inout) :: g
+    integer, intent(in) :: i
+    g%w(i) = i
+  end subroutine
+end module
+
+! Once a clause has named a type, flang treats it differently. So this comes first.
+subroutine without_clauses()
+  use checks
+  use shapes
+  implicit none
+  type(grid) :: g
+  type(other) :: pair(2)
+  integer :: i
+  call fill(g)
+  !$omp target teams distribute parallel do
+  do i = 1, n
+    g%w(i) = g%w(i) * g%before + g%after
+    if (i == 3) g%inner%scale = 9
+  end do
+  call check(all(g%w == 9) .and. g%inner%scale == 9, 'the components beside an allocatable one')
+
+  allocate(pair(2)%v(n), source=1.0)
+  !$omp target teams distribute parallel do
+  do i = 1, n
+    pair(2)%v(i) = pair(2)%v(i) + i
+  end do
+  call check(pair(2)%v(n) == n + 1, 'an array of objects')
+end subroutine
+
+program objects
+  use checks
+  use shapes
+  implicit none
+  type(grid) :: g
+  type(row), allocatable :: far
+  real, target :: aimed
+  real :: x(n)
+  character(3) :: words(n)
+  integer :: i
+  call without_clauses()
+
+  call fill(g)
+  !$omp target teams distribute parallel do
+  do i = 1, n
+    g%rows(2)%v(i) = g%rows(2)%v(i) + g%before
+  end do
+  call check(all(g%rows(2)%v == 9), 'allocatable components of allocatable components')
+
+  !$omp target teams distribute parallel do map(g)
+  do i = 1, n
+    g%inner%v(i) = g%inner%v(i) * g%inner%scale
+  end do
+  call check(all(g%inner%v == 6), 'a component of a component, under a clause')
+
+  !$omp target teams distribute parallel do
+  do i = 1, n
+    call number(g, i)
+  end do
+  call check(g%w(n) == n, 'a component that only a procedure uses')
+
+  g%w = 0
+  !$omp target data map(g%w)
+  !$omp target teams distribute parallel do
+  do i = 1, n
+    call number(g, i)
+  end do
+  !$omp end target data
+  call check(g%w(n) == n, 'an object of which a part is present')
+
+  allocate(far)
+  allocate(far%v(n), source=1.0)
+  words = 'abc'
+  do concurrent (i = 1:n)
+    far%v(i) = far%v(i) + far%scale
+  end do
+  do concurrent (i = 1:n)
+    words(i)(2:2) = 'z'
+  end do
+  call check(all(far%v == 4) .and. all(words == 'azc'), 'an object and strings in do concurrent')
+
+  aimed = 1; x = 1
+  !$omp target
+  aimed = 5
+  !$omp parallel workshare
+  x = x * 2
+  !$omp end parallel workshare
+  !$omp end target
+  call check(aimed == 5 .and. all(x == 2), 'a scalar that is a target; workshare')
+  call finish()
+end program
