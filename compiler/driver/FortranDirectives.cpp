@@ -3,6 +3,7 @@
 #include "compiler/driver/FortranText.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Regex.h"
 
 using namespace llvm;
@@ -71,7 +72,26 @@ std::string takeClauses(std::string &Directive, StringRef Name) {
   return Taken;
 }
 
-void appendMended(std::string Directive, unsigned Line, std::string &Into) {
+/// The reader knows these by `ompx_hold`, which means nothing on an entry or an exit.
+void appendUpdate(std::string Directive, unsigned Line, std::string &Into) {
+  std::string Clauses =
+      Regex("target *update *:", Regex::IgnoreCase).sub("", takeClauses(Directive, "if"));
+  Clauses += takeClauses(Directive, "device");
+  for (const auto &[Type, Name] : {std::pair("to", "enter"), std::pair("from", "exit")}) {
+    const std::string Taken = takeClauses(Directive, Type);
+    for (const StringRef Each : drop_end(splitList(Taken, ')'))) {
+      const SmallVector<StringRef> Parts = splitList(Each.split('(').second, ':');
+      appendLine(Sentinel,
+                 formatv("target {0} data map(ompx_hold, {1}{2} : {3}){4}", Name,
+                         Parts.size() > 1 ? Parts[0].str() + ", " : "", Type, Parts.back(), Clauses)
+                     .str(),
+                 Line, Into);
+    }
+  }
+}
+
+void appendMended(std::string Directive, unsigned Line, ArrayRef<StringRef> NeedMappers,
+                  std::string &Into) {
   static const Regex MovesData("^ *target *(update|enter|exit)", Regex::IgnoreCase);
   if (const std::string Waits = MovesData.match(Directive) ? takeClauses(Directive, "depend") : "";
       !Waits.empty()) {
@@ -79,7 +99,12 @@ void appendMended(std::string Directive, unsigned Line, std::string &Into) {
     appendLine(Sentinel, "task if(.false.)" + Waits, Line, Into);
     appendLine(Sentinel, "end task", Line, Into);
   }
-  appendLine(Sentinel, spellOutSections(Directive), Line, Into);
+  Directive = spellOutSections(Directive);
+  if (!NeedMappers.empty() && MovesData.match(Directive))
+    return appendUpdate(Directive, Line, Into);
+  for (const StringRef Each : NeedMappers)
+    appendLine(Sentinel, "target enter data if(.false.) map(to : " + Each.str() + ")", Line, Into);
+  appendLine(Sentinel, Directive, Line, Into);
 }
 
 constexpr StringRef BareDeclareTarget = "\\$omp +declare *target *$";
@@ -130,10 +155,8 @@ std::string mendDirectives(StringRef Source, StringRef WantedMappers) {
       Result.append(Blocks.mend(Line)).push_back('\n');
       continue;
     }
-    for (const StringRef Each : Lines.variablesAt(First, WantedMappers))
-      appendLine(Sentinel, "target enter data if(.false.) map(to : " + Each.str() + ")", First,
-                 Result);
-    appendMended(Lines.complete(Line.drop_front(Continued.size()), Continued), First, Result);
+    appendMended(Lines.complete(Line.drop_front(Continued.size()), Continued), First,
+                 Lines.variablesAt(First, WantedMappers), Result);
     Lines.resume(Result);
   }
   return Result;

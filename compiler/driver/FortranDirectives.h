@@ -6,7 +6,8 @@
 /// construct, which therefore waits for an empty task that has the clause, and then runs at once.
 /// It applies a `declare target` without a list, in an interface, to the procedure around that too.
 /// It maps allocatable components implicitly only if a clause has named a variable of that type, so
-/// a construct that does nothing names one.
+/// a construct that does nothing names one. It never updates them, so such an update is written as
+/// entries and exits, of which the reader makes updates again.
 #ifndef FERRY_COMPILER_DRIVER_FORTRANDIRECTIVES_H
 #define FERRY_COMPILER_DRIVER_FORTRANDIRECTIVES_H
 

@@ -21,8 +21,8 @@ inline constexpr char DeviceSource[] = "/device.bc", Carrier[] = "/carrier.c";
 /// What it leaves in their place if it needs a second run, on the preprocessed file. flang keeps no
 /// lines for a procedure that begins in an included one, and see FortranDirectives.h.
 inline constexpr char WantsFlatSource[] = "/flatten";
-/// The same if regions take variables without their allocatable components. Each has a line
-/// "LINE:FILE/VARIABLE", with the region's place.
+/// The same if constructs move variables without their allocatable components. Each has a line
+/// "LINE:FILE/VARIABLE", with the construct's place.
 inline constexpr char WantedMappers[] = "/mappers";
 
 } // namespace ferry::fortran

@@ -3,6 +3,7 @@
 #include "libomptarget/mapping/Placement.h"
 #include "libomptarget/mapping/PlanningSteps.h"
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace ferry {
@@ -19,6 +20,24 @@ class EntryPlanner {
 public:
   EntryPlanner(MappingTable &Table, Construct &Work, EntryKind Kind)
       : Table(Table), Work(Work), Items(Work.Items), Steps(Work.Steps), Kind(Kind) {}
+
+  /// Variables that overlap, as Fortran's arguments and C++'s references may, get one mapping.
+  void joinImplicitItems() {
+    llvm::SmallVector<MapItem *, 16> Implicit;
+    for (MapItem &Item : Items)
+      if (Item.has(MapImplicit) && Item.has(MapParameter) && Item.Size > 0 &&
+          !Item.has(MapLiteral | MapPrivate | MapPresent) && !Table.find(Item.Begin, Item.Size))
+        Implicit.push_back(&Item);
+    std::ranges::sort(Implicit, {}, &MapItem::Begin);
+    for (size_t First = 0, Next = 0; First < Implicit.size(); First = Next) {
+      const uintptr_t Begin = Implicit[First]->Begin;
+      uintptr_t End = Begin + 1;
+      for (; Next < Implicit.size() && Implicit[Next]->Begin < End; ++Next)
+        End = std::max(End, Implicit[Next]->Begin + Implicit[Next]->Size);
+      for (MapItem *Item : llvm::ArrayRef(Implicit).slice(First, Next - First))
+        Item->Begin = Begin, Item->Size = End - Begin;
+    }
+  }
 
   /// Ranges come first, since a pointer may lead into any range of the same construct.
   llvm::Error resolve() {
@@ -193,6 +212,7 @@ llvm::Error planEntry(MappingTable &Table, Device &Target, Construct &Work, Entr
     MappingTable::Writer Held(Table.Lock);
     awaitItems(Table, Held, Work.Items);
     EntryPlanner Planner(Table, Work, Kind);
+    Planner.joinImplicitItems();
     if (llvm::Error Err = Planner.resolve())
       return Planner.abandon(std::move(Err));
     if (llvm::Error Err = Planner.allocate(Target))

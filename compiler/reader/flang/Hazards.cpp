@@ -246,15 +246,23 @@ private:
 
   Declared &declare(StringRef Operation, const Known &Storage) {
     const StringRef Type = Operation.split(" : ").second;
-    return Variables.emplace_back(Declared{
+    const bool IsShared = !Open.empty() && Open.back().starts_with("omp.target ");
+    Declared &Made = Variables.emplace_back(Declared{
         .Symbol = between(Operation, "uniq_name = \"", "\""),
-        .IsShared = !Open.empty() && Open.back().starts_with("omp.target "),
+        .IsShared = IsShared,
         .IsNumber = !Type.contains("!fir.array<") && !Type.contains("!fir.type<") &&
                     !Type.contains("!fir.char<"),
         .IsOnDevice = Storage.IsOnDevice,
         .IsCopied =
             Storage.IsCopied &&
             (Type.contains("char<") || between(Operation, "var_attrs<", ">").contains("target"))});
+    if (IsShared && between(Operation, "var_attrs<", ">").contains("optional") &&
+        (Storage.IsCopied || (Type.starts_with("(!fir.ref<!fir.type<") && holdsAllocatables(Type))))
+      refuse(Operation,
+             "flang would read '" + Made.name() +
+                 "' for a target construct even if it is absent; use it there through an "
+                 "argument or a variable that is not optional");
+    return Made;
   }
 
   /// Of a write. Iterations keep apart if each has all counters in the same subscripts. An element

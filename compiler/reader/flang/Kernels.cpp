@@ -13,6 +13,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -133,6 +134,8 @@ private:
     if (IsWhole && (Named.IsString || (Named.IsTarget && Named.NumberBytes) ||
                     (Source.IsConcurrent && Named.NumberBytes && isWritten())))
       passByAddress(Own[Whole], Named);
+    else if (Scalar && Named.IsOptional)
+      passOptional(Own[Whole], Index);
     else if (Scalar && isSharedByTeams(inside()))
       passInMemory(Own[Whole], Scalar);
     else if (Scalar)
@@ -203,6 +206,18 @@ private:
       localise(inside(), Named.NumberBytes, true);
   }
 
+  /// flang reads its value even if it is absent, and then shows it as present.
+  void passOptional(Item &Own, unsigned Index) {
+    for (User *Each : cast<LoadInst>(Site.baseWhenMet(Index))->getPointerOperand()->users())
+      if (auto *Store = dyn_cast<StoreInst>(Each))
+        if (auto *Read = dyn_cast<LoadInst>(Store->getValueOperand())) {
+          Store->setOperand(0, Constant::getNullValue(Read->getType()));
+          RecursivelyDeleteTriviallyDeadInstructions(Read);
+        }
+    Own.Base = Own.Begin = Site.fallback().getArgOperand(Inputs.size());
+    Own.Type = (Own.Type & ~MapLiteral) | MapPrivate | MapTo;
+  }
+
   void passScalar(const Item &Own, Type *Scalar) {
     if (inside().use_empty())
       return passNothing();
@@ -223,7 +238,7 @@ private:
 
   /// flang maps as many bytes as the elements have, also where they lie apart.
   void coverGaps(Item &Of, Value &Descriptor, const Variable &Named) {
-    if (!(Of.Type & MapImplicit) || Named.IsAllocatable || !Named.Rank)
+    if (StringRef(Named.Name).contains('(') || Named.IsAllocatable || !Named.Rank)
       return;
     Value *Zero = Host.getInt64(0), *Low = Zero, *High = loadWord(Descriptor, ElementBytes);
     Value *First = Host.CreateLoad(Host.getPtrTy(), &Descriptor);

@@ -41,11 +41,6 @@ unsigned bytesOfNumber(StringRef Type) {
   return Type.consumeInteger(10, Size) ? 0 : Size / 8;
 }
 
-/// Whether Text names a derived type with allocatable components.
-bool holdsAllocatables(StringRef Text) {
-  return Text.split("!fir.type<").second.contains("!fir.heap<");
-}
-
 Variable readVariable(StringRef Map) {
   Variable Read{between(Map, "{name = \"", "\"").str()};
   if (StringRef(Read.Name).starts_with("_Q"))
@@ -93,6 +88,10 @@ private:
       Open.push_back(Line);
     Found.HasWorkshare |=
         Line.starts_with("omp.workshare") || Line.starts_with("omp.workdistribute");
+    if (Line.starts_with("omp.target_update "))
+      readUpdate(Line);
+    if (Line.starts_with("omp.target_enter_data ") || Line.starts_with("omp.target_exit_data "))
+      readData(Line, placeIn(Line));
     if (Line.starts_with("func.func ") || Line.starts_with("fir.global "))
       readSymbol(Line);
     else if (Line.contains("{uniq_name = \"ctor.temp\"}") && !Line.contains("!fir.heap"))
@@ -110,9 +109,8 @@ private:
     const auto [Result, Operation] = Line.split(" = ");
     PassesObjects |= (Line.contains("fir.call ") || Line.starts_with("hlfir.assign ")) &&
                      holdsAllocatables(Line);
-    if (Operation.starts_with("hlfir.declare ") &&
-        between(Operation, "var_attrs<", ">").contains("target"))
-      Targets.insert(valuesIn(Operation).front());
+    if (Operation.starts_with("hlfir.declare "))
+      Attributes[valuesIn(Operation).front()] = between(Operation, "var_attrs<", ">");
     StringRef Before;
     for (const StringRef Word : split(Line, ' ')) {
       for (const StringRef Value : valuesIn(Word)) {
@@ -147,6 +145,8 @@ private:
       Found.Targets[{Procedure.str(), At.Line}]
           .emplace_back(readTarget(Operation, At))
           .IsConcurrent |= isConcurrent(Source.of(LastLine));
+    if (Operation.starts_with("omp.target_data "))
+      readData(Operation, At);
     for (const StringRef List : {" use_device_addr(", " use_device_ptr("})
       for (const StringRef Each : valuesOf(Operation, List))
         if (const Variable Used = readVariable(Maps.lookup(Each)); Used.DescriptorBytes)
@@ -156,6 +156,30 @@ private:
                          Operation.contains(" schedule(static")};
     else if (Operation.starts_with("omp.distribute ") || Operation.starts_with("omp.sections "))
       Found.Loops.try_emplace(At);
+  }
+
+  void wantMapper(const Place &At, const Twine &For) {
+    Found.WantedMappers += (Twine(At.Line) + ":" + At.File + "/" + For + "\n").str();
+  }
+
+  void readData(StringRef Operation, const Place &At) {
+    DataConstruct Read{Procedure.str(), Operation.starts_with("omp.target_exit"), {}, At};
+    bool HasMapper = false;
+    for (const StringRef Each : valuesOf(Operation, " map_entries(")) {
+      Read.Items.insert(between(Maps.lookup(Each), "{name = \"", "\""));
+      HasMapper |= Maps.lookup(Each).contains(" mapper(@");
+    }
+    if (HasMapper && !Operation.contains(" if(%false"))
+      Found.WithMappers.push_back(std::move(Read));
+  }
+
+  void readUpdate(StringRef Operation) {
+    const Place At = placeIn(Operation);
+    for (const StringRef Each : valuesOf(Operation, " map_entries("))
+      if (const StringRef Map = Maps.lookup(Each), Name = between(Map, "{name = \"", "\"");
+          !Name.empty() && !Map.contains("partial_map") &&
+          holdsAllocatables(Map.split(") map_clauses").first))
+        wantMapper(At, Name);
   }
 
   /// Whether flang maps it without allocatable components that the region may use.
@@ -193,8 +217,9 @@ private:
             });
         if (const std::string &Name = Read.Mapped.back().Name;
             !Name.empty() && lacksMapper(Maps.lookup(Each)))
-          Found.WantedMappers += (Twine(At.Line) + ":" + At.File + "/" + Name + "\n").str();
-        Read.Mapped.back().IsTarget = Targets.contains(Inside);
+          wantMapper(At, Name);
+        Read.Mapped.back().IsTarget = Attributes.lookup(Inside).contains("target");
+        Read.Mapped.back().IsOptional = Attributes.lookup(Inside).contains("optional");
         Read.Mapped.back().IsOnlyPrivate =
             Declared.contains(Inside) && !Used.contains(Inside) && !Used.contains(Declared[Inside]);
       }
@@ -203,7 +228,7 @@ private:
     }
     Declared.clear();
     Used.clear();
-    Targets.clear();
+    Attributes.clear();
     PassesObjects = false;
     return Read;
   }
@@ -214,10 +239,10 @@ private:
   StringRef Procedure;
   StringMap<StringRef> Maps;
   // In this target region:
-  StringMap<StringRef> Declared; ///< The variable that is declared for each value.
-  StringSet<> Targets;           ///< The values that are declared with that attribute.
-  bool PassesObjects = false;    ///< Or assigns them, and they have allocatable components.
-  StringSet<> Used;              ///< The values that more than that and `private` clauses name.
+  StringMap<StringRef> Declared;   ///< The variable that is declared for each value.
+  StringMap<StringRef> Attributes; ///< Of those variables.
+  bool PassesObjects = false;      ///< Or assigns them, and they have allocatable components.
+  StringSet<> Used;                ///< The values that more than that and `private` clauses name.
 };
 
 } // namespace

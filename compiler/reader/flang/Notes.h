@@ -16,6 +16,11 @@ inline llvm::StringRef between(llvm::StringRef Text, llvm::StringRef Open, llvm:
   return Text.split(Open).second.split(Close).first;
 }
 
+/// Whether Text names a derived type with allocatable components.
+inline bool holdsAllocatables(llvm::StringRef Text) {
+  return Text.split("!fir.type<").second.contains("!fir.heap<");
+}
+
 /// The names of the values that Text mentions, without their percent signs.
 llvm::SmallVector<llvm::StringRef> valuesIn(llvm::StringRef Text);
 
@@ -26,7 +31,7 @@ struct Variable {
   unsigned DescriptorBytes = 0; ///< 0 without a descriptor, or with one of no fixed layout.
   /// Its type's symbol, if flang maps only its allocatable components in place of all of it.
   std::string PartlyMappedType;
-  bool IsTarget = false; ///< It has that attribute.
+  bool IsTarget = false, IsOptional = false; ///< It has that attribute.
   bool HasMapper = false;
   bool NamesMembers = false; ///< A clause does, and not flang alone.
   bool IsAllocatable = false;
@@ -57,6 +62,13 @@ struct Place {
   auto operator<=>(const Place &) const = default;
 };
 
+struct DataConstruct {
+  std::string Procedure; ///< Without closing underscores.
+  bool IsExit;
+  llvm::StringSet<> Items;
+  Place At;
+};
+
 struct Notes {
   static Notes read(llvm::StringRef Fir);
   /// Whether the file has constructs that Ferry must know more of.
@@ -67,6 +79,8 @@ struct Notes {
   /// on one.
   std::map<std::pair<std::string, unsigned>, std::vector<Target>> Targets;
   std::map<Place, Loop> Loops; ///< All that are shared out, and `sections`.
+  /// The data constructs with mappers, whose places flang loses, in order.
+  std::vector<DataConstruct> WithMappers;
   /// The structure constructors of types without allocatable components.
   std::set<Place> PlainConstructors;
   /// The variables with descriptors in `use_device_addr`, by procedure and name.

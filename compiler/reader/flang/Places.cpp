@@ -43,13 +43,18 @@ void nameMembers(MutableArrayRef<StringRef> Names) {
       Names[Index] = Names[Index - 1];
 }
 
+SmallVector<uint64_t> flagsIn(const GlobalVariable &Table) {
+  SmallVector<uint64_t> Flags;
+  for (size_t Index = 0; Index < Table.getValueType()->getArrayNumElements(); ++Index)
+    Flags.push_back(
+        cast<ConstantInt>(Table.getInitializer()->getAggregateElement(Index))->getZExtValue());
+  return Flags;
+}
+
 void describeItems(GlobalVariable &NameTable, GlobalVariable &TypeTable, bool HasMappers,
                    const Notes &Known) {
   SmallVector<StringRef> Names = map_to_vector(NameTable.getInitializer()->operands(), itemName);
-  SmallVector<uint64_t> Types;
-  for (size_t Index = 0; Index < Names.size(); ++Index)
-    Types.push_back(
-        cast<ConstantInt>(TypeTable.getInitializer()->getAggregateElement(Index))->getZExtValue());
+  SmallVector<uint64_t> Types = flagsIn(TypeTable);
   const bool IsPlain =
       !HasMappers && none_of(Types, [](uint64_t Each) { return Each & MapReturn; });
   for (size_t First = 0, End = 1; First < Names.size(); First = End++) {
@@ -69,6 +74,33 @@ void describeItems(GlobalVariable &NameTable, GlobalVariable &TypeTable, bool Ha
   NameTable.setInitializer(ConstantArray::get(
       cast<ArrayType>(NameTable.getValueType()),
       map_to_vector(Names, [&](StringRef Each) { return createItemName(M, Each); })));
+}
+
+/// Gives a data construct with mappers the line of the first of Left that fits it.
+void restoreLine(CallInst &Call, const GlobalVariable &Names, std::vector<DataConstruct> &Left) {
+  const auto Found = find_if(Left, [&](const DataConstruct &Each) {
+    return Each.IsExit == calleeName(Call).contains("_end") &&
+           Each.Procedure == procedureOf(*Call.getFunction()).getName().rtrim('_') &&
+           any_of(Names.getInitializer()->operands(),
+                  [&](const Value *Item) { return Each.Items.contains(itemName(Item)); });
+  });
+  if (Found == Left.end() || !Call.getDebugLoc())
+    return;
+  Call.setDebugLoc(DILocation::get(Call.getContext(), Found->At.Line, Found->At.Column,
+                                   Call.getDebugLoc()->getScope()));
+  Left.erase(Found);
+}
+
+/// See compiler/driver/FortranDirectives.h.
+void restoreUpdate(CallInst &Call, GlobalVariable &Types) {
+  SmallVector<uint64_t> Flags = flagsIn(Types);
+  if (none_of(Flags, [](uint64_t Each) { return Each & MapHold; }))
+    return;
+  for (uint64_t &Each : Flags)
+    Each &= ~uint64_t{MapHold};
+  Types.setInitializer(ConstantDataArray::get(Call.getContext(), Flags));
+  Call.setCalledFunction(Call.getModule()->getOrInsertFunction("__tgt_target_data_update_mapper",
+                                                               Call.getFunctionType()));
 }
 
 } // namespace
@@ -117,6 +149,11 @@ void describeConstructs(Module &Host, const Notes &Known) {
   constexpr unsigned TypesOperand = 6, NamesOperand = 7, MappersOperand = 8;
   // The two ends of `target data` share their names, and only the first has the directive's line.
   DenseMap<Value *, Value *> PlaceOfNames;
+  std::vector<DataConstruct> WithMappers = Known.WithMappers;
+  // These names are only places. Without one, a component has its variable's.
+  for (Function &F : Host)
+    for (CallInst *Part : callsIn(F, "__tgt_push_mapper_component"))
+      Part->setArgOperand(Part->arg_size() - 1, ConstantPointerNull::get(F.getType()));
   for (const StringRef Kind : {"kernel", "data_begin", "data_update", "data_end"})
     for (Function &F : Host)
       for (CallInst *Call : callsIn(F, ("__tgt_target_" + Kind).str())) {
@@ -127,10 +164,15 @@ void describeConstructs(Module &Host, const Notes &Known) {
           Call->setArgOperand(0, Earlier);
           continue;
         }
+        const bool HasMappers = Names && !isa<Constant>(Call->getArgOperand(MappersOperand));
+        if (HasMappers)
+          restoreLine(*Call, *Names, WithMappers);
         describePlace(*Call);
         if (Names) {
-          describeItems(*Names, *cast<GlobalVariable>(Call->getArgOperand(TypesOperand)),
-                        !isa<Constant>(Call->getArgOperand(MappersOperand)), Known);
+          auto &Types = *cast<GlobalVariable>(Call->getArgOperand(TypesOperand));
+          describeItems(*Names, Types, HasMappers, Known);
+          if (Names->hasOneUse())
+            restoreUpdate(*Call, Types);
           PlaceOfNames[Names] = Call->getArgOperand(0);
         }
       }

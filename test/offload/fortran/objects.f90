@@ -1,7 +1,7 @@
 ! Derived types with allocatable components, and other variables that flang maps wrongly.
 ! REQUIRES: flang
 ! BUILD: %fc -stdpar %S/Inputs/checks.f90 %s -o %t
-! RUN: %t
+! RUN: ACC_NOTIFY=2 %t 2>&1 | FileCheck %s
 module shapes
   implicit none
   integer, parameter :: n = 20
@@ -99,6 +99,28 @@ program objects
   !$omp end target data
   call check(g%w(n) == n, 'an object of which a part is present')
 
+  ! CHECK: upload {{.*}} line=[[#@LINE+1]] {{.*}} variable=g
+  !$omp target enter data map(to: g)
+  g%inner%v = 1
+  !$omp target update to(g) if(target update: n > 0)
+  !$omp target
+  g%rows(1)%v = g%inner%v + 6
+  !$omp end target
+  !$omp target update from(g) if(n < 0)
+  call check(all(g%rows(1)%v == 5), 'an update that is off')
+  ! CHECK: download {{.*}} line=[[#@LINE+1]] {{.*}} variable=g
+  !$omp target update from(g)
+  call check(all(g%rows(1)%v == 7), 'an update moves the components')
+  g%w = -1
+  !$omp target exit data map(from: g)
+  call check(g%w(n) == n, 'and leaves the count of references alone')
+
+  x = [(i, i = 1, n)]
+  call add(x(1:n:2), x(2:n:2))
+  call check(x(1) == 3 .and. x(n - 1) == 2 * n - 1 .and. x(n) == n, 'arguments that interleave')
+  call add(x(1:2), x(3:4), 10.0)
+  call check(x(1) == 20, 'an optional scalar')
+
   allocate(far)
   allocate(far%v(n), source=1.0)
   words = 'abc'
@@ -119,4 +141,18 @@ program objects
   !$omp end target
   call check(aimed == 5 .and. all(x == 2), 'a scalar that is a target; workshare')
   call finish()
+contains
+  subroutine add(a, b, more)
+    real, intent(inout) :: a(:)
+    real, intent(in) :: b(:)
+    real, intent(in), optional :: more
+    integer :: k
+    !$omp target teams distribute parallel do map(a)
+    do k = 1, size(a)
+      if (present(more)) a(k) = a(k) + more
+    end do
+    do concurrent (k = 1:size(a))
+      a(k) = a(k) + b(k)
+    end do
+  end subroutine
 end program

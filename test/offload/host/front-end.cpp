@@ -110,3 +110,14 @@ CASE(DeviceMinusOneIsTheHost) {
 #pragma omp taskwait
   CHECK(OnHost && Number == 0);
 }
+
+CASE(AReferenceMayLeadIntoAnotherVariable) {
+  int Rows[3][4] = {{1}, {2}, {3}};
+  int (&First)[4] = Rows[0], (&Last)[4] = Rows[2];
+#pragma omp target
+  {
+    Last[1] = First[0] + 10;
+    Rows[1][1] = Rows[2][1] + Rows[1][0];
+  }
+  CHECK(Rows[2][1] == 11 && Rows[1][1] == 13);
+}
