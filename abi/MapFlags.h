@@ -43,6 +43,9 @@ enum MapFlags : uint64_t {
   MapMemberOf = 0xFFFFULL << 48,
 };
 
+/// Stands for the size of a Fortran array whose elements are not contiguous.
+inline constexpr int64_t SizeWithGaps = INT64_MIN;
+
 inline constexpr unsigned MemberOffsetShift = 16;
 
 } // namespace ferry

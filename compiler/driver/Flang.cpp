@@ -143,10 +143,11 @@ Expected<int> compileForHost(const std::string &Program, const Toolchain &Tools,
     Outcome Result = run(Program, Arguments, Folder);
     const std::string Wanted =
         expectedToOptional(readWholeFile(Folder + fortran::WantedMappers)).value_or("");
-    if (!IsStaged && Result.says("clause FIRSTPRIVATE in TARGET")) {
+    if (!IsStaged && Result.says("PRIVATE in TARGET")) {
       // Not for all files, as it makes every scalar a private one without a name.
       Arguments.insert(Arguments.begin(), {"-mmlir", "--enable-delayed-privatization-staging"});
-      IsStaged = true;
+      IsStaged = Loops.MapsScalars = true;
+      MustFlatten = Arguments.back() == Flat;
     } else if (Result.says("verification of lowering to FIR failed") &&
                is_contained(Loops.AreLeft, false)) {
       // As for a loop that uses a string.
@@ -155,6 +156,7 @@ Expected<int> compileForHost(const std::string &Program, const Toolchain &Tools,
     } else if (std::exchange(Mappers, Wanted) != Wanted ||
                (Arguments.back() != Flat && (Result.says("clause depend in omp.target_") ||
                                              Result.says("this runs on the device") ||
+                                             Result.says("at least one of to or from") ||
                                              sys::fs::exists(Folder + fortran::WantsFlatSource)))) {
       MustFlatten = true;
     } else {

@@ -69,10 +69,12 @@ public:
       return 0;
     }
     Rest.Arguments = Link;
-    // Clang does not search the folder of flang's runtime.
+    // Clang does not search the folder of flang's runtime. Ferry's library flushes that on a
+    // failure.
     if (Plan.Build.Links)
-      append_range(Rest.Arguments, Flags{"-L" + runtimeFolder(), "-lflang_rt.runtime", "-lm",
-                                         "-Wl,--push-state,--as-needed,-latomic,--pop-state"});
+      append_range(Rest.Arguments,
+                   Flags{"-L" + runtimeFolder(), "-Wl,-u,_FortranAFlush", "-lflang_rt.runtime",
+                         "-lm", "-Wl,--push-state,--as-needed,-latomic,--pop-state"});
     return runClang(Plan.Tools.clang(), Rest, needsEmptyObject(Rest), Scratch);
   }
 

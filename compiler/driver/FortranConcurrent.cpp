@@ -113,10 +113,8 @@ struct Nest {
 
 class Mender {
 public:
-  Mender(const std::vector<bool> &AreLeft, StringRef Source, StringRef WantedMappers)
-      : AreLeft(AreLeft), WantedMappers(WantedMappers), Lines{Source},
-        MapsScalars(Source.contains_insensitive("firstprivate") ||
-                    Source.contains_insensitive("local_init")) {}
+  Mender(const ConcurrentLoops &Known, StringRef Source, StringRef WantedMappers)
+      : Known(Known), WantedMappers(WantedMappers), Lines{Source} {}
 
   Expected<std::string> run() {
     while (!Lines.Rest.empty()) {
@@ -163,7 +161,7 @@ private:
     const bool IsOnDevice =
         IsInTarget || any_of(Open, [](const Loop &Each) { return Each.IsOffloaded; });
     if (Do && Do->IsConcurrent) {
-      const bool IsLeft = (Seen < AreLeft.size() && AreLeft[Seen]) ||
+      const bool IsLeft = (Seen < Known.AreLeft.size() && Known.AreLeft[Seen]) ||
                           !Lines.variablesAt(Line, WantedMappers).empty();
       ++Seen;
       if (IsOnDevice || (IsLeft && none_of(Open, std::mem_fn(&Loop::IsConcurrent))))
@@ -185,7 +183,7 @@ private:
     Nest Made(Do);
     if (IsOnDevice && Made.HasLocals)
       return false;
-    Made.Clauses += MapsScalars ? " defaultmap(tofrom : scalar)" : "";
+    Made.Clauses += Known.MapsScalars ? " defaultmap(tofrom : scalar)" : "";
     if (!Label.empty())
       appendLine(Label, "continue", Line, Result);
     Made.open(!IsOnDevice, Line, Result);
@@ -198,11 +196,9 @@ private:
       Closed.Made->close(Line, Result);
   }
 
-  const std::vector<bool> &AreLeft;
+  const ConcurrentLoops &Known;
   const StringRef WantedMappers;
   FlatLines Lines;
-  /// In a file that needs `firstprivate` on a target construct, no scalar would come back.
-  const bool MapsScalars;
   std::string Result;
   SmallVector<Loop, 0> Open;
   unsigned Line = 0;
@@ -231,7 +227,7 @@ ConcurrentLoops ConcurrentLoops::read(StringRef Tree) {
 }
 
 Expected<std::string> ConcurrentLoops::mend(StringRef Source, StringRef WantedMappers) const {
-  return Mender(AreLeft, Source, WantedMappers).run();
+  return Mender(*this, Source, WantedMappers).run();
 }
 
 } // namespace ferry

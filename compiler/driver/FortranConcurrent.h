@@ -22,6 +22,8 @@ struct ConcurrentLoops {
 
   std::vector<bool> AreLeft; ///< For each of the file's: whether flang would fail to offload it.
   bool MayNeedMending = false;
+  /// For a file in which flang makes every scalar private, so that none would come back.
+  bool MapsScalars = false;
 };
 
 } // namespace ferry

@@ -100,7 +100,9 @@ void appendMended(std::string Directive, unsigned Line, ArrayRef<StringRef> Need
     appendLine(Sentinel, "end task", Line, Into);
   }
   Directive = spellOutSections(Directive);
-  if (!NeedMappers.empty() && MovesData.match(Directive))
+  // flang refuses to update a component of an element.
+  static const Regex UpdatesInElement("^ *target *update.*\\) *%", Regex::IgnoreCase);
+  if ((!NeedMappers.empty() && MovesData.match(Directive)) || UpdatesInElement.match(Directive))
     return appendUpdate(Directive, Line, Into);
   for (const StringRef Each : NeedMappers)
     appendLine(Sentinel, "target enter data if(.false.) map(to : " + Each.str() + ")", Line, Into);

@@ -185,10 +185,7 @@ void offloadData(Phase When, const Caller &From, OffloadDevice &Target, int32_t 
   Space->Work.At = {From.Where, From.CodeAddress};
   Space->Work.IsScope = From.IsScope;
   Tracer Watcher(kindOf(When), From, Target, Space->Work);
-  auto Move = [&]() -> llvm::Error {
-    if (llvm::Error Err =
-            When == Phase::Exit ? llvm::Error::success() : checkDescriptors(Space->Work.Items))
-      return Err;
+  auto Move = [&] {
     dropAbsentDescriptors(Space->Work.Items, [&](uintptr_t Address) {
       return Target.data().translate(*Space->Work.Slot, Address) != 0;
     });

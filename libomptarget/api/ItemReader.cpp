@@ -18,6 +18,11 @@ bool hasImpossibleSize(const MapItem &Item) {
 }
 
 llvm::Error sizeError(const MapItem &Item) {
+  if (static_cast<int64_t>(Item.Size) == SizeWithGaps)
+    return makeError(
+        "cannot move '" + llvm::Twine(itemName(Item.Name)) +
+        "': its elements are not contiguous; name the array that it is a section of, or "
+        "declare the argument 'contiguous'");
   return makeError("cannot map " + describeItem(Item.Name, Item.Begin, Item.Size) +
                    ": its length is negative or too large; check the bounds of the array section");
 }

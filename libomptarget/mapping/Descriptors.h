@@ -7,16 +7,11 @@
 
 #include "libomptarget/mapping/Mapping.h"
 
-#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
-#include "llvm/Support/Error.h"
 
 #include <vector>
 
 namespace ferry {
-
-/// Fails for a whole array that has gaps, of which flang would move the wrong bytes.
-llvm::Error checkDescriptors(llvm::ArrayRef<MapItem> Items);
 
 /// Leaves only the data of each other one.
 void dropAbsentDescriptors(std::vector<MapItem> &Items,

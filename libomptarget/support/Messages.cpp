@@ -13,6 +13,9 @@
 #include <thread>
 #include <unistd.h>
 
+/// In a program with flang's runtime, which has buffers of its own. -1 stands for all units.
+extern "C" [[gnu::weak, gnu::visibility("default")]] void _FortranAFlush(int Unit);
+
 namespace ferry {
 namespace {
 
@@ -51,6 +54,8 @@ void flushStandardOutput() {
   if (void (*Hook)() = LastWords)
     Hook();
   std::fflush(nullptr);
+  if (_FortranAFlush)
+    _FortranAFlush(-1);
   _exit(FailureStatus);
 }
 

@@ -175,6 +175,8 @@ class Fortran(ShellTest):
                 ("character(*) s(2)", "s(2) = 'a'", "bad.f90:2: .*one character"),
                 ("type t; real, allocatable :: v; end type; type(t), optional :: s",
                  "if (present(s)) s%v = 1", "bad.f90:2: .*'s'.*absent"),
+                ("type t; real, allocatable :: v; end type; type u; type(t) a; end type; type(u) s"
+                 "\n!$omp target update to(s%a)", "k = 1", "bad.f90:3: .*'s%a' without"),
                 ("integer, parameter :: t(2) = 1", "s = t(k)", "bad.f90.:4:.*named constant")]:
             with self.subTest(declared):
                 (self.folder / "bad.f90").write_text(
@@ -184,12 +186,17 @@ class Fortran(ShellTest):
                 self.assertRegex(result.stderr, f"(?s){message}")
 
     def test_a_data_construct_stops_at_an_array_with_gaps(self):
-        (self.folder / "gaps.f90").write_text(
-            "real x(9)\ncall enter(x(2:3))\nprint *, 'fine'\ncall enter(x(::2))\ncontains\n"
-            "subroutine enter(a)\nreal a(:)\n!$omp target update to(a)\nend\nend\n")
-        result = self.shell(f"ferry-fc {CPU} gaps.f90 -o gaps && ./gaps")
-        self.assertEqual((result.returncode, result.stdout.strip()), (1, "fine"))
-        self.assertRegex(result.stderr, "gaps.f90:8: .*'a'.*not contiguous")
+        for declared, directive, actual in [("real a(:)", "update to(a)", "x(::2)"),
+                                            ("real a(:)", "enter data map(to: a)", "x(9:1:-1)"),
+                                            ("real, pointer, intent(in) :: a(:)",
+                                             "enter data map(to: a)", "x(::2)")]:
+            with self.subTest(f"{declared}; {directive}"):
+                (self.folder / "gaps.f90").write_text(
+                    f"real, target :: x(9)\ncall s(x(2:3))\nprint *, 'fine'\ncall s({actual})\n"
+                    f"contains\nsubroutine s(a)\n{declared}\n!$omp target {directive}\nend\nend\n")
+                result = self.shell(f"ferry-fc {CPU} gaps.f90 -o gaps && ./gaps")
+                self.assertEqual((result.returncode, result.stdout.strip()), (1, "fine"))
+                self.assertRegex(result.stderr, "gaps.f90:8: .*'a'.*not contiguous")
 
     def test_a_map_that_would_crash_flang_is_refused(self):
         text = ("type node\nreal, allocatable :: v(:)\ntype(node), pointer :: next\nend type\n"

@@ -96,11 +96,16 @@ private:
       readSymbol(Line);
     else if (Line.contains("{uniq_name = \"ctor.temp\"}") && !Line.contains("!fir.heap"))
       Found.PlainConstructors.insert(placeIn(Line));
+    else if (Line.contains(" = fir.load ") && Line.contains(": !fir.llvm_ptr<!fir.ref<!fir.array<"))
+      Unboxed = valuesIn(Line).front();
     else if (const auto [Result, Operation] = Line.split(" = ");
              Operation.starts_with("omp.map.info ")) {
       Maps[Result] = Operation;
       const Variable Item = readVariable(Operation);
       Found.HoldsOnlyNumbers.try_emplace(Item.Name, true).first->second &= Item.HoldsOnlyNumbers;
+      if (Operation.contains("var_ptr(%" + Unboxed.str() + " ") ||
+          (Item.Rank && !Item.IsAllocatable))
+        Found.MayHaveGaps.emplace(Procedure, Item.Name);
       Found.HasSectionOfRankThree |= between(Operation, "{name = \"", "\"").count(',') >= 2;
     }
   }
@@ -178,7 +183,7 @@ private:
     for (const StringRef Each : valuesOf(Operation, " map_entries("))
       if (const StringRef Map = Maps.lookup(Each), Name = between(Map, "{name = \"", "\"");
           !Name.empty() && !Map.contains("partial_map") &&
-          holdsAllocatables(Map.split(") map_clauses").first))
+          Map.split("!fir.type<").second.split(") map_clauses").first.contains(":!fir.box<"))
         wantMapper(At, Name);
   }
 
@@ -237,6 +242,7 @@ private:
   Statements Source;
   SmallVector<StringRef> Open; ///< The first lines of the operations around this one.
   StringRef Procedure;
+  StringRef Unboxed; ///< The latest address that was taken from an argument's descriptor.
   StringMap<StringRef> Maps;
   // In this target region:
   StringMap<StringRef> Declared;   ///< The variable that is declared for each value.

@@ -85,6 +85,8 @@ struct Notes {
   std::set<Place> PlainConstructors;
   /// The variables with descriptors in `use_device_addr`, by procedure and name.
   std::set<std::pair<std::string, std::string>> DeviceDescriptors;
+  /// The assumed-shape and pointer arrays in data constructs, by procedure and name.
+  std::set<std::pair<std::string, std::string>> MayHaveGaps;
   /// By the names of items: whether all of that name are of intrinsic types.
   llvm::StringMap<bool> HoldsOnlyNumbers;
   /// The text of fortran::WantedMappers.

@@ -2,8 +2,10 @@
 
 #include "abi/MapFlags.h"
 #include "compiler/reader/Launches.h"
+#include "compiler/reader/flang/Records.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -51,8 +53,9 @@ SmallVector<uint64_t> flagsIn(const GlobalVariable &Table) {
   return Flags;
 }
 
-void describeItems(GlobalVariable &NameTable, GlobalVariable &TypeTable, bool HasMappers,
-                   const Notes &Known) {
+/// Returns their names.
+SmallVector<StringRef> describeItems(GlobalVariable &NameTable, GlobalVariable &TypeTable,
+                                     bool HasMappers, const Notes &Known) {
   SmallVector<StringRef> Names = map_to_vector(NameTable.getInitializer()->operands(), itemName);
   SmallVector<uint64_t> Types = flagsIn(TypeTable);
   const bool IsPlain =
@@ -74,6 +77,7 @@ void describeItems(GlobalVariable &NameTable, GlobalVariable &TypeTable, bool Ha
   NameTable.setInitializer(ConstantArray::get(
       cast<ArrayType>(NameTable.getValueType()),
       map_to_vector(Names, [&](StringRef Each) { return createItemName(M, Each); })));
+  return Names;
 }
 
 /// Gives a data construct with mappers the line of the first of Left that fits it.
@@ -89,6 +93,49 @@ void restoreLine(CallInst &Call, const GlobalVariable &Names, std::vector<DataCo
   Call.setDebugLoc(DILocation::get(Call.getContext(), Found->At.Line, Found->At.Column,
                                    Call.getDebugLoc()->getScope()));
   Left.erase(Found);
+}
+
+/// Its name is only a place; without one it has its variable's. And a descriptor, which is
+/// `always`, must go to the device even if the clause sends no data.
+void mendComponent(CallInst *Push) {
+  constexpr unsigned TypeOperand = 4, NameOperand = 5;
+  IRBuilder<> Builder(Push);
+  Value *Type = Push->getArgOperand(TypeOperand);
+  Value *IsDescriptor = Builder.CreateICmpEQ(Builder.CreateAnd(Type, MapAlways | MapFrom),
+                                             Builder.getInt64(MapAlways));
+  Push->setArgOperand(TypeOperand,
+                      Builder.CreateSelect(IsDescriptor, Builder.CreateOr(Type, MapTo), Type));
+  Push->setArgOperand(NameOperand, ConstantPointerNull::get(Builder.getPtrTy()));
+}
+
+/// flang would move as many bytes as the elements have, from the first on.
+void stopAtGaps(CallInst &Call, ArrayRef<StringRef> Names, const GlobalVariable &Types,
+                const Notes &Known) {
+  constexpr unsigned BasesOperand = 3, SizesOperand = 5;
+  const std::string Procedure = procedureOf(*Call.getFunction()).getName().rtrim('_').str();
+  const auto Bases = accessesOf<StoreInst>(*getUnderlyingObject(Call.getArgOperand(BasesOperand)));
+  const auto Sizes = accessesOf<StoreInst>(*getUnderlyingObject(Call.getArgOperand(SizesOperand)));
+  for (const auto &[Index, Type] : enumerate(flagsIn(Types))) {
+    const StringRef Name = Names[Index];
+    const auto Offset = static_cast<int64_t>(8 * Index);
+    StoreInst *Base = Bases.lookup(Offset), *Size = Sizes.lookup(Offset);
+    if (!Base || !Size || Name.contains('(') ||
+        !Known.MayHaveGaps.contains({Procedure, Name.str()}))
+      continue;
+    Value *Descriptor = Base->getValueOperand();
+    if (auto *Data = dyn_cast<LoadInst>(Descriptor); Data && !(Type & MapMemberOf))
+      Descriptor = Data->getPointerOperand();
+    else if (!(Type & MapPointerAndObject))
+      continue;
+    IRBuilder<> Builder(Size);
+    Value *Bytes = Size->getValueOperand();
+    Value *IsWhole =
+        Builder.CreateCall(Call.getModule()->getOrInsertFunction(
+                               "_FortranAIsContiguous", Builder.getInt1Ty(), Builder.getPtrTy()),
+                           Descriptor);
+    Size->setOperand(0, Builder.CreateSelect(Builder.CreateOr(IsWhole, Builder.CreateIsNull(Bytes)),
+                                             Bytes, Builder.getInt64(SizeWithGaps)));
+  }
 }
 
 /// See compiler/driver/FortranDirectives.h.
@@ -150,10 +197,8 @@ void describeConstructs(Module &Host, const Notes &Known) {
   // The two ends of `target data` share their names, and only the first has the directive's line.
   DenseMap<Value *, Value *> PlaceOfNames;
   std::vector<DataConstruct> WithMappers = Known.WithMappers;
-  // These names are only places. Without one, a component has its variable's.
   for (Function &F : Host)
-    for (CallInst *Part : callsIn(F, "__tgt_push_mapper_component"))
-      Part->setArgOperand(Part->arg_size() - 1, ConstantPointerNull::get(F.getType()));
+    for_each(callsIn(F, "__tgt_push_mapper_component"), mendComponent);
   for (const StringRef Kind : {"kernel", "data_begin", "data_update", "data_end"})
     for (Function &F : Host)
       for (CallInst *Call : callsIn(F, ("__tgt_target_" + Kind).str())) {
@@ -170,7 +215,7 @@ void describeConstructs(Module &Host, const Notes &Known) {
         describePlace(*Call);
         if (Names) {
           auto &Types = *cast<GlobalVariable>(Call->getArgOperand(TypesOperand));
-          describeItems(*Names, Types, HasMappers, Known);
+          stopAtGaps(*Call, describeItems(*Names, Types, HasMappers, Known), Types, Known);
           if (Names->hasOneUse())
             restoreUpdate(*Call, Types);
           PlaceOfNames[Names] = Call->getArgOperand(0);

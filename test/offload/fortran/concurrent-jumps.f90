@@ -78,6 +78,13 @@ program jumps
 20 continue
   call check(sum(m) == 2 * n, 'with labels')
 
+  ! CHECK: launch {{.*}} line=[[#@LINE+1]]
+  !$omp target private(start)
+  start = 4
+  x(1) = start
+  !$omp end target
+  call check(x(1) == 4 .and. start == 10, 'private on a plain target')
+
   ! CHECK-NOT: launch
   do i = 1, 2
     if (i == 2) exit

@@ -19,6 +19,10 @@ module shapes
   type other
     real, allocatable :: v(:)
   end type
+  type view
+    real, pointer :: data(:)
+  end type
+  !$omp declare mapper(view :: v) map(v, v%data)
 contains
   subroutine fill(g)
     type(grid), intent(out) :: g
@@ -66,7 +70,9 @@ program objects
   type(grid) :: g
   type(row), allocatable :: far
   real, target :: aimed
-  real :: x(n)
+  type(other) :: made
+  type(view) :: held
+  real, target :: x(n)
   character(3) :: words(n)
   integer :: i
   call without_clauses()
@@ -111,6 +117,11 @@ program objects
   ! CHECK: download {{.*}} line=[[#@LINE+1]] {{.*}} variable=g
   !$omp target update from(g)
   call check(all(g%rows(1)%v == 7), 'an update moves the components')
+  !$omp target
+  g%rows(2)%v = 8
+  !$omp end target
+  !$omp target update from(g%rows(2)%v)
+  call check(all(g%rows(2)%v == 8), 'an update of a component of an element')
   g%w = -1
   !$omp target exit data map(from: g)
   call check(g%w(n) == n, 'and leaves the count of references alone')
@@ -120,6 +131,21 @@ program objects
   call check(x(1) == 3 .and. x(n - 1) == 2 * n - 1 .and. x(n) == n, 'arguments that interleave')
   call add(x(1:2), x(3:4), 10.0)
   call check(x(1) == 20, 'an optional scalar')
+
+  allocate(made%v(-1:n))
+  !$omp target map(from: made)
+  made%v = lbound(made%v, 1)
+  !$omp end target
+  call check(all(made%v == -1), 'an object that only comes back')
+
+  held%data => x
+  !$omp target enter data map(to: held)
+  !$omp target
+  held%data(2) = 77
+  !$omp end target
+  !$omp target update from(held)
+  !$omp target exit data map(release: held)
+  call check(x(2) == 77, 'an update uses the mapper')
 
   allocate(far)
   allocate(far%v(n), source=1.0)
