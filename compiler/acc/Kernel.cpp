@@ -266,7 +266,7 @@ private:
     std::string Gangs = !HasGangs ? "1" : IsReshaped ? "" : gangCount();
     forEachLoop(Loops, [&](Loop &Each) {
       if (Gangs.empty() && Each.Workers && Each.TakesGangs)
-        Gangs = gangsForWorkers(Each, Kernel);
+        Gangs = gangsForWorkers(Each, *Each.Workers, Kernel);
     });
     const std::pair<const char *, std::string> Sizes[] = {
         {"num_teams", Gangs},

@@ -47,7 +47,7 @@ void deal(Loop &Head, StringRef Key, StringRef Before, StringRef First, StringRe
   const SmallVector<Loop *> Members = Head.members();
   std::string Counts, Counters, Total = "1";
   for (const auto &[Index, Each] : llvm::enumerate(llvm::reverse(Members))) {
-    const LoopForm Form = *LoopForm::of(*Each->For, In);
+    const LoopForm &Form = Each->Form;
     const std::string Own = formatv("__acc_{0}{1}", Key, Index);
     Counts += count(Form, Own, In);
     const auto &For = cast<ForStmt>(*Each->For);
@@ -70,7 +70,7 @@ void deal(Loop &Head, StringRef Key, StringRef Before, StringRef First, StringRe
 
 } // namespace
 
-std::string gangsForWorkers(Loop &Head, const Team &Around) {
+std::string gangsForWorkers(Loop &Head, const Crew &Plan, const Team &Around) {
   // The first is about what a large GPU runs at once.
   constexpr int Unknown = 2048, Most = 16384;
   const auto IsOnHost = [&](const Access &Each) {
@@ -79,7 +79,7 @@ std::string gangsForWorkers(Loop &Head, const Team &Around) {
   };
   std::string Steps;
   for (const Loop *Each : Head.members()) {
-    const LoopForm Form = *LoopForm::of(*Each->For, Around.In);
+    const LoopForm &Form = Each->Form;
     for (const Expr *Part : {Form.First, Form.Bound, Form.Step})
       if (!llvm::all_of(Uses(Part, Around.In).Accesses, IsOnHost))
         return std::to_string(Unknown);
@@ -88,11 +88,10 @@ std::string gangsForWorkers(Loop &Head, const Team &Around) {
   return formatv(
       "({{ unsigned long __acc_rows = 1; {0}__acc_rows / {1} < {2} ? __acc_rows / {1} + 1 "
       ": {2}; })",
-      Steps, Head.Workers->Workers, Most);
+      Steps, Plan.Workers, Most);
 }
 
-void dealToWorkers(Loop &Head, StringRef Clauses, Unit &In) {
-  const Crew &Plan = *Head.Workers;
+void dealToWorkers(Loop &Head, const Crew &Plan, StringRef Clauses, Unit &In) {
   std::string Slices, Views;
   for (const Item &Each : Plan.Slices) {
     const StringRef Name = Each.Root->getName();

@@ -23,6 +23,7 @@ void judge(Loop &Each, Setting Within, Collapse Outer, const Team &Around) {
   Each.IsWorker = Each.Says && Each.Says->find<OpenACCWorkerClause>();
   Each.IsVector = Each.Says && Each.Says->find<OpenACCVectorClause>();
   Each.IsInCollapse = Outer.Left > 0;
+  Each.Form = LoopForm::of(*Each.For, Around.In).value_or(LoopForm{});
   const std::optional<Directive> &Rule =
       Each.IsInCollapse && !Each.Says ? Outer.By->Says : Each.Says;
   Each.IsTested = !Rule || Rule->find<OpenACCAutoClause>() ||
@@ -33,7 +34,7 @@ void judge(Loop &Each, Setting Within, Collapse Outer, const Team &Around) {
     Each.Verdict.Obstacle = "it is 'seq'";
   else if (Each.IsTested)
     Each.Verdict = testIndependence(*Each.Whole, *Each.For, Around);
-  else if (!isa<CXXForRangeStmt>(Each.For) && !LoopForm::of(*Each.For, Around.In))
+  else if (!isa<CXXForRangeStmt>(Each.For) && !Each.Form.Counter)
     Each.Verdict.Obstacle = "its iterations cannot be counted beforehand";
   else if (Uses(bodyOf(*Each.For), Around.In).Jumps)
     Each.Verdict.Obstacle = "it may be left early";
@@ -160,9 +161,7 @@ private:
   }
 
   bool isShort(const Loop &Each) const {
-    const std::optional<LoopForm> Form = LoopForm::of(*Each.For, In);
-    const auto First = Form ? constantOf(Form->First, In) : std::nullopt;
-    const auto Bound = Form ? constantOf(Form->Bound, In) : std::nullopt;
+    const auto First = constantOf(Each.Form.First, In), Bound = constantOf(Each.Form.Bound, In);
     return First && Bound && std::abs(*Bound - *First) < LeastForThreads;
   }
 
@@ -273,7 +272,8 @@ void forEachLoop(std::vector<Loop> &All, llvm::function_ref<void(Loop &)> Visit)
   }
 }
 
-void assignLevels(std::vector<Loop> &All, Freedom Free, const Team &Around, Conditions *AtLaunch) {
+void assignLevels(std::vector<Loop> &All, const Freedom &Free, const Team &Around,
+                  Conditions *AtLaunch) {
   for (Loop &Each : All)
     Assigner(Around, AtLaunch).assign(Each, Free, false);
 }

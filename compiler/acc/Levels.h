@@ -34,6 +34,7 @@ struct Loop {
   bool IsGang = false, IsWorker = false, IsVector = false; ///< As the directive says.
   bool IsInCollapse = false;                               ///< By a clause of an outer loop.
   bool IsTested = false;
+  LoopForm Form{}; ///< Without a counter if it has none.
   Independence Verdict;
   std::vector<Loop> Inner;
 
@@ -64,7 +65,8 @@ struct Freedom {
 };
 
 /// AtLaunch is null if there is no launch that could test conditions.
-void assignLevels(std::vector<Loop> &All, Freedom Free, const Team &Around, Conditions *AtLaunch);
+void assignLevels(std::vector<Loop> &All, const Freedom &Free, const Team &Around,
+                  Conditions *AtLaunch);
 /// The statements of an outer loop's body that come before Inner, if nothing else is there.
 std::optional<llvm::SmallVector<const clang::Stmt *>> statementsBefore(const Loop &Inner,
                                                                        const Loop &Outer);

@@ -322,7 +322,7 @@ void writeLoops(std::vector<Loop> &All, Team &Around, SourceLocation HeadAt, Str
     const SourceLocation At = Head.empty() ? Each.Whole->getBeginLoc() : HeadAt;
     const bool IsDealt = Each.Workers || Each.TakesLanes;
     if (Each.Workers) {
-      dealToWorkers(Each, reductionClauses(Each.Reductions), Around.In);
+      dealToWorkers(Each, *Each.Workers, reductionClauses(Each.Reductions), Around.In);
     } else if (Each.TakesLanes) {
       dealToLanes(Each, Around.In);
     } else if (Each.isShared()) {
@@ -342,8 +342,8 @@ void writeLoops(std::vector<Loop> &All, Team &Around, SourceLocation HeadAt, Str
         Text.wrap(Each.isShared() || IsDealt ? bodyOf(*Member->For) : Member->Whole, At,
                   "{ " + Member->Open + (Close.empty() ? "" : "do {"),
                   Close.empty() ? "}" : "} while (0); " + Close + "}");
-    if (Each.Workers)
-      writeCrew(*Each.Workers, Around.In);
+    if (const std::optional<Crew> &Plan = Each.Workers)
+      writeCrew(*Plan, Around.In);
     writeLoops(Members.back()->Inner, Around);
   }
 }

@@ -80,7 +80,7 @@ private:
   void addMember(Loop &Member) {
     if (!canBeDealt(Member, In))
       return fail(*Member.For, "workers cannot count the loop");
-    Own.insert(LoopForm::of(*Member.For, In)->Counter);
+    Own.insert(Member.Form.Counter);
     if (const auto Before =
             Member.JoinsInner ? statementsBefore(Member.Inner[0], Member) : std::nullopt) {
       const Uses Setup(*Before, In);
@@ -159,11 +159,11 @@ private:
   }
 
   void visitVector(Loop &Vector) {
-    if (!canBeDealt(Vector, In))
+    if (!Vector.Says || !canBeDealt(Vector, In))
       return fail(*Vector.For, "lanes cannot count the loop");
     const ArrayRef<Reduction> Named = Vector.Says->Reductions;
     const llvm::SaveAndRestore Outside(Own);
-    Own.erase(LoopForm::of(*Vector.For, In)->Counter);
+    Own.erase(Vector.Form.Counter);
     for (const Reduction &Each : Named)
       if (!Own.contains(Each.Root) && !Contested.contains(Each.Root))
         fail(*Vector.For, "a worker's lanes cannot reduce '" + Each.Text + "'");
@@ -256,12 +256,11 @@ private:
 } // namespace
 
 bool canBeDealt(const Loop &Each, const Unit &In) {
-  const std::optional<LoopForm> Form = LoopForm::of(*Each.For, In);
-  if (!Form || !Form->Counter->getType()->isIntegerType() ||
-      !Form->Counter->getType()->isBuiltinType() ||
-      isa<InitListExpr>(Form->First->IgnoreImplicit()))
+  const LoopForm &Form = Each.Form;
+  if (!Form.Counter || !Form.Counter->getType()->isIntegerType() ||
+      !Form.Counter->getType()->isBuiltinType() || isa<InitListExpr>(Form.First->IgnoreImplicit()))
     return false;
-  return llvm::all_of(std::array{Form->First, Form->Bound, Form->Step}, [&](const Expr *Part) {
+  return llvm::all_of(std::array{Form.First, Form.Bound, Form.Step}, [&](const Expr *Part) {
     const Uses Used(Part, In);
     return !Part ||
            ((Part->getType()->isIntegerType() || Part->isTypeDependent()) &&
@@ -269,7 +268,7 @@ bool canBeDealt(const Loop &Each, const Unit &In) {
             !has(Part,
                  [&](const Stmt &Node) { return In.PrivateParts.contains(pathOf(Node, In)); }) &&
             llvm::none_of(Used.Accesses, [&](const Access &One) {
-              return One.writes() || (One.Root == Form->Counter && Part != Form->First);
+              return One.writes() || (One.Root == Form.Counter && Part != Form.First);
             }));
   });
 }

@@ -54,49 +54,52 @@ bool asksFor(const Decl &Variable, OMPAllocateDeclAttr::AllocatorTypeTy Kind) {
   return Request && Request->getAllocatorType() == Kind;
 }
 
-void mark(Decl &Variable, const Editor &Edit) {
-  if (asksFor(Variable, OMPAllocateDeclAttr::OMPUserDefinedMemAlloc))
-    Variable.addAttr(AnnotateAttr::CreateImplicit(Edit.Context, abi::AllocatedMark, nullptr, 0));
-}
-
-SmallVector<VarDecl *> privateCopiesOf(OMPExecutableDirective &Directive) {
-  SmallVector<VarDecl *> Copies;
+/// The locals that it declares, or the private copies that it makes.
+SmallVector<Decl *> variablesOf(Stmt &Statement) {
+  SmallVector<Decl *> All;
   const auto Add = [&](auto Names) {
     for (const Expr *Each : Names)
       if (VarDecl *Copy = variableOf(Each))
-        Copies.push_back(Copy);
+        All.push_back(Copy);
   };
-  for (OMPClause *Each : Directive.clauses())
-    llvm::TypeSwitch<OMPClause *>(Each)
-        .Case<OMPPrivateClause, OMPFirstprivateClause, OMPLastprivateClause>(
-            [&](auto *Clause) { Add(Clause->private_copies()); })
-        .Case<OMPReductionClause, OMPLinearClause>([&](auto *Clause) { Add(Clause->privates()); });
-  return Copies;
+  if (auto *Locals = dyn_cast<DeclStmt>(&Statement))
+    llvm::copy_if(Locals->decls(), std::back_inserter(All), [](const Decl *Each) {
+      return isa<VarDecl>(Each) && cast<VarDecl>(Each)->hasLocalStorage();
+    });
+  else if (auto *Directive = dyn_cast<OMPExecutableDirective>(&Statement))
+    for (OMPClause *Each : Directive->clauses())
+      llvm::TypeSwitch<OMPClause *>(Each)
+          .Case<OMPPrivateClause, OMPFirstprivateClause, OMPLastprivateClause>(
+              [&](auto *Clause) { Add(Clause->private_copies()); })
+          .Case<OMPReductionClause, OMPLinearClause>(
+              [&](auto *Clause) { Add(Clause->privates()); });
+  return All;
 }
 
 } // namespace
 
-void markAllocated(DeclStmt &Locals, const Editor &Edit) {
-  for (Decl *Each : Locals.decls())
-    if (auto *Variable = dyn_cast<VarDecl>(Each); Variable && Variable->hasLocalStorage())
-      mark(*Variable, Edit);
+void markAllocated(Stmt &Statement, const Editor &Edit) {
+  for (Decl *Each : variablesOf(Statement))
+    if (asksFor(*Each, OMPAllocateDeclAttr::OMPUserDefinedMemAlloc))
+      Each->addAttr(AnnotateAttr::CreateImplicit(Edit.Context, abi::AllocatedMark, nullptr, 0));
 }
 
 void allocateCopies(OMPExecutableDirective &Directive, const Editor &Edit) {
-  if (!Directive.hasClausesOfKind<OMPAllocateClause>())
-    return;
+  // Its own allocators are made after its copies, and only if an expression uses them.
+  if (const uint64_t Bytes = alignmentOfOwnAllocators(Directive, Edit.Context); Bytes > 1)
+    contains(&Directive, [&](const Stmt &Part) {
+      for (Decl *Each : variablesOf(const_cast<Stmt &>(Part)))
+        if (asksFor(*Each, OMPAllocateDeclAttr::OMPUserDefinedMemAlloc) &&
+            Bytes > static_cast<uint64_t>(Edit.Context.getDeclAlign(Each).getQuantity()))
+          Each->addAttr(AlignedAttr::CreateImplicit(Edit.Context, true, Edit.number(Bytes)));
+      return false;
+    });
   const OpenMPDirectiveKind Kind = Directive.getDirectiveKind();
-  const uint64_t Bytes = alignmentOfOwnAllocators(Directive, Edit.Context);
-  for (VarDecl *Copy : privateCopiesOf(Directive)) {
-    mark(*Copy, Edit);
-    // These are made before the directive's own allocators.
-    if (asksFor(*Copy, OMPAllocateDeclAttr::OMPUserDefinedMemAlloc) &&
-        Bytes > static_cast<uint64_t>(Edit.Context.getDeclAlign(Copy).getQuantity()))
-      Copy->addAttr(AlignedAttr::CreateImplicit(Edit.Context, true, Edit.number(Bytes)));
+  for (Decl *Copy : variablesOf(Directive))
     if (asksFor(*Copy, OMPAllocateDeclAttr::OMPPTeamMemAlloc) &&
         (isOpenMPParallelDirective(Kind) || isOpenMPWorksharingDirective(Kind)))
       Copy->dropAttr<OMPAllocateDeclAttr>();
-  }
+  markAllocated(Directive, Edit);
   for (const auto *Clause : Directive.getClausesOfKind<OMPReductionClause>())
     for (const Expr *Copy : Clause->privates())
       if (VarDecl *Variable = variableOf(Copy))

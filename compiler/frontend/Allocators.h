@@ -12,8 +12,8 @@ namespace ferry::frontend {
 void makeAllocators(clang::OMPExecutableDirective &Target, const Editor &Edit);
 
 /// On a GPU, Clang keeps a variable on the stack whatever allocator of the program's it names.
-/// Marks those for compiler/lower/Allocated.h.
-void markAllocated(clang::DeclStmt &Locals, const Editor &Edit);
+/// Marks those that Statement declares, for compiler/lower/Allocated.h.
+void markAllocated(clang::Stmt &Statement, const Editor &Edit);
 
 /// The same for private copies. Also, Clang gives all threads one copy of those that ask for the
 /// team's memory, and crashes on a reduction's that names any allocator.

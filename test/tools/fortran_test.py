@@ -136,10 +136,10 @@ class Fortran(ShellTest):
                 (scratch % "if (i == 1) t(1) = 1\nx(i) = t(2)", "shared(t)", 17, "shared.t."),
                 (scratch % "t(mod(i, 2) + 1) = i\nx(i) = t(mod(i, 2) + 1)", "local(t)", 17, "'t'"),
                 (scratch % "t(i / 9 + 1:3) = i\nx(i) = t(3)", "local(t)", 17, "add local.t."),
-                (scratch % "do k = 1, 2\nif (k > 1) x(i) = t(i / 5 + 1)\nt(i / 5 + 1) = i\nend do",
-                 "local(t)", 19, "'t' as scratch"),
-                (scratch % "k = 0\n1 if (k > 0) x(i) = t(i / 5 + 1)\nt(i / 5 + 1) = i\nk = k + 1\n"
-                 "if (k < 2) goto 1", "local(t)", 19, "'t' as scratch"),
+                (scratch % "do k = 1, 2\nif (k > 1) x(i) = t(i / 5 + 1)\nt(i / 5 + 1) = i\n"
+                 "end do", "local(t)", 19, "'t' as scratch"),
+                (scratch % "k = 0\n1 if (k > 0) x(i) = t(i / 5 + 1)\nt(i / 5 + 1) = i\n"
+                 "k = k + 1\nif (k < 2) goto 1", "local(t)", 19, "'t' as scratch"),
                 ("do concurrent (i = 1:9)\ndo concurrent (j = 1:1) {} local(t)\ndo while (x(i) < 0)\n"
                  "x(i) = j\nend do\nend do\nend do", "!", 17,
                  "in a 'block'"),

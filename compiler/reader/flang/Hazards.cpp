@@ -98,6 +98,9 @@ private:
   }
 
   void noteItem(StringRef Map) {
+    // The objects on the way to an item have its name too.
+    if (!holdsAllocatables(Map.split(") map_clauses").first))
+      Flat.insert(between(Map, "{name = \"", "\""));
     for (StringRef Item = between(Map, "{name = \"", "\""); Item.contains('%');)
       Opened.insert(lastNameIn(Item = Item.rsplit('%').first));
   }
@@ -107,9 +110,9 @@ private:
   StringRef shallowComponent(StringRef Map) const {
     const StringRef Item = between(Map, "{name = \"", "\""),
                     Kinds = between(Map, "map_clauses(", ")");
-    return Item.contains('%') && !Opened.contains(lastNameIn(Item)) && !Kinds.contains("present") &&
-                   (Kinds.contains("to") || Kinds.contains("from")) && !Map.contains(" mapper(@") &&
-                   holdsAllocatables(Map.split(") map_clauses").first)
+    return Item.contains('%') && !Flat.contains(Item) && !Opened.contains(lastNameIn(Item)) &&
+                   !Kinds.contains("present") && (Kinds.contains("to") || Kinds.contains("from")) &&
+                   !Map.contains(" mapper(@") && holdsAllocatables(Map.split(") map_clauses").first)
                ? Item
                : "";
   }
@@ -417,6 +420,7 @@ private:
   DenseMap<std::pair<StringRef, unsigned>, StringRef> Intents; ///< By procedure and argument.
   StringSet<> Defined, Constants; ///< The procedures of this file; what a program cannot write.
   StringSet<> Opened;             ///< What some clause names a component of.
+  StringSet<> Flat;               ///< The items without allocatable components.
   StringMap<Known> Values;
   std::deque<Declared> Variables;
   size_t FirstOfRegion = 0;    ///< Of Variables, in the latest target region.

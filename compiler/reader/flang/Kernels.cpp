@@ -42,8 +42,8 @@ Type *scalarIn(const Value &Base) {
 
 class KernelMaker {
 public:
-  KernelMaker(const LaunchSite &Site, const Target &Source)
-      : Site(Site), Source(Source), Region(*Site.fallback().getCalledFunction()),
+  KernelMaker(const LaunchSite &Site, const Target &Source, const Notes &Known)
+      : Site(Site), Source(Source), Known(Known), Region(*Site.fallback().getCalledFunction()),
         Layout(Region.getDataLayout()), Host(&Site.call()), Given(Site.load(Host)) {}
 
   /// False if the launch does not match the source.
@@ -117,6 +117,11 @@ private:
     for (Item &Each : Own)
       if (Named.HoldsOnlyNumbers && !(Each.Type & MapLiteral))
         Each.Type |= MapOnlyNumbers;
+    // flang only allocates the data of a `declare target` variable, even if that is not present.
+    for (Item &Each : Own)
+      if (Each.Type & MapImplicit && Each.Type & MapPointerAndObject &&
+          Known.ForDevice.contains(Site.baseWhenMet(Index)->getName()))
+        Each.Type |= MapTo | MapFrom;
     if (IsDescribed && Named.IsOnlyPrivate && (Own[Data].Type & MapImplicit)) // See passNothing.
       Own[Data].Type &= ~uint64_t{MapTo | MapFrom};
     if (IsDescribed && IsParameter && passDescribed(Named, Index, Own))
@@ -299,6 +304,7 @@ private:
 
   const LaunchSite &Site;
   const Target &Source;
+  const Notes &Known;
   Function &Region;
   const DataLayout &Layout;
   IRBuilder<> Host;
@@ -374,7 +380,7 @@ Error makeKernels(Module &Host, const Notes &Known) {
       return createStringError(prefixOf(*Call) +
                                "flang mishandles a private copy of an array or an object on a "
                                "target construct with 'nowait'; drop 'nowait', or map it");
-    KernelMaker Maker(Site, *Source);
+    KernelMaker Maker(Site, *Source, Known);
     if (!Maker.plan())
       return unknownForm(*Call);
     Maker.build(renameEntry(Region, Procedure, Line));

@@ -26,11 +26,11 @@ CASE(EachRegionHasItsOwnTraits) {
 
 static int restOf(const void *Address) {
   const volatile uintptr_t Number = (uintptr_t)Address;
-  return (int)(Number % 256);
+  return (int)(Number % 1024);
 }
 
 CASE(VariablesHaveTheirAllocatorsAlignment) {
-  const omp_alloctrait_t Traits[] = {{omp_atk_alignment, 256}};
+  const omp_alloctrait_t Traits[] = {{omp_atk_alignment, 1024}};
   omp_allocator_handle_t Own = omp_null_allocator;
   int Rests[2] = {1, 1};
   char Given = 1;

@@ -19,6 +19,8 @@ module shapes
   type other
     real, allocatable :: v(:)
   end type
+  real, allocatable :: declared(:)
+  !$omp declare target(declared)
   type view
     real, pointer :: data(:)
   end type
@@ -137,6 +139,12 @@ program objects
   made%v = lbound(made%v, 1)
   !$omp end target
   call check(all(made%v == -1), 'an object that only comes back')
+
+  allocate(declared(n), source=2.0)
+  !$omp target
+  declared(2) = declared(1) + 1
+  !$omp end target
+  call check(declared(2) == 3, 'a declared array that is not present')
 
   held%data => x
   !$omp target enter data map(to: held)
