@@ -136,7 +136,7 @@ private:
         IsParameter && Own.size() == 1 && Own[Whole].Type & (MapImplicit | MapLiteral);
     if (IsWhole && !Scalar && !Site.hasMappers() && isUnused())
       return passNothing();
-    if (IsWhole && (Named.IsString || (Named.IsTarget && Named.NumberBytes) ||
+    if (IsWhole && (Named.IsString || (Named.IsTarget && Scalar) ||
                     (Source.IsConcurrent && Named.NumberBytes && isWritten())))
       passByAddress(Own[Whole], Named);
     else if (Scalar && Named.IsOptional)

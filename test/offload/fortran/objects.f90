@@ -174,6 +174,12 @@ program objects
   !$omp end parallel workshare
   !$omp end target
   call check(aimed == 5 .and. all(x == 2), 'a scalar that is a target; workshare')
+  !$omp target data map(aimed) use_device_addr(aimed)
+  !$omp target has_device_addr(aimed)
+  aimed = 6
+  !$omp end target
+  !$omp end target data
+  call check(aimed == 6, 'a target that is on the device already')
   call finish()
 contains
   subroutine add(a, b, more)
