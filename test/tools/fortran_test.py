@@ -185,9 +185,11 @@ class Fortran(ShellTest):
                 self.assertEqual(result.returncode, 1)
                 self.assertRegex(result.stderr, f"(?s){message}")
 
-    def test_a_data_construct_stops_at_an_array_with_gaps(self):
+    def test_an_array_with_gaps_stops_what_would_overwrite_them(self):
         for declared, directive, actual in [("real a(:)", "update to(a)", "x(::2)"),
                                             ("real a(:)", "enter data map(to: a)", "x(9:1:-1)"),
+                                            ("real a(:)", "map(from: a)\na = 1\n!$omp end target",
+                                             "x(::2)"),
                                             ("real, pointer, intent(in) :: a(:)",
                                              "enter data map(to: a)", "x(::2)")]:
             with self.subTest(f"{declared}; {directive}"):

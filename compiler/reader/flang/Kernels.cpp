@@ -256,7 +256,12 @@ private:
       High = Host.CreateAdd(High, Host.CreateBinaryIntrinsic(Intrinsic::smax, Reach, Zero));
     }
     Of.Begin = Host.CreatePtrAdd(First, Host.CreateSelect(IsEmpty, Zero, Low));
-    Of.Bytes = Host.CreateSelect(IsEmpty, Zero, Host.CreateSub(High, Low));
+    Value *Bytes = Host.CreateSelect(IsEmpty, Zero, Host.CreateSub(High, Low));
+    // What lies in the gaps would come back without having gone.
+    if ((Of.Type & (MapTo | MapFrom)) == MapFrom)
+      Bytes = Host.CreateSelect(Host.CreateICmpSGT(Bytes, Of.Bytes), Host.getInt64(SizeWithGaps),
+                                Bytes);
+    Of.Bytes = Bytes;
   }
 
   bool passDescribed(const Variable &Named, unsigned Index, MutableArrayRef<Item> Own) {
