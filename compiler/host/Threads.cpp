@@ -1,5 +1,6 @@
 #include "compiler/host/Threads.h"
 
+#include "compiler/reader/Launches.h"
 #include "compiler/reader/RuntimeCalls.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -35,8 +36,8 @@ void announce(Instruction &Start) {
   Module &M = *Start.getModule();
   IRBuilder<> Builder(&Start);
   // The file may be linked without Ferry.
-  auto *Hook = cast<Function>(
-      M.getOrInsertFunction("__tgt_ferry_before_threads", Builder.getVoidTy()).getCallee());
+  auto *Hook =
+      cast<Function>(M.getOrInsertFunction(BeforeThreads, Builder.getVoidTy()).getCallee());
   Hook->setLinkage(GlobalValue::ExternalWeakLinkage);
   auto *IsDone = new GlobalVariable(M, Builder.getInt8Ty(), false, GlobalValue::PrivateLinkage,
                                     Builder.getInt8(0), "ferry_announced");

@@ -43,6 +43,9 @@ llvm::SmallVector<const llvm::Value *> argumentArraysOf(const llvm::CallBase &La
 enum class AheadCall : uint8_t { Launch, Touch, CatchUp };
 llvm::StringRef nameOf(AheadCall Which);
 
+/// The library's function for compiler/host/Threads.h.
+inline constexpr char BeforeThreads[] = "__tgt_ferry_before_threads";
+
 /// Adds entries of the kind that `declare target indirect` makes: a host address, and the name of
 /// the device's global that holds its counterpart.
 void addIndirectEntries(llvm::Module &Host,
