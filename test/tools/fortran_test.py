@@ -140,8 +140,8 @@ class Fortran(ShellTest):
                  "end do", "local(t)", 19, "'t' as scratch"),
                 (scratch % "k = 0\n1 if (k > 0) x(i) = t(i / 5 + 1)\nt(i / 5 + 1) = i\n"
                  "k = k + 1\nif (k < 2) goto 1", "local(t)", 19, "'t' as scratch"),
-                ("do concurrent (i = 1:9)\ndo concurrent (j = 1:1) {} local(t)\ndo while (x(i) < 0)\n"
-                 "x(i) = j\nend do\nend do\nend do", "!", 17,
+                ("do concurrent (i = 1:9)\ndo concurrent (j = 1:1) {} local(t)\n"
+                 "do while (x(i) < 0)\nx(i) = j\nend do\nend do\nend do", "!", 17,
                  "in a 'block'"),
                 ("interface\npure subroutine elsewhere(t)\n!$omp declare target\n"
                  "real, intent(inout) :: t(3)\nend\nend interface\n"
