@@ -20,6 +20,11 @@ using namespace llvm;
 namespace ferry {
 namespace {
 
+/// Empty if there is no such file.
+std::string textOf(const std::string &Path) {
+  return expectedToOptional(readWholeFile(Path)).value_or("");
+}
+
 struct Outcome {
   bool says(StringRef Text) const { return StringRef(Messages).contains(Text); }
 
@@ -54,7 +59,7 @@ Outcome run(const std::string &Program, const Flags &Own, const std::string &Scr
   if (!Err)
     Err = runAndWait(Program, Arguments, {std::nullopt, std::nullopt, Log}).moveInto(Result.Status);
   Result.Problem = toString(std::move(Err));
-  Result.Messages = expectedToOptional(readWholeFile(Log)).value_or("");
+  Result.Messages = textOf(Log);
   return Result;
 }
 
@@ -74,11 +79,10 @@ Flags pluginFlags(const Toolchain &Tools, const FortranArguments &Given) {
 }
 
 ConcurrentLoops findConcurrentLoops(const std::string &Program, Flags Arguments,
-                                    const std::string &Source, const std::string &Folder) {
-  const std::string Text = expectedToOptional(readWholeFile(Source)).value_or("");
+                                    const std::string &Source, StringRef Text,
+                                    const std::string &Folder) {
   if (!is_contained(Arguments, fortran::ConcurrentOption) ||
-      (!StringRef(Text).contains_insensitive("concurrent") &&
-       !StringRef(Text).contains_insensitive("include")))
+      (!Text.contains_insensitive("concurrent") && !Text.contains_insensitive("include")))
     return {};
   // Only flang's front end takes the option, so the driver is asked for that command.
   append_range(Arguments, Flags{"-fsyntax-only", "-###", Source});
@@ -93,7 +97,7 @@ ConcurrentLoops findConcurrentLoops(const std::string &Program, Flags Arguments,
   const std::string Tree = Folder + "/tree";
   // The compilation itself reports what is wrong with the file.
   consumeError(runAndWait(Program, Command, {std::nullopt, Tree, ""}).takeError());
-  return ConcurrentLoops::read(expectedToOptional(readWholeFile(Tree)).value_or(""));
+  return ConcurrentLoops::read(textOf(Tree));
 }
 
 /// Writes Source to Flat, preprocessed and mended.
@@ -125,13 +129,12 @@ Expected<int> compileForHost(const std::string &Program, const Toolchain &Tools,
   if (!Given.Optimises)
     setenv(fortran::UnoptimisedVariable, "1", /*overwrite=*/1);
 
-  ConcurrentLoops Loops = findConcurrentLoops(Program, Given.ForFlang, Source, Folder);
+  const std::string Text = textOf(Source);
+  ConcurrentLoops Loops = findConcurrentLoops(Program, Given.ForFlang, Source, Text, Folder);
   Flags Arguments = Given.ForFlang;
   append_range(Arguments, pluginFlags(Tools, Given));
   append_range(Arguments, Flags{"-c", "-o", Object, Source});
-  bool MustFlatten =
-      Loops.MayNeedMending ||
-      mayDeclareTargetInInterface(expectedToOptional(readWholeFile(Source)).value_or(""));
+  bool MustFlatten = Loops.MayNeedMending || mayDeclareTargetInInterface(Text);
   std::string Mappers;
   for (bool IsStaged = false;;) {
     if (std::exchange(MustFlatten, false)) {
@@ -141,8 +144,7 @@ Expected<int> compileForHost(const std::string &Program, const Toolchain &Tools,
       append_range(Arguments, Flags{"-nocpp", "-ffixed-line-length=72", Flat});
     }
     Outcome Result = run(Program, Arguments, Folder);
-    const std::string Wanted =
-        expectedToOptional(readWholeFile(Folder + fortran::WantedMappers)).value_or("");
+    const std::string Wanted = textOf(Folder + fortran::WantedMappers);
     if (!IsStaged && Result.says("PRIVATE in TARGET")) {
       // Not for all files, as it makes every scalar a private one without a name.
       Arguments.insert(Arguments.begin(), {"-mmlir", "--enable-delayed-privatization-staging"});
@@ -162,7 +164,7 @@ Expected<int> compileForHost(const std::string &Program, const Toolchain &Tools,
     } else {
       unsetenv(fortran::FirVariable);
       if (Result.Status)
-        if (Error Err = refuseEndlessMappers(expectedToOptional(readWholeFile(Fir)).value_or("")))
+        if (Error Err = refuseEndlessMappers(textOf(Fir)))
           return Err;
       return Result.finish();
     }
