@@ -47,6 +47,24 @@ enum KernelFlags : uint32_t {
 };
 inline constexpr uint32_t BatchLength = 4;
 
+/// A kernel may have *twins*: copies with traits of their own, which assume more of the grid. A
+/// launch takes the first that suits it. All but Full need at most MostTwinIterations.
+enum class Twin : uint32_t {
+  None,
+  Lanes,  ///< A warp for each iteration, whose lanes share its `simd` loops.
+  Packed, ///< A team of one warp for each iteration, and PackedTeams of those in a block.
+  Once,   ///< A thread for each iteration, and no more in a team than the region asks for.
+  Narrow, ///< Any grid of at most MostTwinIterations threads.
+  Rows,   ///< A team of MaxThreads for each iteration.
+  Full    ///< Any number of teams of MaxThreads.
+};
+inline constexpr const char *TwinSuffixes[] = {"",        "_lanes", "_packed", "_once",
+                                               "_narrow", "_rows",  "_full"};
+inline constexpr uint32_t MostTwinIterations = 1U << 31;
+inline constexpr uint32_t WarpThreads = 32, PackedTeams = 8;
+/// The longest inner loop of a Packed twin, and the shortest of one with Lanes.
+inline constexpr uint32_t MostPackedLength = 256, LeastLanesLength = 16;
+
 /// The value of the global `<kernel><TraitsSuffix>`, which the pass plugin emits.
 struct KernelTraits {
   uint32_t AbiVersion;
@@ -78,16 +96,15 @@ struct KernelTraits {
   uint32_t Tallied;
   uint32_t Reached;
   uint32_t TallyBytes;
+  Twin Kind;
+  /// About the trip count of its inner loops: the greater of Length and the low 32 bits of that
+  /// parameter. Both are 0 if that is unknown.
+  uint32_t Length;
+  uint32_t LengthParameter;
 
   bool hasFastForm() const { return Apart | Aligned | Carried; }
 };
 inline constexpr char TraitsSuffix[] = "_ferry_traits";
-
-/// A kernel may have a twin of this name, with traits of its own, in which a thread runs its
-/// iteration once and has no loop. Its grid must have a thread for each iteration, at most
-/// MostOnceThreads in all, and no more in a team than the region asks for.
-inline constexpr char OnceSuffix[] = "_once";
-inline constexpr uint32_t MostOnceThreads = 1U << 31;
 
 /// Device memory for teams to count each other in. The host zeroes it once; a kernel leaves it
 /// ready for the next launch on the same queue.

@@ -21,8 +21,9 @@ struct KernelName {
 
 /// The kernel whose twin Symbol is, or Symbol.
 inline std::string_view originalKernel(std::string_view Symbol) {
-  if (Symbol.ends_with(OnceSuffix))
-    Symbol.remove_suffix(sizeof OnceSuffix - 1);
+  for (const std::string_view Suffix : TwinSuffixes)
+    if (Symbol.ends_with(Suffix))
+      Symbol.remove_suffix(Suffix.size());
   return Symbol;
 }
 

@@ -7,6 +7,7 @@
 #define FERRY_DEVICERTL_CONTEXT_H
 
 #include "abi/DeviceInterface.h"
+#include "abi/KernelAbi.h"
 #include "deviceRTL/Arch.h"
 
 namespace ferry {
@@ -56,6 +57,14 @@ static_assert(sizeof(Context) <= abi::ContextBytes);
 /// Has no definition: the pass plugin replaces each call.
 extern "C" [[gnu::const]] Context *__ferry_get_context();
 inline Context &context() { return *__ferry_get_context(); }
+
+/// Nor has this one.
+extern "C" [[gnu::const]] abi::Twin __ferry_twin();
+/// Whether the size of a block is a constant.
+inline bool hasFixedTeams() {
+  const abi::Twin Kind = __ferry_twin();
+  return Kind == abi::Twin::Packed || Kind == abi::Twin::Rows || Kind == abi::Twin::Full;
+}
 
 inline uint64_t threadInGrid() {
   return uint64_t{arch::blockInGrid()} * arch::blockSize() + arch::threadInBlock();

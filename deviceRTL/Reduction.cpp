@@ -83,9 +83,25 @@ uint32_t lanesInRegion() {
   inWords(Bytes, sizeof *Words, Move);
 }
 
+/// The steps of reduceThreads within a warp, for a number of Lanes that will be a constant.
+[[gnu::always_inline]] inline void reduceLanes(void *List, uint32_t Lanes, const Callbacks &Use) {
+  const uint32_t Lane = arch::threadInBlock() % ShuffleWidth;
+  for (uint32_t Distance = 1; Distance < Lanes; Distance *= 2)
+    Use.Shuffle(List, Distance, (Lane & (2 * Distance - 1)) == 0 && Lane + Distance < Lanes);
+}
+
 /// Leaves in thread 0 the total of the first Count threads. All threads of the region call this.
 [[gnu::always_inline]] inline void reduceThreads(void *List, uint32_t Count, const Callbacks &Use) {
   uint32_t Thread = arch::threadInBlock(), Lane = Thread % ShuffleWidth;
+  if (HasShuffles && hasFixedTeams() && Count == arch::blockSize() && Count % ShuffleWidth == 0) {
+    reduceLanes(List, ShuffleWidth, Use);
+    if (Count > ShuffleWidth) {
+      Use.WarpCopy(List, Count / ShuffleWidth);
+      if (Thread < ShuffleWidth)
+        reduceLanes(List, Count / ShuffleWidth, Use);
+    }
+    return;
+  }
 #pragma nounroll
   for (;;) {
     uint32_t WarpBegin = Thread - Lane;

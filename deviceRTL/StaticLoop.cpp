@@ -7,37 +7,56 @@
 
 using namespace ferry;
 
-/// The pass plugin puts in the answer: whether this is a kernel's twin of abi::OnceSuffix.
-extern "C" [[gnu::const]] bool __ferry_runs_once();
-
 namespace {
 
-template <class U> Share<U> ownIteration(U Span) {
-  const uint32_t Id = arch::blockInGrid() * arch::blockSize() + arch::threadInBlock();
-  __builtin_assume(Id < abi::MostOnceThreads);
-  // The plan and the launch have ruled this out, and it would lose iterations silently.
-  if (Span >= arch::gridSize() * context().Threads || context().Threads != arch::blockSize())
+// The plan and the launch have ruled out what traps here, which would lose iterations silently.
+
+template <class U> Share<U> ownIteration(U Span, uint32_t Id, uint32_t Parties) {
+  __builtin_assume(Id < abi::MostTwinIterations);
+  if (Span >= Parties)
     arch::trap();
   return {Id, Id, U(~U{0}), Id <= uint32_t(Span), Id == uint32_t(Span)};
 }
 
+template <class U> Share<U> iterationOfThreads(U Span, uint32_t Together) {
+  return ownIteration(Span, uint32_t(threadInGrid()) / Together,
+                      uint32_t(threadsInGrid()) / Together);
+}
+
+template <class U> Share<U> narrowShare(U Span, uint32_t Id, uint32_t Parties) {
+  if (Span >= abi::MostTwinIterations)
+    arch::trap();
+  const Share<uint32_t> Own = chunkedShare<uint32_t>(Span, Id, Parties, 1);
+  return {Own.First, Own.Last, Own.Stride, Own.Chunks, Own.OwnsEnd, Own.Reach};
+}
+
 template <class U> Share<U> shareOf(U Span, abi::Sharing Among, bool Chunked, U Chunk) {
   const Context &Now = context();
+  const abi::Twin Twin = __ferry_twin();
   uint64_t Id = arch::blockInGrid(), Parties = arch::gridSize();
   switch (Among) {
   case abi::Sharing::Threads:
     Id = Now.Thread, Parties = Now.Threads;
     break;
   case abi::Sharing::Teams:
+    if (Twin == abi::Twin::Lanes)
+      return iterationOfThreads(Span, arch::WarpSize);
+    if (Twin == abi::Twin::Packed || Twin == abi::Twin::Rows)
+      return ownIteration(Span, Id, Parties);
     if (Now.isSolo())
       Id = threadInGrid(), Parties = threadsInGrid();
     break;
   case abi::Sharing::FlatOuter:
     return {0, Span, 1, 1, false}; // __ferry_find_last_team follows.
   case abi::Sharing::FlatInner:
-    if (__ferry_runs_once())
-      return ownIteration(Span);
+    if (Twin == abi::Twin::Once || Twin == abi::Twin::Lanes) {
+      if (Now.Threads != arch::blockSize())
+        arch::trap();
+      return iterationOfThreads(Span, Twin == abi::Twin::Once ? 1 : arch::WarpSize);
+    }
     Id = Id * Now.Threads + Now.Thread, Parties *= Now.Threads;
+    if (Twin == abi::Twin::Narrow)
+      return narrowShare(Span, Id, Parties);
     break;
   }
   return Chunked ? chunkedShare(Span, Id, Parties, Chunk) : blockShare(Span, Id, Parties);

@@ -305,6 +305,24 @@ static void launchRows(float *out, const float *in, int n) {
   centreRows<<<n / rowLength, rowThreads>>>(out, in);
 }
 
+// A warp for each row.
+template <int length>
+__global__ void sumRows(float *__restrict__ out, const float *__restrict__ in, int rows) {
+  int row = blockIdx.x * blockDim.y + threadIdx.y;
+  if (row >= rows)
+    return;
+  float sum = 0;
+  for (int i = threadIdx.x; i < length; i += 32)
+    sum += in[row * length + i];
+  for (int distance = 16; distance; distance /= 2)
+    sum += __shfl_down_sync(~0U, sum, distance);
+  if (threadIdx.x == 0)
+    out[row] = sum;
+}
+template <int length> static void launchSums(float *out, const float *in, int n) {
+  sumRows<length><<<blocksFor(n / length, 8), dim3(32, 8)>>>(out, in, n / length);
+}
+
 __global__ void applyLine(float *__restrict__ out, const float *__restrict__ in, int n, Line line) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n)
@@ -350,6 +368,15 @@ int main(int argc, char **argv) {
       {"team_tile",
        [] { return timeMap(launchTiles, size_t{tileLength} * 4 * rowCount, checkReversed); }},
       {"team_rows", [] { return timeMap(launchRows, size_t{rowLength} * rowCount, checkCentred); }},
+      {"short_rows",
+       [] {
+         return timeMap(launchSums<shortRowLength>, size_t{shortRowLength} * shortRowCount,
+                        checkSums<shortRowLength>);
+       }},
+      {"simd_rows",
+       [] {
+         return timeMap(launchSums<rowLength>, size_t{rowLength} * rowCount, checkSums<rowLength>);
+       }},
       {"small_struct", [] { return timeMap(launchLine, 1000003, checkLine); }},
       {"many_registers", [] { return timeMap(launchStirring, 1000003, checkStirred); }},
       {"bins_double", timeBins<double>},

@@ -182,6 +182,28 @@ static void centreRows(float *out, const float *in, int n) {
   }
 }
 
+static void sumShortRows(float *out, const float *in, int n) {
+#pragma omp target teams distribute
+  for (int row = 0; row < n / shortRowLength; ++row) {
+    float sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+    for (int i = 0; i < shortRowLength; ++i)
+      sum += in[row * shortRowLength + i];
+    out[row] = sum;
+  }
+}
+
+static void sumRowsInSimd(float *out, const float *in, int n) {
+#pragma omp target teams distribute parallel for
+  for (int row = 0; row < n / rowLength; ++row) {
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (int i = 0; i < rowLength; ++i)
+      sum += in[row * rowLength + i];
+    out[row] = sum;
+  }
+}
+
 static void applyLine(float *out, const float *in, int n) {
   Line line{2, float(n > 0 ? 3 : 0)};
 #pragma omp target teams distribute parallel for
@@ -257,6 +279,13 @@ int main(int argc, char **argv) {
       {"team_tile",
        [] { return timeMap<reverseTiles>(size_t{tileLength} * 4 * rowCount, checkReversed); }},
       {"team_rows", [] { return timeMap<centreRows>(size_t{rowLength} * rowCount, checkCentred); }},
+      {"short_rows",
+       [] {
+         return timeMap<sumShortRows>(size_t{shortRowLength} * shortRowCount,
+                                      checkSums<shortRowLength>);
+       }},
+      {"simd_rows",
+       [] { return timeMap<sumRowsInSimd>(size_t{rowLength} * rowCount, checkSums<rowLength>); }},
       {"small_struct", [] { return timeMap<applyLine>(1000003, checkLine); }},
       {"many_registers", [] { return timeMap<stirAll>(1000003, checkStirred); }},
       {"bins_double", [] { return timeBins(weighBins); }},

@@ -104,6 +104,17 @@ inline void checkCentred(const std::vector<float> &out, const std::vector<float>
   }
 }
 
+constexpr int shortRowCount = 600011, shortRowLength = 27;
+
+template <int length> void checkSums(const std::vector<float> &out, const std::vector<float> &in) {
+  for (size_t row = 0; row < in.size() / length; ++row) {
+    float sum = 0;
+    for (int i = 0; i < length; ++i)
+      sum += in[row * length + i];
+    expect(out[row], sum);
+  }
+}
+
 // Histograms, whose keys are scattered over the bins.
 constexpr int binCount = 251;
 

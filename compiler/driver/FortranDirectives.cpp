@@ -1,5 +1,6 @@
 #include "compiler/driver/FortranDirectives.h"
 
+#include "compiler/driver/FortranProtocol.h"
 #include "compiler/driver/FortranText.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -72,8 +73,36 @@ std::string takeClauses(std::string &Directive, StringRef Name) {
   return Taken;
 }
 
+/// Gives a mapper to each of the components in Wanted. flang makes one only for a whole variable,
+/// and takes the same for all items of a clause.
+void appendWithMappers(std::string Directive, unsigned Line, ArrayRef<StringRef> Wanted,
+                       std::string &Into) {
+  if (Wanted.empty())
+    return appendLine(Sentinel, Directive, Line, Into);
+  const std::string Defaults = takeClauses(Directive, "defaultmap");
+  const std::string Maps = takeClauses(Directive, "map");
+  for (const StringRef Clause : drop_end(splitList(Maps, ')'))) {
+    const SmallVector<StringRef> Parts = splitList(Clause.split('(').second, ':');
+    const StringRef Modifiers = Parts.size() > 1 ? Parts[0] : "tofrom";
+    for (const StringRef Item : splitList(Parts.back())) {
+      const bool Gets = is_contained(Wanted, "%" + fortran::pathOf(Item)) &&
+                        !Modifiers.contains_insensitive("mapper");
+      Directive += formatv(" map({0}{1} : {2})", Gets ? "mapper(default), " : "", Modifiers, Item);
+      if (!Gets)
+        continue;
+      appendLine("", "if (.false.) then", Line, Into);
+      appendLine("", "associate (ferry_part => " + Item.str() + ")", Line, Into);
+      appendLine(Sentinel, "target enter data if(.false.) map(to : ferry_part)", Line, Into);
+      appendLine("", "end associate", Line, Into);
+      appendLine("", "end if", Line, Into);
+    }
+  }
+  appendLine(Sentinel, Directive + Defaults, Line, Into);
+}
+
 /// The reader knows these by `ompx_hold`, which means nothing on an entry or an exit.
-void appendUpdate(std::string Directive, unsigned Line, std::string &Into) {
+void appendUpdate(std::string Directive, unsigned Line, ArrayRef<StringRef> Wanted,
+                  std::string &Into) {
   std::string Clauses =
       Regex("target *update *:", Regex::IgnoreCase).sub("", takeClauses(Directive, "if"));
   Clauses += takeClauses(Directive, "device");
@@ -81,11 +110,11 @@ void appendUpdate(std::string Directive, unsigned Line, std::string &Into) {
     const std::string Taken = takeClauses(Directive, Type);
     for (const StringRef Each : drop_end(splitList(Taken, ')'))) {
       const SmallVector<StringRef> Parts = splitList(Each.split('(').second, ':');
-      appendLine(Sentinel,
-                 formatv("target {0} data map(ompx_hold, {1}{2} : {3}){4}", Name,
-                         Parts.size() > 1 ? Parts[0].str() + ", " : "", Type, Parts.back(), Clauses)
-                     .str(),
-                 Line, Into);
+      appendWithMappers(formatv("target {0} data map(ompx_hold, {1}{2} : {3}){4}", Name,
+                                Parts.size() > 1 ? Parts[0].str() + ", " : "", Type, Parts.back(),
+                                Clauses)
+                            .str(),
+                        Line, Wanted, Into);
     }
   }
 }
@@ -101,12 +130,14 @@ void appendMended(std::string Directive, unsigned Line, ArrayRef<StringRef> Need
   }
   Directive = spellOutSections(Directive);
   // flang refuses to update a component of an element.
-  static const Regex UpdatesInElement("^ *target *update.*\\) *%", Regex::IgnoreCase);
-  if ((!NeedMappers.empty() && MovesData.match(Directive)) || UpdatesInElement.match(Directive))
-    return appendUpdate(Directive, Line, Into);
+  static const Regex Updates("^ *target *update", Regex::IgnoreCase), InElement("\\) *%");
+  if (Updates.match(Directive) && (!NeedMappers.empty() || InElement.match(Directive)))
+    return appendUpdate(Directive, Line, NeedMappers, Into);
   for (const StringRef Each : NeedMappers)
-    appendLine(Sentinel, "target enter data if(.false.) map(to : " + Each.str() + ")", Line, Into);
-  appendLine(Sentinel, Directive, Line, Into);
+    if (!Each.starts_with("%"))
+      appendLine(Sentinel, "target enter data if(.false.) map(to : " + Each.str() + ")", Line,
+                 Into);
+  appendWithMappers(Directive, Line, NeedMappers, Into);
 }
 
 constexpr StringRef BareDeclareTarget = "\\$omp +declare *target *$";

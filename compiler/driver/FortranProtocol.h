@@ -3,6 +3,8 @@
 #ifndef FERRY_COMPILER_DRIVER_FORTRANPROTOCOL_H
 #define FERRY_COMPILER_DRIVER_FORTRANPROTOCOL_H
 
+#include "llvm/ADT/StringExtras.h"
+
 namespace ferry::fortran {
 
 /// What -stdpar becomes.
@@ -22,8 +24,20 @@ inline constexpr char DeviceSource[] = "/device.bc", Carrier[] = "/carrier.c";
 /// lines for a procedure that begins in an included one, and see FortranDirectives.h.
 inline constexpr char WantsFlatSource[] = "/flatten";
 /// The same if constructs move variables without their allocatable components. Each has a line
-/// "LINE:FILE/VARIABLE", with the construct's place.
+/// "LINE:FILE/VARIABLE", with the construct's place, and a component "LINE:FILE/%PATH".
 inline constexpr char WantedMappers[] = "/mappers";
+
+/// An item without subscripts and blanks, in lower case.
+inline std::string pathOf(llvm::StringRef Item) {
+  std::string Path;
+  for (int Depth = 0; const char Each : Item) {
+    Depth += Each == '(';
+    if (!Depth && Each != ' ')
+      Path += llvm::toLower(Each);
+    Depth -= Each == ')';
+  }
+  return Path;
+}
 
 } // namespace ferry::fortran
 

@@ -1,5 +1,6 @@
 #include "compiler/host/RunAhead.h"
 
+#include "compiler/host/Relays.h"
 #include "compiler/plan/Effects.h"
 #include "compiler/reader/Launches.h"
 #include "compiler/reader/RuntimeCalls.h"
@@ -33,6 +34,12 @@ bool isLaunch(const Instruction &I) {
 bool callsOneOf(const Instruction &I, const FunctionSet &Callees) {
   const auto *Call = dyn_cast<CallBase>(&I);
   return Call && !Call->isMustTailCall() && Callees.contains(Call->getCalledFunction());
+}
+
+bool callsOtherFile(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && !Call->isMustTailCall() && !Call->hasOperandBundles() &&
+         Call->getCalledFunction() && mayBeOffered(*Call->getCalledFunction());
 }
 
 /// The functions that launch, or call one that does, and that can be copied.
@@ -70,14 +77,14 @@ bool couldTell(Instruction &I) {
   return isa<ReturnInst, ResumeInst>(I) || (I.mayReadOrWriteMemory() && addressesOf(I).empty());
 }
 
-/// What one function needs. A *step* is a launch, or a call of a launcher's copy.
+/// What one function needs. A *step* is a launch, or a call of a launcher's copy or of a relay.
 class Rewriter {
 public:
   Rewriter(Function &F, const FunctionSet &Launchers, bool IsCopy) : F(F), IsCopy(IsCopy) {
     DominatorTree Tree(F);
     LoopInfo Loops(Tree);
     for (Instruction &I : instructions(F))
-      if (isLaunch(I) || callsOneOf(I, Launchers))
+      if (isLaunch(I) || callsOneOf(I, Launchers) || callsOtherFile(I))
         Candidates.insert(&I);
     for (Instruction *Step : Candidates)
       if (isLaunch(*Step))
@@ -91,12 +98,13 @@ public:
     // A step that has no neighbour would gain nothing.
     if (IsCopy)
       Steps.set_union(follow(&F.getEntryBlock().front(), true));
+    const auto IsSure = [](const Instruction *Step) { return !callsOtherFile(*Step); };
     for (Instruction *Step : Candidates)
       if (const InstructionSet Next = followStep(*Step, false);
-          !Next.empty() || (IsCopy && ReachedEnd))
-        Steps.insert(Step), Steps.set_union(Next);
-    for (Instruction *Step : Steps)
-      followStep(*Step, true);
+          IsSure(Step) ? !Next.empty() || (IsCopy && ReachedEnd) : any_of(Next, IsSure))
+        Steps.insert(Step);
+    for (size_t Index = 0; Index < Steps.size(); ++Index)
+      Steps.set_union(followStep(*Steps[Index], true));
   }
 
   const InstructionSet &steps() const { return Steps; }
@@ -211,19 +219,28 @@ void letHostRunAhead(Module &Host) {
         }))
       All.emplace_back(F, Launchers, false);
   DenseMap<Function *, Function *> Copies;
+  const auto CopyOf = [&](Function &Callee) {
+    Function *&Copy = Copies[&Callee];
+    if (Copy)
+      return Copy;
+    if (Callee.isDeclaration())
+      return Copy = makeRelay(Callee);
+    ValueToValueMapTy Twins;
+    Copy = CloneFunction(&Callee, Twins);
+    Copy->setName(Callee.getName() + ".ahead");
+    Copy->setVisibility(GlobalValue::DefaultVisibility);
+    Copy->setLinkage(GlobalValue::InternalLinkage);
+    Copy->setComdat(nullptr);
+    All.emplace_back(*Copy, Launchers, true);
+    return Copy;
+  };
+  for (Function &F : Host)
+    if (Launchers.contains(&F) && canOffer(F))
+      offer(F, *CopyOf(F));
   for (const Rewriter &Each : All)
-    for (Instruction *Step : Each.steps()) {
-      Function *Callee = cast<CallBase>(Step)->getCalledFunction();
-      if (isLaunch(*Step) || Copies.contains(Callee))
-        continue;
-      ValueToValueMapTy Twins;
-      Function *Copy = Copies[Callee] = CloneFunction(Callee, Twins);
-      Copy->setName(Callee->getName() + ".ahead");
-      Copy->setVisibility(GlobalValue::DefaultVisibility);
-      Copy->setLinkage(GlobalValue::InternalLinkage);
-      Copy->setComdat(nullptr);
-      All.emplace_back(*Copy, Launchers, true);
-    }
+    for (Instruction *Step : Each.steps())
+      if (!isLaunch(*Step))
+        CopyOf(*cast<CallBase>(Step)->getCalledFunction());
   for (const Rewriter &Each : All)
     Each.apply(Copies);
 }

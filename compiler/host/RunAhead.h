@@ -5,7 +5,7 @@
 /// That point is any call that this file cannot see into, any atomic or volatile access, and the
 /// end of the function. Before any other access the library is told the address, and waits if a
 /// device could reach it. A function with regions that is called next to other regions gets a
-/// copy which returns without waiting.
+/// copy which returns without waiting, and so does one that other files can call: see Relays.h.
 #ifndef FERRY_COMPILER_HOST_RUNAHEAD_H
 #define FERRY_COMPILER_HOST_RUNAHEAD_H
 

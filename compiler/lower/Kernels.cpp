@@ -7,10 +7,10 @@
 #include "compiler/lower/Guards.h"
 #include "compiler/lower/Locals.h"
 #include "compiler/lower/Loops.h"
-#include "compiler/lower/Once.h"
 #include "compiler/lower/Reductions.h"
 #include "compiler/lower/Regions.h"
 #include "compiler/lower/ThreadContext.h"
+#include "compiler/lower/Twins.h"
 #include "compiler/lower/Unforked.h"
 #include "compiler/reader/Kernels.h"
 
@@ -92,8 +92,9 @@ void lowerKernel(const KernelPlan &Plan, Accumulation &Adding, const Runtime &Li
     addEntryAndExit(Kernel, Library);
   beginContext(Kernel, Plan.Runs.Mode, Library);
   publish(Kernel, Plan.Traits);
-  if (Plan.Once)
-    askForTwin(Kernel);
+  for (const auto &[Kind, Wanted] : Plan.Twins)
+    if (Wanted)
+      askForTwin(Kernel, Kind);
 }
 
 } // namespace ferry

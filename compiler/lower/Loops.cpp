@@ -2,6 +2,7 @@
 
 #include "compiler/ir/Operations.h"
 #include "compiler/ir/Variables.h"
+#include "compiler/lower/Twins.h"
 #include "compiler/reader/RuntimeCalls.h"
 
 using namespace llvm;
@@ -9,8 +10,28 @@ using namespace llvm;
 namespace ferry {
 namespace {
 
+/// In a twin, the first operand and the result of Wide have 32 bits. So has the second, unless it
+/// is a divisor.
+void addNarrowForm(Instruction &Wide) {
+  IRBuilder<> Builder(Wide.getNextNode());
+  Value *Left = Builder.CreateTrunc(Wide.getOperand(0), Builder.getInt32Ty());
+  Value *Right = Wide.getOperand(1);
+  if (Wide.isIntDivRem())
+    Right = Builder.CreateBinaryIntrinsic(Intrinsic::umin, Right, Builder.getInt64(UINT32_MAX));
+  Right = Builder.CreateTrunc(Right, Builder.getInt32Ty());
+  Value *Narrow = isa<IntrinsicInst>(Wide)
+                      ? Builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, Left, Right)
+                  : Wide.getOpcode() == Instruction::Sub  ? Builder.CreateSub(Left, Right)
+                  : Wide.getOpcode() == Instruction::URem ? Builder.CreateURem(Left, Right)
+                                                          : Builder.CreateUDiv(Left, Right);
+  Value *Either =
+      Builder.CreateSelect(isInTwin(Builder), Builder.CreateZExt(Narrow, Wide.getType()), &Wide);
+  Wide.replaceUsesWithIf(Either, [&](const Use &Each) { return Each.getUser() != Either; });
+}
+
 /// Makes L run until Count is used up, in place of its own Test. A round takes 1, or else Step.
-void count(Loop &L, BranchInst &Test, Value *Count, Value *Step = nullptr) {
+/// Returns what is left after it.
+Value *count(Loop &L, BranchInst &Test, Value *Count, Value *Step = nullptr) {
   BasicBlock *Header = L.getHeader();
   IRBuilder<> Builder(Header, Header->begin());
   PHINode *Left = Builder.CreatePHI(Count->getType(), 2, "pieces");
@@ -20,6 +41,7 @@ void count(Loop &L, BranchInst &Test, Value *Count, Value *Step = nullptr) {
   for (BasicBlock *From : predecessors(Header))
     Left->addIncoming(L.contains(From) ? Next : Count, From);
   Test.setCondition(Builder.CreateIsNotNull(Left));
+  return Next;
 }
 
 /// Makes the outer loop of a flattened pair a single pass. Left as a loop, it would draw the
@@ -72,7 +94,10 @@ void endByCount(const LoopPlan &Plan, Value *Count, Value *Step) {
     if (Plan.HasPiecesOfOne)
       for (Loop *Inner : Nest.withinPiece(*L))
         count(*Inner, *Nest.exitTest(*Inner), ConstantInt::get(Count->getType(), 1));
-    count(*L, *Nest.exitTest(*L), Count, Step);
+    Value *Left = count(*L, *Nest.exitTest(*L), Count, Step);
+    if (Plan.HasNarrowForm && Plan.Among == abi::Sharing::FlatInner && Step &&
+        !Nest.indexOperations().empty())
+      addNarrowForm(*cast<Instruction>(Left));
     if (!Plan.MayUnroll)
       addHint(*L, "llvm.loop.unroll.disable");
     else if (Plan.Among == abi::Sharing::Threads) // Or ptxas would unroll its copies once more.
@@ -105,6 +130,9 @@ void lowerLoop(const LoopPlan &Plan, const Runtime &Library) {
   // Only unrolling needs the number of pieces, which takes a division.
   if (Plan.IsCounted)
     endByCount(Plan, Count, Plan.MayUnroll ? nullptr : Builder.CreateLoad(Counter, Loop.stride()));
+  if (Plan.HasNarrowForm)
+    for (Instruction *Each : LoopNest(Loop).indexOperations())
+      addNarrowForm(*Each);
   defuseOverflows(Loop);
   Loop.call().eraseFromParent();
 }

@@ -37,12 +37,23 @@ Value *divideNarrow(IRBuilderBase &Builder, Instruction &Division, Value *Recipr
   return Builder.CreateZExt(
       WantsRest ? Builder.CreateSelect(IsShort, Builder.CreateSub(Rest, Divisor), Rest)
                 : Builder.CreateAdd(Estimate, Builder.CreateZExt(IsShort, Narrow)),
-      Wide);
+      Division.getType());
+}
+
+/// In a twin, that is what `collapse` makes.
+bool isShortDivision(const Instruction &I) {
+  return is_contained({Instruction::UDiv, Instruction::URem}, I.getOpcode()) &&
+         I.getType()->isIntegerTy(32) && !isa<Constant>(I.getOperand(1));
 }
 
 void addNarrowPath(Instruction &Division, Value *Reciprocal) {
   IRBuilder<> Builder(&Division);
   Value *Quick = divideNarrow(Builder, Division, Reciprocal);
+  if (isShortDivision(Division)) {
+    Division.replaceAllUsesWith(Quick);
+    Division.eraseFromParent();
+    return;
+  }
   Value *Bits =
       Builder.CreateFreeze(Builder.CreateOr(Division.getOperand(0), Division.getOperand(1)));
   Value *IsWide = Builder.CreateICmpUGT(Bits, Builder.getInt64(UINT32_MAX));
@@ -65,8 +76,9 @@ void speedUpDivisions(Function &F) {
   LoopInfo Loops(Tree);
   SmallVector<std::pair<Instruction *, Value *>> Found;
   for (Instruction &I : instructions(F)) {
-    Loop *L = isLongDivision(I) ? Loops.getLoopFor(I.getParent()) : nullptr;
-    if (L && L->isLoopInvariant(I.getOperand(1)))
+    Loop *L = Loops.getLoopFor(I.getParent());
+    if (L && (isLongDivision(I) || (isShortDivision(I) && L->isOutermost())) &&
+        L->isLoopInvariant(I.getOperand(1)))
       Found.emplace_back(
           &I, reciprocal(I.getOperand(1), *Tree.getNode(L->getHeader())->getIDom()->getBlock()));
   }

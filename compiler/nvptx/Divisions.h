@@ -1,5 +1,5 @@
 /// \file
-/// 64-bit divisions by a value that a loop does not change, as `collapse` makes for each index.
+/// Divisions by a value that a loop does not change, as `collapse` makes for each index.
 #ifndef FERRY_COMPILER_NVPTX_DIVISIONS_H
 #define FERRY_COMPILER_NVPTX_DIVISIONS_H
 

@@ -3,6 +3,7 @@
 #include "compiler/cpu/PrivateArrays.h"
 #include "compiler/lower/IndirectCalls.h"
 #include "compiler/nvptx/Batches.h"
+#include "compiler/nvptx/Lanes.h"
 #include "compiler/nvptx/Unrolling.h"
 #include "compiler/pipeline/Steps.h"
 #include "compiler/plan/Description.h"
@@ -115,6 +116,17 @@ struct PrivateArrayPass : PassInfoMixin<PrivateArrayPass> {
   }
 };
 
+struct LanePass : PassInfoMixin<LanePass> {
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
+    return applies(Stage::Late, *F.getParent()) &&
+                   shareSimdLoops(F, Analyses.getResult<DominatorTreeAnalysis>(F),
+                                  Analyses.getResult<LoopAnalysis>(F),
+                                  Analyses.getResult<ScalarEvolutionAnalysis>(F))
+               ? PreservedAnalyses::none()
+               : PreservedAnalyses::all();
+  }
+};
+
 /// Makes a pass of a rewrite that lengthens a GPU's loops.
 template <auto Rewrite> struct GrowingPass : PassInfoMixin<GrowingPass<Rewrite>> {
   static PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
@@ -149,6 +161,8 @@ bool addByName(StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::
     Passes.addPass(createModuleToFunctionPassAdaptor(LookupPass()));
   else if (Name == "ferry-private-arrays")
     Passes.addPass(createModuleToFunctionPassAdaptor(PrivateArrayPass()));
+  else if (Name == "ferry-lanes")
+    Passes.addPass(createModuleToFunctionPassAdaptor(LanePass()));
   else if (Name == "ferry-strided-loops")
     Passes.addPass(createModuleToFunctionPassAdaptor(StridedLoopPass()));
   else if (Name == "ferry-batches")
@@ -174,6 +188,7 @@ void registerPasses(PassBuilder &Builder) {
       [](FunctionPassManager &Passes, OptimizationLevel) { Passes.addPass(LookupPass()); });
   Builder.registerVectorizerStartEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
     Passes.addPass(PrivateArrayPass());
+    Passes.addPass(LanePass());
     Passes.addPass(StridedLoopPass());
     Passes.addPass(BatchPass());
   });

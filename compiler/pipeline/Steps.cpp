@@ -19,18 +19,20 @@
 #include "compiler/lower/LibraryCalls.h"
 #include "compiler/lower/Locals.h"
 #include "compiler/lower/Loops.h"
-#include "compiler/lower/Once.h"
 #include "compiler/lower/Recursion.h"
 #include "compiler/lower/Reductions.h"
 #include "compiler/lower/Regions.h"
 #include "compiler/lower/StaticLocals.h"
 #include "compiler/lower/Tasks.h"
 #include "compiler/lower/ThreadContext.h"
+#include "compiler/lower/Twins.h"
 #include "compiler/lower/Unforked.h"
 #include "compiler/lower/ValueMovers.h"
 #include "compiler/lower/VariableArrays.h"
 #include "compiler/nvptx/Divisions.h"
 #include "compiler/nvptx/FastForm.h"
+#include "compiler/nvptx/Packing.h"
+#include "compiler/nvptx/Retries.h"
 #include "compiler/nvptx/StackAtomics.h"
 #include "compiler/plan/Description.h"
 #include "compiler/reader/Clang.h"
@@ -39,6 +41,8 @@
 #include "compiler/reader/flang/Flang.h"
 
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
 
@@ -118,6 +122,15 @@ Error lowerFunctions(const Work &On) {
   return Error::success();
 }
 
+/// LLVM shuns it on GPUs, where a condition may differ between threads. But one that a loop does
+/// not change is nearly always a parameter.
+void allowUnswitching() {
+  constexpr StringRef Name = "enable-nontrivial-unswitch";
+  if (cl::Option *Found = cl::getRegisteredOptions().lookup(Name);
+      Found && !Found->getNumOccurrences())
+    Found->addOccurrence(0, Name, "true");
+}
+
 Error linkRuntime(const Work &On) {
   Module &M = On.M;
   if (Error Failure = On.Library->link())
@@ -125,6 +138,8 @@ Error linkRuntime(const Work &On) {
   inlineHelpers(M, [](const CallBase &) { return true; });
   makeTwins(M);
   resolveContexts(M);
+  if (Triple(M.getTargetTriple()).isNVPTX())
+    allowUnswitching();
   dropModuleFlag(M, "openmp-device");
   // LLVM 19's back end allows these only under the flag.
   if (!M.getNamedGlobal("llvm.global_ctors") && !M.getNamedGlobal("llvm.global_dtors"))
@@ -139,6 +154,7 @@ void keepOpenMPOptOffCpuDevice(Module &M) {
     dropModuleFlag(M, "openmp");
 }
 
+void replaceAllRetries(Module &M) { for_each(M, replaceRetries); }
 void lowerAllStackAtomics(Module &M) { for_each(M, lowerStackAtomics); }
 
 template <auto Rewrite> void inOptimisedKernels(Module &M) {
@@ -191,7 +207,10 @@ constexpr Step Steps[] = {
     {"ferry-bind-scopes", Stage::Host, onModule<bindDataScopes>},
     {"ferry-announce-threads", Stage::Host, onModule<announceThreads>},
 
+    {"ferry-retries", Stage::Late, onModule<replaceAllRetries>},
     {"ferry-stack-atomics", Stage::Late, onModule<lowerAllStackAtomics>},
+    {"ferry-pack-teams", Stage::Late, onModule<inOptimisedKernels<packTeams>>},
+    {"ferry-unfinished-twins", Stage::Late, onModule<dropUnfinishedTwins>},
     {"ferry-divisions", Stage::Late, onModule<inOptimisedKernels<speedUpDivisions>>},
     {"ferry-fast-forms", Stage::Late, onModule<inOptimisedKernels<addFastForm>>},
 

@@ -52,7 +52,11 @@ public:
     describe(Plan.Variables);
     if (Plan.Runs.Repetition)
       describe(*Plan.Runs.Repetition);
-    add("twin without a loop: " + inWords(Plan.Once));
+    for (const auto &[Kind, Found] : Plan.Twins)
+      add("twin " +
+          nameOf(Kind, {"", "with lanes", "with packed teams", "without a loop", "of 32 bits",
+                        "with a team for each iteration", "with full teams"}) +
+          ": " + inWords(Found));
     add("batches: " + inWords(Plan.Batches));
     add("even teams: " + inWords(Plan.EvenTeams));
     add("shared memory for variables: " + Twine(SharedBytes) + " bytes");

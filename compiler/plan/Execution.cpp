@@ -27,6 +27,17 @@ bool asksAboutThreads(const CallBase &Call) {
                       calleeName(Call));
 }
 
+bool asksAboutGrid(const CallBase &Call) {
+  const StringRef Name = calleeName(Call);
+  return Name.starts_with("omp_") || Name.starts_with("ompx_") || Name.contains("read.ptx.sreg");
+}
+
+Verdict isTuned(const Function &Kernel) {
+  return Kernel.hasOptNone() || Kernel.getCallingConv() == CallingConv::SPIR_KERNEL
+             ? Verdict::no("it is not optimised for an NVIDIA GPU")
+             : Verdict::yes();
+}
+
 ExecutionPlan planExecution(Function &Kernel) {
   const KernelFacts::Style Written = KernelFacts::of(Kernel).Written;
   if (Written == KernelFacts::Style::Bare)

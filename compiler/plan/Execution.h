@@ -20,6 +20,11 @@ struct ExecutionPlan {
 };
 
 bool asksAboutThreads(const llvm::CallBase &Call);
+/// Whether the call may tell a thread its place, or change how many there are.
+bool asksAboutGrid(const llvm::CallBase &Call);
+
+/// Whether the kernel is worth forms that only serve its speed.
+Verdict isTuned(const llvm::Function &Kernel);
 
 /// Forked is the general form.
 ExecutionPlan planExecution(llvm::Function &Kernel);

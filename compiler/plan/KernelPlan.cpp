@@ -4,6 +4,7 @@
 #include "compiler/plan/Cost.h"
 #include "compiler/plan/PointerUses.h"
 #include "compiler/plan/SharedMemory.h"
+#include "compiler/plan/Twins.h"
 #include "compiler/reader/Kernels.h"
 #include "compiler/reader/RuntimeCalls.h"
 
@@ -116,38 +117,13 @@ Verdict hasEvenTeams(const KernelPlan &Plan) {
 }
 
 Verdict canBatch(const KernelPlan &Plan) {
-  if (Plan.Kernel->hasOptNone() || Plan.Kernel->getCallingConv() == CallingConv::SPIR_KERNEL)
-    return Verdict::no("it is not optimised for an NVIDIA GPU");
-  if (!Plan.EvenTeams)
-    return Plan.EvenTeams;
+  if (const Verdict Found = isTuned(*Plan.Kernel) && Plan.EvenTeams; !Found)
+    return Found;
   if (Plan.Traits.Flags & (abi::PrefersResidentGrid | abi::PrefersLongThreads))
     return Verdict::no("its threads have many iterations already");
-  if (reaches(*Plan.Kernel, [](const CallBase &Call) {
-        const StringRef Name = calleeName(Call);
-        return Name.starts_with("omp_") || Name.starts_with("ompx_") ||
-               Name.contains("read.ptx.sreg");
-      }))
+  if (reaches(*Plan.Kernel, asksAboutGrid))
     return Verdict::no("it may tell which iterations share a thread");
   return Verdict::yes();
-}
-
-Verdict canRunOnce(const KernelPlan &Plan) {
-  Function &Kernel = *Plan.Kernel;
-  const abi::KernelTraits &Traits = Plan.Traits;
-  const SmallVector<Region, 2> Regions = Region::in(Kernel);
-  if (Kernel.hasOptNone() || Kernel.getCallingConv() == CallingConv::SPIR_KERNEL)
-    return Verdict::no("it is not optimised for an NVIDIA GPU");
-  if (Plan.Runs.Mode != Execution::Lockstep || Plan.Runs.Repetition || Regions.size() != 1 ||
-      Plan.Loops.size() != 2 || !Plan.isFlat() || !Plan.Loops.back().IsCounted)
-    return Verdict::no("it is not one flat loop");
-  if ((Traits.Flags & abi::PrefersResidentGrid) || Traits.Tallied)
-    return Verdict::no("its teams have a cost that many iterations should share");
-  const auto *Asked = dyn_cast<ConstantInt>(Regions.front().threads());
-  const bool FillsBlock = Asked ? Asked->isNegative() || Traits.MaxThreads <= Asked->getZExtValue()
-                                : Traits.ThreadsParameter != 0;
-  if (!FillsBlock || !equals(Regions.front().condition(), 1))
-    return Verdict::no("its region may leave some of a block's threads out");
-  return canHostCount(Plan.Loops.front().Loop);
 }
 
 } // namespace
@@ -207,12 +183,12 @@ KernelPlan planKernel(Function &Kernel, AccumulatorPlan Sums) {
   if (Kernel.getCallingConv() != CallingConv::SPIR_KERNEL)
     Traits.Flags |= abi::CarriesParcel | abi::TimesItself | abi::MarksItsStart |
                     (reaches(Kernel, mayPrint) ? 0U : abi::SignalsCompletion);
-  Plan.Once = canRunOnce(Plan);
   Plan.EvenTeams = hasEvenTeams(Plan);
   Traits.Flags |= Plan.EvenTeams ? abi::HasEvenTeams : 0U;
   Plan.Batches = canBatch(Plan);
   for (LoopPlan &Each : Plan.Loops)
     Each.MayBatch = Plan.Batches && Each.Among == abi::Sharing::FlatInner;
+  planTwins(Plan);
   return Plan;
 }
 

@@ -12,6 +12,8 @@
 #include "compiler/plan/Tallies.h"
 #include "compiler/plan/Variables.h"
 
+#include <map>
+
 namespace ferry {
 
 /// A MaxThreads that leaves ptxas free to use any number of registers.
@@ -27,9 +29,9 @@ struct KernelPlan {
   TallyPlan Atomics;
   VariablePlan Variables; ///< Empty unless the kernel is Forked.
   Verdict EvenTeams = Verdict::no("it is bare");
-  Verdict Once = EvenTeams; ///< Whether it gets the twin of abi::OnceSuffix.
   Verdict Batches =
       EvenTeams; ///< Whether its loop may get abi::BatchesLoads, if it turns out short.
+  std::map<abi::Twin, Verdict> Twins;
 
   bool isFlat() const;
   bool reducesOverLeague() const { return Traits.SlotBytes || !Sums.Accumulators.empty(); }

@@ -23,6 +23,8 @@ struct LoopPlan {
   bool MayHoist = true;
   /// Though it may not be unrolled otherwise, it may become batches of abi::BatchLength iterations.
   bool MayBatch = false;
+  /// The kernel's twins, in which it is short enough, find its indices in 32 bits.
+  bool HasNarrowForm = false;
 };
 
 /// Few means that a thread will seldom run more than one piece, so unrolling is a loss.

@@ -15,6 +15,8 @@ public:
 
   explicit operator bool() const { return Obstacle.empty(); }
   llvm::StringRef obstacle() const { return Obstacle; }
+  /// The first that says no.
+  Verdict operator&&(const Verdict &Next) const { return *this ? Next : *this; }
 
 private:
   explicit Verdict(llvm::StringRef Obstacle) : Obstacle(Obstacle) {}

@@ -26,13 +26,13 @@ void eraseIfUnused(GlobalVariable *Variable) {
 
 std::optional<KernelFacts> readEnvironment(const GlobalVariable *Environment,
                                            const Function &Kernel) {
-  enum Field : uint8_t { Mode = 2, MaxThreads = 4 };
+  enum Field : uint8_t { Mode = 2, MaxThreads = 4, MaxTeams = 6 };
   constexpr uint32_t SpmdMode = 2;
   const auto *Fields =
       Environment && Environment->hasInitializer()
           ? dyn_cast_or_null<ConstantStruct>(Environment->getInitializer()->getAggregateElement(0U))
           : nullptr;
-  if (!Fields || Fields->getNumOperands() <= MaxThreads ||
+  if (!Fields || Fields->getNumOperands() <= MaxTeams ||
       !all_of(Fields->operands(), IsaPred<ConstantInt>))
     return std::nullopt;
   auto Read = [&](Field Which) -> uint32_t {
@@ -40,9 +40,10 @@ std::optional<KernelFacts> readEnvironment(const GlobalVariable *Environment,
   };
   // This stands there without a clause. If a clause did give it, the launch says so again.
   const uint32_t DefaultLimit = Kernel.getCallingConv() == CallingConv::SPIR_KERNEL ? 256 : 128;
-  return KernelFacts{Read(Mode) == SpmdMode ? KernelFacts::Style::AllThreads
-                                            : KernelFacts::Style::MainThread,
-                     Read(MaxThreads) == DefaultLimit ? 0 : Read(MaxThreads)};
+  return KernelFacts{
+      Read(Mode) == SpmdMode ? KernelFacts::Style::AllThreads : KernelFacts::Style::MainThread,
+      Read(MaxThreads) == DefaultLimit ? 0 : Read(MaxThreads),
+      Fields->getOperand(MaxThreads)->isNullValue(), !Fields->getOperand(MaxTeams)->isNullValue()};
 }
 
 /// Replaces the calls at the kernel's entry and exit, and its environment, by KernelFacts.

@@ -9,6 +9,8 @@ namespace {
 
 constexpr char StyleAttribute[] = "ferry-style";
 constexpr char LimitAttribute[] = "ferry-thread-limit";
+constexpr char VariableLimitAttribute[] = "ferry-variable-limit";
+constexpr char NumTeamsAttribute[] = "ferry-num-teams";
 
 } // namespace
 
@@ -25,12 +27,17 @@ KernelFacts KernelFacts::of(const Function &Kernel) {
   auto Number = [&](StringRef Name) -> uint32_t {
     return Kernel.getFnAttributeAsParsedInteger(Name);
   };
-  return {static_cast<Style>(Number(StyleAttribute)), Number(LimitAttribute)};
+  return {static_cast<Style>(Number(StyleAttribute)), Number(LimitAttribute),
+          Kernel.hasFnAttribute(VariableLimitAttribute), Kernel.hasFnAttribute(NumTeamsAttribute)};
 }
 
 void KernelFacts::attachTo(Function &Kernel) const {
   Kernel.addFnAttr(StyleAttribute, std::to_string(static_cast<unsigned>(Written)));
   Kernel.addFnAttr(LimitAttribute, std::to_string(ThreadLimit));
+  if (HasVariableLimit)
+    Kernel.addFnAttr(VariableLimitAttribute);
+  if (HasNumTeams)
+    Kernel.addFnAttr(NumTeamsAttribute);
 }
 
 } // namespace ferry

@@ -17,6 +17,8 @@ struct KernelFacts {
     Bare        ///< `ompx_bare`
   } Written = Style::Bare;
   uint32_t ThreadLimit = 0; ///< 0 unless a clause gives a constant one.
+  // Only hints, as a launch knows better:
+  bool HasVariableLimit = false, HasNumTeams = false;
 
   static bool areKnown(const llvm::Function &Kernel);
   static KernelFacts of(const llvm::Function &Kernel);

@@ -6,6 +6,8 @@
 #include "compiler/reader/RuntimeCalls.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -118,6 +120,26 @@ BranchInst *LoopNest::exitTest(Loop &L) const {
       First = Branch;
   }
   return First;
+}
+
+// The program's own counters are sums, so its arithmetic never matches. flang's may not be, but its
+// loops are unsigned, and Fortran's divisions are not.
+SmallVector<Instruction *> LoopNest::indexOperations() const {
+  using namespace PatternMatch;
+  SmallSetVector<Instruction *, 8> Found;
+  const auto IsFound = [&](Value *V) { return Found.contains(dyn_cast<Instruction>(V)); };
+  for (Instruction &I : instructions(*Of.call().getFunction())) {
+    if (!isa<BinaryOperator>(I) || !I.getType()->isIntegerTy(64))
+      continue;
+    Value *Whole = I.getOperand(0), *Quotient = nullptr;
+    if (!IsFound(Whole) && (isa<CastInst>(Whole) || !isCounter(Whole)))
+      continue;
+    if (I.getOpcode() == Instruction::UDiv || I.getOpcode() == Instruction::URem ||
+        (I.getOpcode() == Instruction::SDiv && Of.isSigned()) ||
+        (match(&I, m_Sub(m_Value(), m_Mul(m_Value(Quotient), m_Value()))) && IsFound(Quotient)))
+      Found.insert(&I);
+  }
+  return to_vector(Found);
 }
 
 bool LoopNest::hasExitTests() const {

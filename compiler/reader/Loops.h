@@ -72,6 +72,9 @@ public:
   llvm::BranchInst *exitTest(llvm::Loop &L) const;
   /// Whether all of those loops have one.
   bool hasExitTests() const;
+  /// The 64-bit divisions and subtractions that take a collapsed nest's indices from its counter.
+  /// No result exceeds the counter, and no divisor is negative.
+  llvm::SmallVector<llvm::Instruction *> indexOperations() const;
 
 private:
   bool isCounter(const llvm::Value *V) const;

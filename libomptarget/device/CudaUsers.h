@@ -7,9 +7,9 @@
 
 namespace ferry {
 
-/// Whether the process has held a CUDA runtime, shared or linked into some file, or the executable
-/// calls the driver's allocator. It looks again only after a library has been loaded.
-bool programAllocatesWithCuda();
+/// Whether some file of the program calls the driver's allocator, or can load one that does. Every
+/// CUDA runtime can, and so can MPI and Python.
+bool programMayAllocateWithCuda();
 
 } // namespace ferry
 

@@ -18,14 +18,15 @@ constexpr size_t TrackedAlignment = 256;
 constexpr size_t PinnedCacheBytes = 64 << 20;
 /// Small, because other processes cannot make Ferry give it back.
 constexpr size_t DeviceCacheBytes = 256 << 20;
+/// Enough for the buffers of a halo exchange, which some programs map anew in each step.
+constexpr size_t CacheBytesBesideCuda = 16 << 20;
 
 MemoryPool::Limits deviceLimits(const Device &Target) {
   const Settings &Options = Target.options();
+  const bool HasRival =
+      Target.plugin().name() == "CUDA" && !Options.PoolThreshold && programMayAllocateWithCuda();
   return {.LargestPooled = Options.uses(Trick::Pool) ? Options.PoolThreshold.value_or(SIZE_MAX) : 0,
-          .CachedBytes = DeviceCacheBytes,
-          .HasRival = Target.plugin().name() == "CUDA" && !Options.PoolThreshold
-                          ? programAllocatesWithCuda
-                          : nullptr};
+          .CachedBytes = HasRival ? CacheBytesBesideCuda : DeviceCacheBytes};
 }
 
 llvm::Expected<ferry_device *> openAndConfigure(const Plugin &Driver, int32_t Index,

@@ -10,8 +10,6 @@ constexpr size_t LargestPiece = 256 << 10;
 constexpr size_t MinSlabBytes = 64 << 10;
 constexpr size_t MaxSlabBytes = 2 << 20;
 constexpr size_t MaxCachedBlocks = 512;
-/// Enough for the buffers of a halo exchange, which some programs map anew in each step.
-constexpr size_t CachedBesideRival = 16 << 20;
 /// The unit in which GPUs map memory, so rounding up to it wastes nothing.
 constexpr size_t DriverPageBytes = 2 << 20;
 
@@ -162,10 +160,9 @@ llvm::Expected<void *> MemoryPool::takeBlock(size_t Bytes) {
 }
 
 void MemoryPool::returnBlock(Block Freed) {
-  const size_t Most = Bounds.HasRival && Bounds.HasRival() ? CachedBesideRival : Bounds.CachedBytes;
-  Cached.insert(Freed.Bytes > Most ? Cached.begin() : Cached.end(), Freed);
+  Cached.push_back(Freed);
   CachedBytes += Freed.Bytes;
-  while (CachedBytes > Most || Cached.size() > MaxCachedBlocks)
+  while (CachedBytes > Bounds.CachedBytes || Cached.size() > MaxCachedBlocks)
     evictOldest();
 }
 

@@ -20,9 +20,8 @@ public:
   static constexpr size_t ClassCount = 40;
 
   struct Limits {
-    size_t LargestPooled;         ///< Larger requests go straight to the driver.
-    size_t CachedBytes;           ///< Beside this, each size class may keep its least slab.
-    bool (*HasRival)() = nullptr; ///< Once this holds, only a few small blocks are cached.
+    size_t LargestPooled; ///< Larger requests go straight to the driver.
+    size_t CachedBytes;   ///< Beside this, each size class may keep its least slab.
   };
 
   MemoryPool(Plugin Driver, ferry_device *Device, ferry_memory_kind Kind, Limits Bounds)

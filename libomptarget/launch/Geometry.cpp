@@ -6,9 +6,65 @@
 namespace ferry {
 namespace {
 
-constexpr uint32_t WarpSize = 32;
+constexpr uint32_t WarpSize = abi::WarpThreads;
 
 uint64_t divideUp(uint64_t Total, uint64_t Part) { return Total / Part + (Total % Part != 0); }
+
+/// Teams is the grid for one iteration each. Enough teams stay to keep the last wave's share small.
+uint64_t iterationsPerThread(const abi::KernelTraits &Traits, uint64_t Teams) {
+  constexpr uint64_t EnoughTeams = 8192, ManyTeams = 65536, MostIterations = 16;
+  if (Traits.Flags & abi::BatchesLoads)
+    return Teams >= EnoughTeams ? abi::BatchLength : 1;
+  if (Traits.Flags & abi::PrefersLongThreads)
+    return std::clamp<uint64_t>(Teams / EnoughTeams, 1, MostIterations);
+  // Starting so many takes a noticeable part of a light loop's time.
+  return Teams > ManyTeams ? 2 : 1;
+}
+
+/// For a loop whose bounds are crossed, such as 1 to N - 1 with N = 1, Clang reports a negative
+/// count as an unsigned one, of 32 bits or 64. The loop is empty, and a grid of that size is slow.
+bool mayHaveWrapped(uint64_t TripCount) { return TripCount >> 28 == 0xf || TripCount >> 40 != 0; }
+
+std::optional<Grid> gridOfOnePass(const abi::KernelTraits &Traits, const GridLimits &Limits,
+                                  const GridRequest &Request) {
+  const uint32_t Threads = chooseThreads(Traits, Limits, Request);
+  const uint64_t Needed = divideUp(Request.TripCount, Threads);
+  const uint64_t Teams = Request.Teams ? Request.Teams : Needed;
+  // Brief iterations gain more from sharing a thread, where there are enough of them.
+  if (!Request.Teams && (Traits.Flags & abi::HasEvenTeams) &&
+      iterationsPerThread(Traits, Teams) > 1)
+    return std::nullopt;
+  if (!Needed || Teams < Needed ||
+      Teams > std::min(abi::MostTwinIterations / Threads, Limits.MaxTeams) ||
+      (Traits.ThreadsParameter && Threads > Request.RegionThreads))
+    return std::nullopt;
+  return Grid{static_cast<uint32_t>(Teams), Threads};
+}
+
+/// Whether a warp for each iteration beats a team for each, or for Lanes a thread.
+bool warpsPay(abi::Twin Kind, const GridLimits &Limits, const GridRequest &Request) {
+  constexpr uint64_t WarpsPerMultiprocessor = 64;
+  const uint64_t Wave = Limits.Multiprocessors * WarpsPerMultiprocessor;
+  if (Kind == abi::Twin::Lanes) // With few iterations, most of the GPU would idle anyway.
+    return Request.Length ? Request.Length >= abi::LeastLanesLength : Request.TripCount <= 8 * Wave;
+  if (!Request.Length)
+    return Request.TripCount >= 2 * Wave;
+  return Request.Length <= WarpSize ||
+         (Request.Length <= abi::MostPackedLength && Request.TripCount >= Wave / 2);
+}
+
+std::optional<Grid> gridOfWarps(const abi::KernelTraits &Traits, const GridLimits &Limits,
+                                const GridRequest &Request) {
+  constexpr uint32_t Threads = abi::PackedTeams * WarpSize;
+  const uint32_t Blocks = divideUp(Request.TripCount, abi::PackedTeams);
+  if (Request.Teams || Request.Threads || Limits.MaxThreads < Threads ||
+      Blocks > abi::MostTwinIterations / Threads || !warpsPay(Traits.Kind, Limits, Request))
+    return std::nullopt;
+  return Traits.Kind == abi::Twin::Lanes ? Grid{Blocks, Threads}
+                                         : Grid{Blocks * abi::PackedTeams, WarpSize};
+}
+
+} // namespace
 
 uint32_t chooseThreads(const abi::KernelTraits &Traits, const GridLimits &Limits,
                        const GridRequest &Request) {
@@ -32,23 +88,6 @@ uint32_t chooseThreads(const abi::KernelTraits &Traits, const GridLimits &Limits
   uint64_t Share = divideUp(Request.TripCount, Limits.Multiprocessors);
   return std::min<uint64_t>(Threads, divideUp(Share, WarpSize) * WarpSize);
 }
-
-/// Teams is the grid for one iteration each. Enough teams stay to keep the last wave's share small.
-uint64_t iterationsPerThread(const abi::KernelTraits &Traits, uint64_t Teams) {
-  constexpr uint64_t EnoughTeams = 8192, ManyTeams = 65536, MostIterations = 8;
-  if (Traits.Flags & abi::BatchesLoads)
-    return Teams >= EnoughTeams ? abi::BatchLength : 1;
-  if (Traits.Flags & abi::PrefersLongThreads)
-    return std::clamp<uint64_t>(Teams / EnoughTeams, 1, MostIterations);
-  // Starting so many takes a noticeable part of a light loop's time.
-  return Teams > ManyTeams ? 2 : 1;
-}
-
-/// For a loop whose bounds are crossed, such as 1 to N - 1 with N = 1, Clang reports a negative
-/// count as an unsigned one, of 32 bits or 64. The loop is empty, and a grid of that size is slow.
-bool mayHaveWrapped(uint64_t TripCount) { return TripCount >> 28 == 0xf || TripCount >> 40 != 0; }
-
-} // namespace
 
 Grid chooseGrid(const abi::KernelTraits &Traits, const GridLimits &Limits,
                 const GridRequest &Request) {
@@ -84,20 +123,22 @@ Grid chooseGrid(const abi::KernelTraits &Traits, const GridLimits &Limits,
   return {static_cast<uint32_t>(std::min(Teams, Most)), Threads};
 }
 
-std::optional<Grid> gridOfOnePass(const abi::KernelTraits &Traits, const GridLimits &Limits,
-                                  const GridRequest &Request) {
-  const uint32_t Threads = chooseThreads(Traits, Limits, Request);
-  const uint64_t Needed = divideUp(Request.TripCount, Threads);
-  const uint64_t Teams = Request.Teams ? Request.Teams : Needed;
-  // Brief iterations gain more from sharing a thread, where there are enough of them.
-  if (!Request.Teams && (Traits.Flags & abi::HasEvenTeams) &&
-      iterationsPerThread(Traits, Teams) > 1)
+std::optional<Grid> gridOfTwin(const abi::KernelTraits &Traits, const GridLimits &Limits,
+                               const GridRequest &Request, uint32_t Threads) {
+  if (Traits.Kind != abi::Twin::Full &&
+      (!Request.TripCount || Request.TripCount > abi::MostTwinIterations))
     return std::nullopt;
-  if (!Needed || Teams < Needed ||
-      Teams > std::min(abi::MostOnceThreads / Threads, Limits.MaxTeams) ||
-      (Traits.ThreadsParameter && Threads > Request.RegionThreads))
-    return std::nullopt;
-  return Grid{static_cast<uint32_t>(Teams), Threads};
+  if (Traits.Kind == abi::Twin::Once)
+    return gridOfOnePass(Traits, Limits, Request);
+  if (Traits.Kind == abi::Twin::Lanes || Traits.Kind == abi::Twin::Packed)
+    return gridOfWarps(Traits, Limits, Request);
+  const Grid Chosen = chooseGrid(Traits, Limits, Request);
+  const bool Suits =
+      Traits.Kind == abi::Twin::Narrow
+          ? uint64_t{Chosen.Teams} * Chosen.Threads <= abi::MostTwinIterations
+          : Chosen.Threads == Traits.MaxThreads && Threads == Traits.MaxThreads &&
+                (Traits.Kind == abi::Twin::Full || Chosen.Teams >= Request.TripCount);
+  return Suits ? std::optional(Chosen) : std::nullopt;
 }
 
 } // namespace ferry

@@ -16,6 +16,7 @@ struct GridRequest {
   uint32_t Threads = 0;
   uint64_t TripCount = 0;     ///< 0 if unknown.
   uint32_t RegionThreads = 0; ///< The value of KernelTraits::ThreadsParameter, if it is positive.
+  uint32_t Length = 0;        ///< Of its inner loops, as in KernelTraits.
   bool Tallies = false;       ///< As in abi::LaunchBlock.
 };
 
@@ -32,13 +33,15 @@ struct Grid {
   uint32_t Threads;
 };
 
-/// Not for KernelShape::Bare.
+/// Neither is for KernelShape::Bare.
+uint32_t chooseThreads(const abi::KernelTraits &Traits, const GridLimits &Limits,
+                       const GridRequest &Request);
 Grid chooseGrid(const abi::KernelTraits &Traits, const GridLimits &Limits,
                 const GridRequest &Request);
 
-/// For a kernel's twin of abi::OnceSuffix. Empty if the request allows it none.
-std::optional<Grid> gridOfOnePass(const abi::KernelTraits &Traits, const GridLimits &Limits,
-                                  const GridRequest &Request);
+/// Empty if the twin does not suit the request. Threads is the size of the kernel's own teams.
+std::optional<Grid> gridOfTwin(const abi::KernelTraits &Traits, const GridLimits &Limits,
+                               const GridRequest &Request, uint32_t Threads);
 
 } // namespace ferry
 

@@ -7,7 +7,7 @@
 #include "libomptarget/launch/Geometry.h"
 #include "libomptarget/launch/LlvmRuntime.h"
 
-#include <memory>
+#include <vector>
 
 namespace ferry {
 
@@ -18,7 +18,7 @@ struct Kernel {
   abi::KernelTraits Traits{}; ///< GPU kernels only, as is Limits.
   GridLimits Limits{};
   LlvmKernel Llvm{};
-  std::unique_ptr<Kernel> Once; ///< Its twin of abi::OnceSuffix, with the same Name.
+  std::vector<Kernel> Twins{}; ///< In the order of abi::Twin, with the same Name.
 };
 
 } // namespace ferry

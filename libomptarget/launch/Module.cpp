@@ -254,12 +254,15 @@ llvm::Expected<const Kernel *> Module::findKernel(const char *Name) {
   Kernel Found{.Name = Name};
   if (llvm::Error Err = describe(Name, Found))
     return Err;
-  if (const std::string Twin = std::string(Name) + abi::OnceSuffix;
-      Symbols.defines(Twin + abi::TraitsSuffix)) {
-    Found.Once = std::make_unique<Kernel>(Kernel{.Name = Name});
-    if (llvm::Error Err = describe(Twin, *Found.Once))
+  for (const char *Suffix : llvm::drop_begin(abi::TwinSuffixes)) {
+    const std::string Symbol = std::string(Name) + Suffix;
+    if (!Symbols.defines(Symbol + abi::TraitsSuffix))
+      continue;
+    Kernel &Twin = Found.Twins.emplace_back(Kernel{.Name = Name});
+    if (llvm::Error Err = describe(Symbol, Twin))
       return Err;
-    Found.Once->Traits.Flags |= Found.Traits.Flags & abi::BatchesLoads; // So it yields long loops.
+    if (Twin.Traits.Kind == abi::Twin::Once) // So it yields long loops.
+      Twin.Traits.Flags |= Found.Traits.Flags & abi::BatchesLoads;
   }
   return &Kernels.emplace(Name, std::move(Found)).first->second;
 }

@@ -58,16 +58,30 @@ void ArgumentBuffer::reserve(size_t Count) {
 void Region::prepare(const LaunchRequest &Request) {
   if (!Through.device().options().uses(Trick::Assumptions))
     return;
-  if (const Kernel *Twin = Code->Once.get())
-    OnePass = gridOfOnePass(Twin->Traits, Twin->Limits, gridRequestFor(Request));
-  if (OnePass)
-    Code = Code->Once.get();
   Block.Tallies = Code->Traits.Tallied && mayTally(Code->Traits, Data.table(), Work);
+  if (!Code->Twins.empty())
+    chooseTwin(Request);
   // With teams of its own choice, a program may know which iterations follow each other.
-  const bool Batches = !OnePass && (Code->Traits.Flags & abi::BatchesLoads);
+  const bool Batches =
+      Code->Traits.Kind != abi::Twin::Once && (Code->Traits.Flags & abi::BatchesLoads);
   // The views of a program show every item, so they keep their mappings.
   if (Batches ? !gridRequestFor(Request).Teams : Code->Traits.hasFastForm())
     chooseForm(Code->Traits, Data.table(), Work, Block, /*DropsCarried=*/!trace::isOn());
+}
+
+void Region::chooseTwin(const LaunchRequest &Request) {
+  GridRequest Wanted = gridRequestFor(Request);
+  const uint32_t Threads = chooseThreads(Code->Traits, Code->Limits, Wanted);
+  for (const Kernel &Twin : Code->Twins) {
+    Wanted.Length = Twin.Traits.Length;
+    if (const uint32_t Parameter = Twin.Traits.LengthParameter)
+      Wanted.Length = std::max<int64_t>({Wanted.Length, numberPassedAs(Parameter, Work.Items), 1});
+    TwinGrid = gridOfTwin(Twin.Traits, Twin.Limits, Wanted, Threads);
+    if (TwinGrid) {
+      Code = &Twin;
+      return;
+    }
+  }
 }
 
 llvm::Error Region::start(const LaunchRequest &Request, ArgumentBuffer &Arguments) {
@@ -79,7 +93,8 @@ llvm::Error Region::start(const LaunchRequest &Request, ArgumentBuffer &Argument
                       .DeviceNumber = Target.number()};
   if (!Target.isCpu())
     chooseShape(Request, Launch);
-  uint64_t Teams = uint64_t{Launch.Teams[0]} * Launch.Teams[1] * Launch.Teams[2];
+  const uint64_t Teams =
+      TwinGrid ? TwinGrid->Teams : uint64_t{Launch.Teams[0]} * Launch.Teams[1] * Launch.Teams[2];
   if (llvm::Error Err = mapItems(Teams))
     return Err;
   if (Data.checker()) [[unlikely]]
@@ -126,12 +141,16 @@ void Region::chooseShape(const LaunchRequest &Request, ferry_launch &Launch) con
     }
     return;
   }
-  const Grid Chosen = OnePass ? *OnePass
+  const Grid Chosen = TwinGrid ? *TwinGrid
                       : Code->Llvm.Runtime
                           ? chooseLlvmGrid(*Code, gridRequestFor(Request))
                           : chooseGrid(Code->Traits, Code->Limits, gridRequestFor(Request));
   Launch.Teams[0] = Chosen.Teams;
   Launch.Threads[0] = Chosen.Threads;
+  if (Code->Traits.Kind == abi::Twin::Packed) {
+    Launch.Teams[0] /= abi::PackedTeams;
+    Launch.Threads[1] = abi::PackedTeams;
+  }
 }
 
 llvm::Error Region::mapItems(uint64_t Teams) {

@@ -45,7 +45,7 @@ public:
 
   /// Chooses between the kernel's forms, which may leave fewer items to map. Comes first.
   void prepare(const LaunchRequest &Request);
-  /// What will run: the kernel, or its twin.
+  /// What will run: the kernel, or one of its twins.
   const Kernel &code() const { return *Code; }
   /// Maps the items and queues the kernel. Waits for copies to the device, but not for the kernel.
   llvm::Error start(const LaunchRequest &Request, ArgumentBuffer &Arguments);
@@ -57,6 +57,7 @@ private:
     void operator()(check::RegionCheck *Ended) const;
   };
 
+  void chooseTwin(const LaunchRequest &Request);
   GridRequest gridRequestFor(const LaunchRequest &Request) const;
   void chooseShape(const LaunchRequest &Request, ferry_launch &Launch) const;
   llvm::Error mapItems(uint64_t Teams);
@@ -69,7 +70,7 @@ private:
   Queue &Through;
   const Kernel *Code;
   Construct &Work;
-  std::optional<Grid> OnePass; ///< If Code is the kernel's twin.
+  std::optional<Grid> TwinGrid; ///< If Code is one of the kernel's twins.
   abi::LaunchBlock Block{};
   bool IsBorrowing = false;
   uint32_t AwaitedSignal = 0; ///< 0 if the kernel sends none.

@@ -2,6 +2,9 @@
 // RUN: ferry-cc -O2 -fno-unroll-loops -S -emit-llvm --offload-arch=sm_90 -nogpulib \
 // RUN:   -fopenmp-offload-mandatory --offload-host-only %s -o - | grep -E '^define|call ' \
 // RUN:   | grep -v '@llvm' | FileCheck %s
+// RUN: ferry-cc -O2 -fPIC -S -emit-llvm --offload-arch=sm_90 -nogpulib --offload-host-only %s -o - \
+// RUN:   | not grep relay
+#include <stdio.h>
 void elsewhere(void);
 int __kmpc_global_thread_num(void *); // Clang calls it for a region that may fall back.
 
@@ -24,6 +27,17 @@ __attribute__((noinline)) void alone(int *A) { REGION; }
 // CHECK-LABEL: define {{.*}}@callBetween(
 // CHECK-NOT: ferry
 void callBetween(int *A, int N) {
+  for (int I = 0; I < N; ++I) {
+    REGION;
+    puts("step");
+  }
+}
+
+// CHECK-LABEL: define {{.*}}@otherFileBetween(
+// CHECK-DAG: @__tgt_ferry_launch_ahead
+// CHECK-DAG: @elsewhere.relay(
+// CHECK-DAG: @__tgt_ferry_catch_up
+void otherFileBetween(int *A, int N) {
   for (int I = 0; I < N; ++I) {
     REGION;
     elsewhere();
@@ -86,7 +100,10 @@ void callsInARow(int *A) { alone(A), alone(A); }
 // CHECK-DAG: @__tgt_ferry_catch_up
 // CHECK-LABEL: define internal {{.*}}@alone.ahead(
 // CHECK-NEXT: @__tgt_ferry_launch_ahead
-// CHECK-NOT: catch_up
+// CHECK-NEXT: define
+// CHECK-LABEL: define internal {{.*}}@elsewhere.relay(
+// CHECK: @__tgt_ferry_catch_up
+// CHECK-NEXT: @elsewhere(
 void throughFunction(int *A, int N) {
   for (int I = 0; I < N; ++I)
     alone(A);

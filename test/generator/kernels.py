@@ -8,6 +8,7 @@ from loops import Nest, nest
 from openacc import compute_construct
 from reductions import Reduction, reductions
 from regions import region
+from rows import rows
 from sequences import sequence
 from source import SLOTS, Source, block, indented, pragma
 from statements import statements
@@ -200,6 +201,8 @@ def make_kernel(seed: int, plain: frozenset[str] = frozenset()) -> Kernel:
         lines = team_code(choose.within("team"), source, target_map(source))
     elif choose.one_in("sequence", 12):
         lines = sequence(choose.within("sequence"), source)
+    elif choose.one_in("rows", 8):
+        lines = rows(choose.within("rows"), source, target_map(source))
     elif choose.one_in("stream", 30):
         lines = stream(choose.within("stream"), source)
     else:

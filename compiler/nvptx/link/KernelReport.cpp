@@ -69,7 +69,7 @@ void reportCosts(Function &Kernel) {
 
 void reportKernels(Module &M) {
   for (Function *Kernel : regionKernels(M)) {
-    if (Kernel->getName().ends_with(abi::OnceSuffix))
+    if (Kernel->getName() != StringRef(abi::originalKernel(Kernel->getName())))
       continue;
     for (const PlanLine &Line : recordedPlan(*Kernel))
       if (Line.Topic)
@@ -84,10 +84,13 @@ void reportResources(StringRef Log, StringRef Architecture) {
   for (const Resources &Each : All)
     Symbols.insert(Each.Kernel);
   for (const auto &[Symbol, Registers, Spilled, Stack, Shared] : All) {
-    // Most launches take the twin.
-    if (Symbols.contains(Symbol + abi::OnceSuffix))
-      continue;
+    // Most launches take the twin that assumes least.
     const StringRef Kernel = abi::originalKernel(Symbol);
+    const auto Suffixes = reverse(abi::TwinSuffixes);
+    if (Symbol != Kernel.str() + *find_if(Suffixes, [&](const char *Suffix) {
+                    return Symbols.contains(Kernel.str() + Suffix);
+                  }))
+      continue;
     report(Kernel, RegionTopic::Resources,
            Architecture + ": " + Twine(Registers) + " registers, " + Twine(Spilled) +
                " bytes of spills, " + Twine(Shared) + " bytes of shared memory, " + Twine(Stack) +

@@ -58,7 +58,6 @@ struct Known {
   bool Varies = false; ///< Between the iterations of a shared loop.
   bool IsCounter = false, IsCopied = false, IsOnDevice = false;
   const Declared *Mapped = nullptr; ///< Set for an implicit item.
-  StringRef Shallow;                ///< Set for an item that flang would map in part.
   Subscripts Counted;               ///< Those of an address. A counter's value has that one.
   bool IsConstant = false;
   size_t Shape = 0; ///< Alike for values that are computed alike.
@@ -84,50 +83,18 @@ private:
         Defined.insert(Procedure);
       if (Line.contains("intent_in>") || Line.contains("intent_in,") || Line.contains("parameter>"))
         Constants.insert(between(Line, "uniq_name = \"", "\""));
-      if (Line.contains(" = omp.map.info "))
-        noteItem(Line);
       if (unsigned Number = 0;
           Line.contains("intent_") && to_integer(between(Line, " arg ", " "), Number))
         Intents[{Procedure, Number - 1}] = Line.split("intent_").second.take_while(isAlpha);
     }
   }
 
-  /// The last name in an item such as `a(i)%b(2)`, without subscripts.
-  static StringRef lastNameIn(StringRef Item) {
-    return Item.substr(Item.rfind('%') + 1).split('(').first.trim();
-  }
-
-  void noteItem(StringRef Map) {
-    // The objects on the way to an item have its name too.
-    if (!holdsAllocatables(Map.split(") map_clauses").first))
-      Flat.insert(between(Map, "{name = \"", "\""));
-    for (StringRef Item = between(Map, "{name = \"", "\""); Item.contains('%');)
-      Opened.insert(lastNameIn(Item = Item.rsplit('%').first));
-  }
-
-  /// flang maps a component without its own allocatable components, which is what a program that
-  /// names those too expects.
-  StringRef shallowComponent(StringRef Map) const {
-    const StringRef Item = between(Map, "{name = \"", "\""),
-                    Kinds = between(Map, "map_clauses(", ")");
-    return Item.contains('%') && !Flat.contains(Item) && !Opened.contains(lastNameIn(Item)) &&
-                   !Kinds.contains("present") && (Kinds.contains("to") || Kinds.contains("from")) &&
-                   !Map.contains(" mapper(@") && holdsAllocatables(Map.split(") map_clauses").first)
-               ? Item
-               : "";
-  }
-
   void checkItems(StringRef Operation, StringRef LastLine) {
-    for (const StringRef Each : valuesIn(between(Operation, "map_entries(", " : "))) {
-      if (const StringRef Item = Values[Each].Shallow; !Item.empty())
-        refuse(LastLine, "flang would move '" + Item +
-                             "' without its allocatable components; name those too, or the whole "
-                             "variable, or a name that 'associate' gives it");
+    for (const StringRef Each : valuesIn(between(Operation, "map_entries(", " : ")))
       if (const Declared *Mapped = Values[Each].Mapped; Mapped && Mapped->IsOnDevice)
         refuse(LastLine, "under 'use_device_addr', this would map the device's '" + Mapped->name() +
                              "' as if it were the host's; add has_device_addr(" + Mapped->name() +
                              ")");
-    }
   }
 
   void refuse(StringRef At, const Twine &Text) {
@@ -228,10 +195,6 @@ private:
     const SmallVector<StringRef> Operands = valuesIn(Text);
     if (Name == "omp.map.info" && between(Operation, "map_clauses(", ")").contains("implicit"))
       return {.Mapped = Values[Operands.front()].Of};
-    if (Name == "omp.map.info")
-      return {.Shallow = shallowComponent(Operation)};
-    if (Name.starts_with("omp.target_"))
-      checkItems(Operation, Operation);
     if (Operands.empty() || Name.starts_with("omp.") || Name == "fir.box_dims")
       return {.IsConstant = Name == "arith.constant"};
     if ((Name == "arith.addi" || Name == "arith.subi") &&
@@ -377,10 +340,9 @@ private:
           says(Source.of(LastLine), "omp([a-z &]*[ &])?loop"))
         for (const StringRef Each : Own)
           Unset[Each] = sourceOf(LastLine).second;
-    if (Operation.starts_with("omp.target"))
-      checkItems(Operation, LastLine);
     if (!Operation.starts_with("omp.target "))
       return;
+    checkItems(Operation, LastLine);
     for (const Declared &Each : drop_begin(Variables, FirstOfRegion))
       if (Each.isSuspect())
         judge(Each, Source.of(LastLine));
@@ -419,8 +381,6 @@ private:
   Statements Source;
   DenseMap<std::pair<StringRef, unsigned>, StringRef> Intents; ///< By procedure and argument.
   StringSet<> Defined, Constants; ///< The procedures of this file; what a program cannot write.
-  StringSet<> Opened;             ///< What some clause names a component of.
-  StringSet<> Flat;               ///< The items without allocatable components.
   StringMap<Known> Values;
   std::deque<Declared> Variables;
   size_t FirstOfRegion = 0;    ///< Of Variables, in the latest target region.

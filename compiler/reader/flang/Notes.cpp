@@ -1,7 +1,9 @@
 #include "compiler/reader/flang/Notes.h"
 
+#include "compiler/reader/flang/Components.h"
 #include "compiler/reader/flang/Statements.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Path.h"
@@ -42,7 +44,7 @@ unsigned bytesOfNumber(StringRef Type) {
 }
 
 Variable readVariable(StringRef Map) {
-  Variable Read{between(Map, "{name = \"", "\"").str()};
+  Variable Read{nameOfItem(Map).str()};
   if (StringRef(Read.Name).starts_with("_Q"))
     Read.Name = StringRef(Read.Name).rsplit('E').second.str();
   StringRef Type = Map.split(" : ").second;
@@ -69,9 +71,13 @@ Variable readVariable(StringRef Map) {
 
 class Reader {
 public:
-  Notes run(StringRef Fir) {
+  Expected<Notes> run(StringRef Fir) {
     for (const StringRef Line : split(Fir, '\n'))
       readLine(Line.trim());
+    Expected<std::string> Wanted = Named.wantedMappers();
+    if (!Wanted)
+      return Wanted.takeError();
+    Found.WantedMappers += *Wanted;
     return std::move(Found);
   }
 
@@ -88,6 +94,8 @@ private:
       Open.push_back(Line);
     Found.HasWorkshare |=
         Line.starts_with("omp.workshare") || Line.starts_with("omp.workdistribute");
+    if (Line.starts_with("omp.target") && !Line.ends_with("{"))
+      noteComponents(Line, Line);
     if (Line.starts_with("omp.target_update "))
       readUpdate(Line);
     if (Line.starts_with("omp.target_enter_data ") || Line.starts_with("omp.target_exit_data "))
@@ -106,7 +114,7 @@ private:
       if (Operation.contains("var_ptr(%" + Unboxed.str() + " ") ||
           (Item.Rank && !Item.IsAllocatable))
         Found.MayHaveGaps.emplace(Procedure, Item.Name);
-      Found.HasSectionOfRankThree |= between(Operation, "{name = \"", "\"").count(',') >= 2;
+      Found.HasSectionOfRankThree |= nameOfItem(Operation).count(',') >= 2;
     }
   }
 
@@ -146,6 +154,8 @@ private:
 
   void close(StringRef Operation, StringRef LastLine) {
     const Place At = placeIn(LastLine);
+    if (Operation.starts_with("omp.target"))
+      noteComponents(Operation, LastLine);
     if (Operation.starts_with("omp.target "))
       Found.Targets[{Procedure.str(), At.Line}]
           .emplace_back(readTarget(Operation, At))
@@ -163,6 +173,15 @@ private:
       Found.Loops.try_emplace(At);
   }
 
+  /// A procedure's entries go together, and so do its exits.
+  void noteComponents(StringRef Operation, StringRef LastLine) {
+    const StringRef Name = Operation.split(' ').first;
+    const bool IsOneWay = Name == "omp.target_enter_data" || Name == "omp.target_exit_data";
+    Named.note((Name + (IsOneWay ? Procedure : LastLine)).str(), LastLine,
+               map_to_vector(valuesOf(Operation, " map_entries("),
+                             [&](StringRef Each) { return Maps.lookup(Each); }));
+  }
+
   void wantMapper(const Place &At, const Twine &For) {
     Found.WantedMappers += (Twine(At.Line) + ":" + At.File + "/" + For + "\n").str();
   }
@@ -171,7 +190,7 @@ private:
     DataConstruct Read{Procedure.str(), Operation.starts_with("omp.target_exit"), {}, At};
     bool HasMapper = false;
     for (const StringRef Each : valuesOf(Operation, " map_entries(")) {
-      Read.Items.insert(between(Maps.lookup(Each), "{name = \"", "\""));
+      Read.Items.insert(nameOfItem(Maps.lookup(Each)));
       HasMapper |= Maps.lookup(Each).contains(" mapper(@");
     }
     if (HasMapper && !Operation.contains(" if(%false"))
@@ -181,7 +200,7 @@ private:
   void readUpdate(StringRef Operation) {
     const Place At = placeIn(Operation);
     for (const StringRef Each : valuesOf(Operation, " map_entries("))
-      if (const StringRef Map = Maps.lookup(Each), Name = between(Map, "{name = \"", "\"");
+      if (const StringRef Map = Maps.lookup(Each), Name = nameOfItem(Map);
           !Name.empty() && !Map.contains("partial_map") &&
           Map.split("!fir.type<").second.split(") map_clauses").first.contains(":!fir.box<"))
         wantMapper(At, Name);
@@ -217,7 +236,7 @@ private:
         Read.Mapped.push_back(readVariable(Maps.lookup(Each)));
         Read.Mapped.back().NamesMembers =
             any_of(valuesOf(Maps.lookup(Each), " members("), [&](StringRef Member) {
-              const StringRef Name = between(Maps.lookup(Member), "{name = \"", "\"");
+              const StringRef Name = nameOfItem(Maps.lookup(Member));
               return !Name.empty() && !Name.ends_with(".implicit_map");
             });
         if (const std::string &Name = Read.Mapped.back().Name;
@@ -240,6 +259,7 @@ private:
 
   Notes Found;
   Statements Source;
+  Components Named;
   SmallVector<StringRef> Open; ///< The first lines of the operations around this one.
   StringRef Procedure;
   StringRef Unboxed; ///< The latest address that was taken from an argument's descriptor.
@@ -270,6 +290,6 @@ bool Notes::matter() const {
          any_of(make_second_range(Loops), std::mem_fn(&Loop::IsCombined));
 }
 
-Notes Notes::read(StringRef Fir) { return Reader().run(Fir); }
+Expected<Notes> Notes::read(StringRef Fir) { return Reader().run(Fir); }
 
 } // namespace ferry::flang

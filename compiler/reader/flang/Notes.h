@@ -16,6 +16,9 @@ inline llvm::StringRef between(llvm::StringRef Text, llvm::StringRef Open, llvm:
   return Text.split(Open).second.split(Close).first;
 }
 
+/// Of an `omp.map.info`.
+inline llvm::StringRef nameOfItem(llvm::StringRef Map) { return between(Map, "{name = \"", "\""); }
+
 /// Whether Text names a derived type with allocatable components.
 inline bool holdsAllocatables(llvm::StringRef Text) {
   return Text.split("!fir.type<").second.contains("!fir.heap<");
@@ -70,7 +73,7 @@ struct DataConstruct {
 };
 
 struct Notes {
-  static Notes read(llvm::StringRef Fir);
+  static llvm::Expected<Notes> read(llvm::StringRef Fir);
   /// Whether the file has constructs that Ferry must know more of.
   bool matter() const;
 

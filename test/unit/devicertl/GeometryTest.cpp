@@ -39,9 +39,12 @@ TEST(Geometry, NegativeCountsOfEmptyLoopsGetNoHugeGrid) {
 
 TEST(Geometry, OnePassNeedsAThreadForEachIteration) {
   const auto TeamsFor = [](GridRequest Request, uint32_t Flags = 0, uint32_t Parameter = 0) {
-    const ferry::abi::KernelTraits Traits{
-        .Flags = Flags, .MaxThreads = 1024, .DefaultThreads = 256, .ThreadsParameter = Parameter};
-    return gridOfOnePass(Traits, {1024, INT32_MAX, 100, 0}, Request).value_or(Grid{}).Teams;
+    const ferry::abi::KernelTraits Traits{.Flags = Flags,
+                                          .MaxThreads = 1024,
+                                          .DefaultThreads = 256,
+                                          .ThreadsParameter = Parameter,
+                                          .Kind = ferry::abi::Twin::Once};
+    return gridOfTwin(Traits, {1024, INT32_MAX, 100, 0}, Request, 256).value_or(Grid{}).Teams;
   };
   EXPECT_EQ(TeamsFor({.TripCount = (1 << 20) + 1}), (1U << 12) + 1);
   EXPECT_EQ(TeamsFor({.Teams = 4, .TripCount = 1024}), 4U);
@@ -52,6 +55,30 @@ TEST(Geometry, OnePassNeedsAThreadForEachIteration) {
   EXPECT_EQ(TeamsFor({.TripCount = 1U << 31}, ferry::abi::HasEvenTeams), 0U);
   EXPECT_EQ(TeamsFor({.Threads = 64, .TripCount = 640, .RegionThreads = 64}, 0, 1), 10U);
   EXPECT_EQ(TeamsFor({.Threads = 64, .TripCount = 640, .RegionThreads = 63}, 0, 1), 0U);
+}
+
+TEST(Geometry, TwinsTakeOnlyTheGridsThatTheyAssume) {
+  using ferry::abi::Twin;
+  const auto GridOf = [](Twin Kind, GridRequest Request, uint32_t Threads = 128) {
+    const ferry::abi::KernelTraits Traits{
+        .Shape = KernelShape::TeamLoop, .MaxThreads = 128, .DefaultThreads = 128, .Kind = Kind};
+    const Grid Got =
+        gridOfTwin(Traits, {256, INT32_MAX, 100, 0}, Request, Threads).value_or(Grid{});
+    return Size(Got.Teams, Got.Threads);
+  };
+  EXPECT_EQ(GridOf(Twin::Full, {.Teams = 3}), Size(3, 128));
+  EXPECT_EQ(GridOf(Twin::Full, {.Teams = 3, .Threads = 256}, 256), Size());
+  EXPECT_EQ(GridOf(Twin::Rows, {.TripCount = 9}), Size(9, 128));
+  EXPECT_EQ(GridOf(Twin::Rows, {.Teams = 8, .TripCount = 9}), Size());
+  EXPECT_EQ(GridOf(Twin::Narrow, {.Teams = 8, .TripCount = 1U << 31}), Size(8, 128));
+  EXPECT_EQ(GridOf(Twin::Narrow, {.Teams = 8, .TripCount = (1U << 31) + 1}), Size());
+  EXPECT_EQ(GridOf(Twin::Narrow, {.Teams = 1U << 25, .TripCount = 9}), Size());
+  EXPECT_EQ(GridOf(Twin::Packed, {.TripCount = 9, .Length = 32}), Size(16, 32));
+  EXPECT_EQ(GridOf(Twin::Packed, {.TripCount = 9, .Length = 33}), Size());
+  EXPECT_EQ(GridOf(Twin::Packed, {.Teams = 9, .TripCount = 9, .Length = 32}), Size());
+  EXPECT_EQ(GridOf(Twin::Lanes, {.TripCount = 9, .Length = 99}), Size(2, 256));
+  EXPECT_EQ(GridOf(Twin::Lanes, {.TripCount = 9, .Length = 15}), Size());
+  EXPECT_EQ(GridOf(Twin::Lanes, {.TripCount = 1 << 27, .Length = 99}), Size());
 }
 
 TEST(Geometry, ShortLoopsSpreadInWholeWarps) {
