@@ -44,6 +44,11 @@ enum KernelFlags : uint32_t {
   AllowsSmallerTeams = 512,
   /// In its fast form, a thread starts the loads of BatchLength iterations before it stores.
   BatchesLoads = 1024,
+  /// Of a twin with Lanes: its `simd` loops store.
+  LanesStore = 2048,
+  /// Its first act is to wait for the queue's earlier kernel, so it may be started before that
+  /// ends.
+  AwaitsPredecessor = 4096,
 };
 inline constexpr uint32_t BatchLength = 4;
 

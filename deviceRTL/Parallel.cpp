@@ -2,6 +2,7 @@
 /// Parallel regions. The pass plugin knows where each one stands, and picks the entry point.
 #include "deviceRTL/Barrier.h"
 #include "deviceRTL/Context.h"
+#include "deviceRTL/Schedule.h"
 #include "deviceRTL/SharedStack.h"
 
 using namespace ferry;
@@ -99,7 +100,10 @@ void __ferry_sync_block() { arch::syncBlock(); }
 /// Says whether the last iteration of a flattened loop falls to this team, in the region to come.
 void __ferry_find_last_team(int32_t *IsLast, uint64_t Iteration, int32_t Condition,
                             int32_t Requested) {
-  *IsLast = Iteration / threadsFor(Condition, Requested) % arch::gridSize() == arch::blockInGrid();
+  uint32_t Stretch = threadsFor(Condition, Requested);
+  if (__ferry_twin() == abi::Twin::Narrow)
+    Stretch = stretchOfTeam(Iteration, arch::gridSize(), Stretch);
+  *IsLast = Iteration / Stretch % arch::gridSize() == arch::blockInGrid();
 }
 
 /// A region inside another has one thread.

@@ -54,6 +54,28 @@ template <class U> constexpr Share<U> blockShare(U Span, uint64_t Id, uint64_t P
   return {First, First + (Length - 1), Length, 1, Id == Parties - 1};
 }
 
+/// The iterations in a row that a team takes: all its own if those are few, since neighbours then
+/// meet in its cache, and otherwise one for each thread. Both Span and the grid are below 2^31.
+constexpr uint32_t stretchOfTeam(uint32_t Span, uint32_t Teams, uint32_t Threads) {
+  constexpr uint32_t MostRounds = 16;
+  const uint32_t Rounds = Span / (Teams * Threads) + 1;
+  return Rounds <= MostRounds ? Rounds * Threads : Threads;
+}
+
+/// A thread's single iterations of those.
+constexpr Share<uint32_t> shareInStretches(uint32_t Span, uint32_t Team, uint32_t Teams,
+                                           uint32_t Thread, uint32_t Threads) {
+  const uint32_t Stretch = stretchOfTeam(Span, Teams, Threads);
+  const bool IsOnlyOne = Stretch != Threads;
+  const uint32_t End = IsOnlyOne ? endOfChunk(Team * Stretch, Stretch, Span) : Span;
+  Share<uint32_t> Own = Team * Stretch > Span
+                            ? emptyShare(Span)
+                            : chunkedShare<uint32_t>(End, Team * Stretch + Thread,
+                                                     IsOnlyOne ? Threads : Teams * Threads, 1);
+  Own.OwnsEnd &= End == Span;
+  return Own;
+}
+
 /// The length of a guided schedule's next piece, when Remaining iterations are not yet taken.
 constexpr uint64_t guidedChunk(uint64_t Remaining, uint32_t Threads, uint64_t Least) {
   uint64_t Length = Remaining / (2 * uint64_t{Threads});

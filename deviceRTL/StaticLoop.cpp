@@ -23,10 +23,11 @@ template <class U> Share<U> iterationOfThreads(U Span, uint32_t Together) {
                       uint32_t(threadsInGrid()) / Together);
 }
 
-template <class U> Share<U> narrowShare(U Span, uint32_t Id, uint32_t Parties) {
+template <class U> Share<U> narrowShare(U Span, const Context &Now) {
   if (Span >= abi::MostTwinIterations)
     arch::trap();
-  const Share<uint32_t> Own = chunkedShare<uint32_t>(Span, Id, Parties, 1);
+  const Share<uint32_t> Own =
+      shareInStretches(Span, arch::blockInGrid(), arch::gridSize(), Now.Thread, Now.Threads);
   return {Own.First, Own.Last, Own.Stride, Own.Chunks, Own.OwnsEnd, Own.Reach};
 }
 
@@ -54,9 +55,9 @@ template <class U> Share<U> shareOf(U Span, abi::Sharing Among, bool Chunked, U 
         arch::trap();
       return iterationOfThreads(Span, Twin == abi::Twin::Once ? 1 : arch::WarpSize);
     }
-    Id = Id * Now.Threads + Now.Thread, Parties *= Now.Threads;
     if (Twin == abi::Twin::Narrow)
-      return narrowShare(Span, Id, Parties);
+      return narrowShare(Span, Now);
+    Id = Id * Now.Threads + Now.Thread, Parties *= Now.Threads;
     break;
   }
   return Chunked ? chunkedShare(Span, Id, Parties, Chunk) : blockShare(Span, Id, Parties);

@@ -244,11 +244,6 @@ bool canHide(const ValueDecl &Variable, Code Scope) {
 std::string standInFor(const Item &Part, Code Scope, Unit &In) {
   const std::string Path = pathOf(*Part.Base, In),
                     Name = "__acc_" + llvm::utohexstr(llvm::xxh3_64bits(In.text(Part.Base)));
-  const auto Mentions = [&](const Stmt *Root) {
-    bool Does = false;
-    walk(Root, [&](const Stmt &Node) { return !(Does |= pathOf(Node, In) == Path); });
-    return Does;
-  };
   std::function<bool(const Stmt &)> Rename = [&](const Stmt &Node) {
     if (pathOf(Node, In) == Path)
       In.Text.wrapOperand(cast<Expr>(Node), "(*(__typeof__(", ") *)&" + Name + ")");
@@ -258,7 +253,7 @@ std::string standInFor(const Item &Part, Code Scope, Unit &In) {
     if (const auto *Inner = dyn_cast<OpenACCConstructStmt>(&Node))
       for (const OpenACCClause *Clause : Inner->clauses())
         for (const Stmt *Each : Clause->children())
-          if (Mentions(Each) &&
+          if (has(Each, [&](const Stmt &Part) { return pathOf(Part, In) == Path; }) &&
               !(isa<Expr>(Each) && pathOf(*Item(cast<Expr>(Each)).Base, In) == Path))
             In.refuse(Each->getBeginLoc(),
                       "a clause cannot use a private member; copy that to a local variable");

@@ -67,6 +67,12 @@ const clang::FunctionDecl *calleeOf(const clang::Expr &Call);
 /// Calls Visit for Root and what is in it, apart from lambdas and from the parts of what it returns
 /// false for.
 void walk(const clang::Stmt *Root, llvm::function_ref<bool(const clang::Stmt &)> Visit);
+/// Whether Root or anything in it passes Test.
+inline bool has(const clang::Stmt *Root, llvm::function_ref<bool(const clang::Stmt &)> Test) {
+  bool Found = false;
+  walk(Root, [&](const clang::Stmt &Node) { return !(Found |= Test(Node)); });
+  return Found;
+}
 
 } // namespace ferry::acc
 

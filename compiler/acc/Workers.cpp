@@ -14,12 +14,6 @@ namespace {
 
 using Variables = llvm::DenseSet<const VarDecl *>;
 
-bool has(const Stmt *Root, llvm::function_ref<bool(const Stmt &)> Test) {
-  bool Found = false;
-  walk(Root, [&](const Stmt &Node) { return !(Found |= Test(Node)); });
-  return Found;
-}
-
 bool callsOnlyPure(const Uses &Used, const Unit &In) {
   return llvm::all_of(Used.Calls, [&](const Expr *Each) { return isPure(*Each, In); });
 }

@@ -104,11 +104,12 @@ bool shareSimdLoops(Function &F, DominatorTree &Tree, LoopInfo &Loops, ScalarEvo
 
   noteLengths(Shared, *Traits);
   for (Instruction &I : instructions(F))
-    if (const Value *Address = destinationOf(I);
-        Address && ownersOf(Address) == Program &&
-        none_of(Shared, [&](const SimdLoop &Each) { return Each.contains(I); })) {
+    if (const Value *Address = destinationOf(I); Address && ownersOf(Address) == Program) {
       IRBuilder<> Builder(&I);
-      syncLanes(Builder);
+      if (any_of(Shared, [&](const SimdLoop &Each) { return Each.contains(I); }))
+        Traits->Flags |= abi::LanesStore;
+      else
+        syncLanes(Builder);
     }
   for_each(Shared, std::mem_fn(&SimdLoop::prepare));
   for_each(Shared, std::mem_fn(&SimdLoop::share));

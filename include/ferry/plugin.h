@@ -93,7 +93,8 @@ typedef struct ferry_launch {
   uint32_t ArgumentCount;
   void **Arguments; ///< The address of each argument's value; read before `launch` returns.
   const uint32_t *ArgumentSizes;
-  int32_t DeviceNumber; ///< What omp_get_device_num answers inside a CPU kernel.
+  int32_t DeviceNumber;   ///< What omp_get_device_num answers inside a CPU kernel.
+  uint32_t MayStartEarly; ///< Not 0 if the kernel itself waits for the queue's earlier kernel.
 } ferry_launch;
 
 /// What lies behind a queue, for a program that calls the vendor's libraries itself. The caller

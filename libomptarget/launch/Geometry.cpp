@@ -12,7 +12,7 @@ uint64_t divideUp(uint64_t Total, uint64_t Part) { return Total / Part + (Total 
 
 /// Teams is the grid for one iteration each. Enough teams stay to keep the last wave's share small.
 uint64_t iterationsPerThread(const abi::KernelTraits &Traits, uint64_t Teams) {
-  constexpr uint64_t EnoughTeams = 8192, ManyTeams = 65536, MostIterations = 16;
+  constexpr uint64_t EnoughTeams = 8192, ManyTeams = 65536, MostIterations = 8;
   if (Traits.Flags & abi::BatchesLoads)
     return Teams >= EnoughTeams ? abi::BatchLength : 1;
   if (Traits.Flags & abi::PrefersLongThreads)
@@ -42,11 +42,17 @@ std::optional<Grid> gridOfOnePass(const abi::KernelTraits &Traits, const GridLim
 }
 
 /// Whether a warp for each iteration beats a team for each, or for Lanes a thread.
-bool warpsPay(abi::Twin Kind, const GridLimits &Limits, const GridRequest &Request) {
+bool warpsPay(const abi::KernelTraits &Traits, const GridLimits &Limits,
+              const GridRequest &Request) {
   constexpr uint64_t WarpsPerMultiprocessor = 64;
   const uint64_t Wave = Limits.Multiprocessors * WarpsPerMultiprocessor;
-  if (Kind == abi::Twin::Lanes) // With few iterations, most of the GPU would idle anyway.
-    return Request.Length ? Request.Length >= abi::LeastLanesLength : Request.TripCount <= 8 * Wave;
+  if (Traits.Kind == abi::Twin::Lanes) {
+    // With few iterations most of the GPU would idle anyway. Caches hide short strides from loads.
+    const bool IsFew = Request.TripCount <= 2 * Wave;
+    const uint32_t Least =
+        IsFew || (Traits.Flags & abi::LanesStore) ? abi::LeastLanesLength : 2 * WarpSize;
+    return Request.Length ? Request.Length >= Least : IsFew;
+  }
   if (!Request.Length)
     return Request.TripCount >= 2 * Wave;
   return Request.Length <= WarpSize ||
@@ -58,7 +64,7 @@ std::optional<Grid> gridOfWarps(const abi::KernelTraits &Traits, const GridLimit
   constexpr uint32_t Threads = abi::PackedTeams * WarpSize;
   const uint32_t Blocks = divideUp(Request.TripCount, abi::PackedTeams);
   if (Request.Teams || Request.Threads || Limits.MaxThreads < Threads ||
-      Blocks > abi::MostTwinIterations / Threads || !warpsPay(Traits.Kind, Limits, Request))
+      Blocks > abi::MostTwinIterations / Threads || !warpsPay(Traits, Limits, Request))
     return std::nullopt;
   return Traits.Kind == abi::Twin::Lanes ? Grid{Blocks, Threads}
                                          : Grid{Blocks * abi::PackedTeams, WarpSize};

@@ -91,6 +91,8 @@ llvm::Error Region::start(const LaunchRequest &Request, ArgumentBuffer &Argument
                       .Threads = {1, 1, 1},
                       .SharedBytes = Request.SharedBytes,
                       .DeviceNumber = Target.number()};
+  Launch.MayStartEarly = Request.Deferred && (Code->Traits.Flags & abi::AwaitsPredecessor) &&
+                         Target.options().uses(Trick::Queueing);
   if (!Target.isCpu())
     chooseShape(Request, Launch);
   const uint64_t Teams =

@@ -38,6 +38,7 @@
   X(cuGetErrorString) \
   X(cuInit) \
   X(cuLaunchKernel) \
+  X(cuLaunchKernelEx) \
   X(cuMemAllocManaged) \
   X(cuMemAlloc_v2) \
   X(cuMemGetInfo_v2) \

@@ -39,7 +39,8 @@ struct alignas(64) ferry_queue {
   CUstream Handle = nullptr;
   ferry::plugins::cuda::Context Primary;
   int32_t DeviceIndex = 0;
-  bool IsExposed = false;  ///< The program may have added work at any time.
+  bool IsExposed = false; ///< The program may have added work at any time.
+  bool EndsWithKernel = false;
   bool IsBorrowed = false; ///< The stream is the program's.
   bool HasWork = false;
   bool MayHavePrinted = false;

@@ -54,6 +54,7 @@ ferry_status exposeQueue(ferry_queue *Queue, ferry_native_handles *Handles) {
 /// Queues the one operation that Call starts.
 template <typename Function> CUresult submit(ferry_queue *Queue, Operation What, Function Call) {
   Queue->HasWork = true;
+  Queue->EndsWithKernel = What == Operation::Launch;
   // The program's own work may lie between two kernels.
   if (Queue->IsExposed) [[unlikely]]
     Queue->Timing.forgetKernel();
@@ -96,6 +97,18 @@ ferry_status fill(ferry_queue *Queue, void *Destination, uint8_t Byte, size_t Si
   return check(Result, "fill memory");
 }
 
+CUresult start(CUstream Stream, CUfunction Kernel, const ferry_launch &Launch, bool IsEarly) {
+  const uint32_t *Teams = Launch.Teams, *Threads = Launch.Threads;
+  if (!IsEarly)
+    return Driver.cuLaunchKernel(Kernel, Teams[0], Teams[1], Teams[2], Threads[0], Threads[1],
+                                 Threads[2], Launch.SharedBytes, Stream, Launch.Arguments, nullptr);
+  CUlaunchAttribute Early{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
+  Early.value.programmaticStreamSerializationAllowed = 1;
+  const CUlaunchConfig Shape{Teams[0],   Teams[1],           Teams[2], Threads[0], Threads[1],
+                             Threads[2], Launch.SharedBytes, Stream,   &Early,     1};
+  return Driver.cuLaunchKernelEx(&Shape, Kernel, Launch.Arguments, nullptr);
+}
+
 ferry_status launch(ferry_queue *Queue, ferry_kernel *Kernel, const ferry_launch *Launch) {
   if (ferry_status Status = allowSharedBytes(Kernel, Launch->SharedBytes)) {
     Queue->Timing.forgetTimer();
@@ -103,13 +116,12 @@ ferry_status launch(ferry_queue *Queue, ferry_kernel *Kernel, const ferry_launch
   }
   Queue->MayHavePrinted |= Kernel->Module->Prints;
   Queue->Work.addKernel(Kernel);
-  const uint32_t *Teams = Launch->Teams;
-  const uint32_t *Threads = Launch->Threads;
+  // The wait in a kernel is only for other kernels, and a timer must not see it.
+  const bool IsEarly = Launch->MayStartEarly && Queue->EndsWithKernel && !Queue->IsExposed &&
+                       !Queue->Timing.hasTimer();
   CUresult Launched = CUDA_ERROR_NOT_READY;
   CUresult Result = submit(Queue, Operation::Launch, [&] {
-    return Launched = Driver.cuLaunchKernel(Kernel->Handle, Teams[0], Teams[1], Teams[2],
-                                            Threads[0], Threads[1], Threads[2], Launch->SharedBytes,
-                                            Queue->Handle, Launch->Arguments, nullptr);
+    return Launched = start(Queue->Handle, Kernel->Handle, *Launch, IsEarly);
   });
   if (Result == CUDA_ERROR_OUT_OF_MEMORY && Launched == CUDA_SUCCESS)
     return explain(Result, "time the kernel"), FERRY_FAILED;

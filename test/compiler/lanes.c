@@ -3,6 +3,8 @@
 // RUN: sed -nE 's/^define.*_([a-zA-Z]+)_l[0-9]+_lanes\(.*/\1/p' %t.ll | sort | xargs \
 // RUN:   | grep -x 'sharesCopy sharesSum'
 // RUN: sed -n '/^define.*_sharesSum_l[0-9]*_lanes(/,/^}/p' %t.ll | FileCheck %s
+// RUN: ferry-cc -O2 -Minfo --offload-arch=sm_90 --ferry-code=ptx -shared -fPIC %s -o %t 2>&1 \
+// RUN:   | grep -c "gets a warp for its 'simd' loops" | grep -x 2
 // CHECK-DAG: sreg.laneid
 // CHECK-DAG: shfl.sync.down
 #include <omp.h>

@@ -87,7 +87,7 @@ CUDA = Interface(
     "FAKE_CUDA_FAIL", failed=999, out_of_memory=2, unsupported=801, lost=700,
     launch="cuLaunchKernel", cause=r"CUDA_ERROR_|out of memory|\(error \d+\)|LIBOMPTARGET_STACK",
     functions=names_in("plugins/cuda/Driver.h", r"X\((cu[A-Za-z0-9]+)",
-                       but="""cuGetErrorName cuGetErrorString cuCtxGetId
+                       but="""cuGetErrorName cuGetErrorString cuCtxGetId cuLaunchKernelEx
                        cuThreadExchangeStreamCaptureMode"""),
     objects={"cuDevicePrimaryCtxRetain": "cuDevicePrimaryCtxRelease",
              "cuModuleLoadData": "cuModuleUnload", "cuModuleLoadDataEx": "cuModuleUnload",

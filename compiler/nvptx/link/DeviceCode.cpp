@@ -6,6 +6,7 @@
 #include "compiler/ir/Variables.h"
 #include "compiler/lower/Recursion.h"
 #include "compiler/nvptx/BackEnd.h"
+#include "compiler/nvptx/link/EarlyStarts.h"
 #include "compiler/nvptx/link/PtxText.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -147,6 +148,8 @@ Expected<std::string> DeviceCode::compilePart(unsigned Part, unsigned Parts) {
                                     Link.Level.empty() ? '2' : Link.Level.front());
   if (!Machine)
     return Machine.takeError();
+  if (!Link.HasObjects) // Their loads are unknown.
+    allowEarlyStarts(*Code, Link.Architecture);
   if (Parts > 1) {
     for_each(Code->global_values(), settleName);
     keepPart(*Code, Part, Parts);

@@ -1,6 +1,7 @@
 #include "compiler/nvptx/link/KernelReport.h"
 
 #include "abi/KernelName.h"
+#include "compiler/ir/Traits.h"
 #include "compiler/ir/Variables.h"
 #include "compiler/lower/Runtime.h"
 #include "compiler/nvptx/link/DeviceCode.h"
@@ -69,7 +70,13 @@ void reportCosts(Function &Kernel) {
 
 void reportKernels(Module &M) {
   for (Function *Kernel : regionKernels(M)) {
-    if (Kernel->getName() != StringRef(abi::originalKernel(Kernel->getName())))
+    const StringRef Original = abi::originalKernel(Kernel->getName());
+    const abi::Twin Kind = publishedTraits(*Kernel).value_or(abi::KernelTraits{}).Kind;
+    if (Kind == abi::Twin::Lanes || Kind == abi::Twin::Packed)
+      report(Original, RegionTopic::Execution,
+             Twine("where the loops' lengths suit it, each iteration gets a warp ") +
+                 (Kind == abi::Twin::Lanes ? "for its 'simd' loops" : "as its team"));
+    if (Kind != abi::Twin::None)
       continue;
     for (const PlanLine &Line : recordedPlan(*Kernel))
       if (Line.Topic)

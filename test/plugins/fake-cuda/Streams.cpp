@@ -134,6 +134,16 @@ CUresult cuLaunchKernel(CUfunction Kernel, unsigned TeamsX, unsigned TeamsY, uns
   });
 }
 
+CUresult cuLaunchKernelEx(const CUlaunchConfig *Shape, CUfunction Kernel, void **Arguments,
+                          void **Extra) {
+  if (const CUresult Result =
+          inContext(__func__, Shape->hStream->Context, "", [] { return CUDA_SUCCESS; }))
+    return Result;
+  return cuLaunchKernel(Kernel, Shape->gridDimX, Shape->gridDimY, Shape->gridDimZ, Shape->blockDimX,
+                        Shape->blockDimY, Shape->blockDimZ, Shape->sharedMemBytes, Shape->hStream,
+                        Arguments, Extra);
+}
+
 CUresult cuStreamQuery(CUstream Stream) {
   return inContext(__func__, Stream->Context, "",
                    [&] { return Stream->Work->query(Stream->Work->end()); });

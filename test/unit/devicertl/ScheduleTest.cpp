@@ -51,6 +51,25 @@ TEST(Schedule, BlocksAreInOrderAndEven) {
     }
 }
 
+TEST(Schedule, StretchesCoverEachIterationOnce) {
+  constexpr uint32_t Teams = 3, Threads = 4;
+  for (uint32_t Span = 0; Span < 250; ++Span) {
+    std::vector<int> Runs(Span + 1);
+    for (uint32_t Id = 0; Id < Teams * Threads; ++Id) {
+      const auto Own = ferry::shareInStretches(Span, Id / Threads, Teams, Id % Threads, Threads);
+      bool RunsLast = false;
+      for (uint32_t Done = 0; Done < Own.Reach; Done += Own.Stride) {
+        ++Runs.at(Own.First + Done);
+        RunsLast = Own.First + Done == Span;
+      }
+      EXPECT_EQ(Own.OwnsEnd, RunsLast);
+      EXPECT_TRUE(!RunsLast ||
+                  Span / ferry::stretchOfTeam(Span, Teams, Threads) % Teams == Id / Threads);
+    }
+    EXPECT_EQ(Runs, std::vector<int>(Span + 1, 1));
+  }
+}
+
 TEST(Schedule, LongestLoopsDoNotOverflow) {
   constexpr uint32_t Span = UINT32_MAX - 1;
   Share<uint32_t> Last = chunkedShare<uint32_t>(Span, Span, uint64_t{1} << 32, 1);
