@@ -7,6 +7,7 @@
 #include <condition_variable>
 #include <deque>
 #include <sched.h>
+#include <utility>
 
 extern "C" int omp_get_max_threads();
 extern "C" size_t kmp_get_stacksize_s();
@@ -46,14 +47,15 @@ void *serve(void *Argument) {
   Pool &All = *static_cast<Pool *>(Argument);
   IsWorker = true;
   std::unique_lock Held(All.Mutex); // By now its creator has set its affinity.
-  Held.unlock();
-  meetLibomp();
-  for (Held.lock();; Held.lock(), ++All.Free) {
+  for (bool IsNew = true;; Held.lock(), ++All.Free) {
     All.Posted.wait(Held, [&] { return !All.Waiting.empty(); });
     const std::function<void()> Work = std::move(All.Waiting.front());
     All.Waiting.pop_front();
     --All.Free;
     Held.unlock();
+    // Not sooner: if another thread took its work, the program and libomp might have ended.
+    if (std::exchange(IsNew, false))
+      meetLibomp();
     Work();
   }
 }

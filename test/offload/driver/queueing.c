@@ -10,7 +10,7 @@
 // RUN: grep -q cuLaunchKernelEx log
 
 // RUN: rm log; FERRY_DISABLE=queueing,signals FAKE_CUDA_LOG=log %t && FileCheck %s <log --check-prefix=OFF
-// RUN: grep -L cuLaunchKernelEx log | grep -x log
+// RUN: ! grep cuLaunchKernelEx log
 // A device that can reach all of the host's memory might have written Factor.
 // RUN: rm log; FERRY_DISABLE= FAKE_CUDA_PAGEABLE=0 FAKE_CUDA_LOG=log %t && FileCheck %s <log --check-prefix=OFF
 // OFF: cuLaunchKernel {{.*}} teams=7,
