@@ -177,7 +177,8 @@ class Fortran(ShellTest):
                  "if (present(s)) s%v = 1", "bad.f90:2: .*'s'.*absent"),
                 ("type t; real, allocatable :: v, w; end type; type u; type(t), pointer :: a"
                  "\nend type; type(u) s\n!$omp target enter data map(to: s%a)"
-                 "\n!$omp target enter data map(to: s%a%v)", "k = 1", "bad.f90:4: .*'s%a'.*not 'w'"),
+                 "\n!$omp target enter data map(to: s%a%v)", "k = 1",
+                 "bad.f90:4: .*'s%a'.*not 'w'"),
                 ("integer, parameter :: t(2) = 1", "s = t(k)", "bad.f90.:4:.*named constant")]:
             with self.subTest(declared):
                 (self.folder / "bad.f90").write_text(
