@@ -81,7 +81,7 @@ void appendWithMappers(std::string Directive, unsigned Line, ArrayRef<StringRef>
     return appendLine(Sentinel, Directive, Line, Into);
   const std::string Defaults = takeClauses(Directive, "defaultmap");
   const std::string Maps = takeClauses(Directive, "map");
-  for (const StringRef Clause : drop_end(splitList(Maps, ')'))) {
+  for (const auto Clauses = splitList(Maps, ')'); const StringRef Clause : drop_end(Clauses)) {
     const SmallVector<StringRef> Parts = splitList(Clause.split('(').second, ':');
     const StringRef Modifiers = Parts.size() > 1 ? Parts[0] : "tofrom";
     for (const StringRef Item : splitList(Parts.back())) {
@@ -108,7 +108,7 @@ void appendUpdate(std::string Directive, unsigned Line, ArrayRef<StringRef> Want
   Clauses += takeClauses(Directive, "device");
   for (const auto &[Type, Name] : {std::pair("to", "enter"), std::pair("from", "exit")}) {
     const std::string Taken = takeClauses(Directive, Type);
-    for (const StringRef Each : drop_end(splitList(Taken, ')'))) {
+    for (const auto Lists = splitList(Taken, ')'); const StringRef Each : drop_end(Lists)) {
       const SmallVector<StringRef> Parts = splitList(Each.split('(').second, ':');
       appendWithMappers(formatv("target {0} data map(ompx_hold, {1}{2} : {3}){4}", Name,
                                 Parts.size() > 1 ? Parts[0].str() + ", " : "", Type, Parts.back(),
@@ -129,9 +129,9 @@ void appendMended(std::string Directive, unsigned Line, ArrayRef<StringRef> Need
     appendLine(Sentinel, "end task", Line, Into);
   }
   Directive = spellOutSections(Directive);
-  // flang refuses to update a component of an element.
-  static const Regex Updates("^ *target *update", Regex::IgnoreCase), InElement("\\) *%");
-  if (Updates.match(Directive) && (!NeedMappers.empty() || InElement.match(Directive)))
+  // flang refuses to update a component of an element, or of a pointer.
+  static const Regex Updates("^ *target *update", Regex::IgnoreCase);
+  if (Updates.match(Directive) && (!NeedMappers.empty() || StringRef(Directive).contains('%')))
     return appendUpdate(Directive, Line, NeedMappers, Into);
   for (const StringRef Each : NeedMappers)
     if (!Each.starts_with("%"))

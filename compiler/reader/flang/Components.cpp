@@ -32,7 +32,7 @@ SmallVector<StringRef> piecesOf(StringRef Text) {
 
 } // namespace
 
-void Components::note(const std::string &Group, StringRef LastLine, ArrayRef<StringRef> Maps) {
+void Components::note(unsigned Group, StringRef LastLine, ArrayRef<StringRef> Maps) {
   std::map<std::string, StringRef> Types;
   for (const StringRef Each : Maps) {
     const StringRef Name = nameOfItem(Each), Type = between(Each, " : ", ") map_clauses");
@@ -47,7 +47,8 @@ void Components::note(const std::string &Group, StringRef LastLine, ArrayRef<Str
     Items.push_back({Group, Path, LastLine, Type});
     const auto Names = to_vector(split(Path, '%'));
     for (const auto [Object, Piece] : zip(Names, drop_begin(Names)))
-      Pieces[{Group, Object.str()}].insert(Piece.str());
+      if (Group)
+        Pieces[{Group, Object.str()}].insert(Piece.str());
   }
 }
 

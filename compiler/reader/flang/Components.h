@@ -16,21 +16,22 @@ namespace ferry::flang {
 class Components {
 public:
   /// Takes a construct's items. The constructs of one Group may map an object piece by piece, as
-  /// programs had to before OpenMP 5.1, and then expect each piece to be mapped once.
-  void note(const std::string &Group, llvm::StringRef LastLine,
-            llvm::ArrayRef<llvm::StringRef> Maps);
+  /// programs had to before OpenMP 5.1, and then expect each piece to be mapped once. An update has
+  /// 0.
+  void note(unsigned Group, llvm::StringRef LastLine, llvm::ArrayRef<llvm::StringRef> Maps);
   /// Lines for fortran::WantedMappers. Fails if a group names only some of an object's pieces.
   llvm::Expected<std::string> wantedMappers() const;
 
 private:
   struct Item {
-    std::string Group, Path;
+    unsigned Group;
+    std::string Path;
     llvm::StringRef LastLine, Type;
   };
 
   std::vector<Item> Items;
   /// By group and an object's last name: the components that are named.
-  std::map<std::pair<std::string, std::string>, std::set<std::string>> Pieces;
+  std::map<std::pair<unsigned, std::string>, std::set<std::string>> Pieces;
 };
 
 } // namespace ferry::flang

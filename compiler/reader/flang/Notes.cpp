@@ -173,13 +173,20 @@ private:
       Found.Loops.try_emplace(At);
   }
 
-  /// A procedure's entries go together, and so do its exits.
+  /// Entries that follow each other go together, and so do exits. The driver writes some updates as
+  /// those.
   void noteComponents(StringRef Operation, StringRef LastLine) {
+    const auto Items = map_to_vector(valuesOf(Operation, " map_entries("),
+                                     [&](StringRef Each) { return Maps.lookup(Each); });
     const StringRef Name = Operation.split(' ').first;
     const bool IsOneWay = Name == "omp.target_enter_data" || Name == "omp.target_exit_data";
-    Named.note((Name + (IsOneWay ? Procedure : LastLine)).str(), LastLine,
-               map_to_vector(valuesOf(Operation, " map_entries("),
-                             [&](StringRef Each) { return Maps.lookup(Each); }));
+    const bool IsUpdate = Name == "omp.target_update" ||
+                          (IsOneWay && any_of(Items, [](StringRef Each) {
+                             return between(Each, "map_clauses(", ")").contains("ompx_hold");
+                           }));
+    if (!IsUpdate)
+      Group += std::exchange(Latest, {Procedure, Name}) != std::pair(Procedure, Name) || !IsOneWay;
+    Named.note(IsUpdate ? 0 : Group, LastLine, Items);
   }
 
   void wantMapper(const Place &At, const Twine &For) {
@@ -260,7 +267,9 @@ private:
   Notes Found;
   Statements Source;
   Components Named;
-  SmallVector<StringRef> Open; ///< The first lines of the operations around this one.
+  unsigned Group = 0;
+  std::pair<StringRef, StringRef> Latest; ///< The procedure and the kind of that group.
+  SmallVector<StringRef> Open;            ///< The first lines of the operations around this one.
   StringRef Procedure;
   StringRef Unboxed; ///< The latest address that was taken from an argument's descriptor.
   StringMap<StringRef> Maps;

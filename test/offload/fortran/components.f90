@@ -13,6 +13,9 @@ module nests
     type(row) :: one
     real :: plain(4) = 1
   end type
+  type handle
+    type(table), pointer :: data
+  end type
 contains
   subroutine fill(u)
     type(table), intent(out) :: u
@@ -54,6 +57,7 @@ program components
   use nests
   implicit none
   type(table) :: u, many(2)
+  type(handle) :: far
   integer :: k
   call fill(u)
   !$omp target map(U % Rows, u%plain) defaultmap(firstprivate: scalar)
@@ -74,6 +78,17 @@ program components
   u%rows(3)%v = 0
   !$omp target exit data map(from: u%rows(2:3))
   call check(all(u%rows(3)%v == 10), 'at an exit')
+
+  allocate(far%data)
+  call fill(far%data)
+  !$omp target enter data map(to: far%data)
+  call increase(far%data%rows(2)%v, 4)
+  !$omp target update from(far%data%rows)
+  !$omp target exit data map(delete: far%data)
+  call check(far%data%rows(2)%v(3) == 3, 'behind a pointer')
+
+  !$omp target enter data map(to: far%data%rows)
+  !$omp target exit data map(release: far%data%rows)
 
   k = 2
   call fill(many(k))
