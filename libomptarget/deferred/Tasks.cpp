@@ -42,9 +42,11 @@ constinit thread_local bool MustAwaitTasks = false;
 /// are destroyed before any exit handler has run, such as the driver's.
 void awaitTasksAtEnd() {
   struct Waiter {
+    Waiter() { workers::addCreator(); }
     ~Waiter() {
       if (MustAwaitTasks && isInitialTask())
         __kmpc_omp_taskwait(&Nowhere, __kmpc_global_thread_num(&Nowhere));
+      workers::dropCreator();
     }
   };
   if (MustAwaitTasks || !hasInitialTask())

@@ -36,7 +36,7 @@ constinit std::atomic<HeldHandler *> Newest = nullptr;
 [[gnu::destructor(101)]] void shutDown() {
   // A thread is at work before it asks for a device, so each is either shut out or seen.
   runtime().shutOutOtherThreads();
-  const bool OthersWork = Activity::ofOtherThreads() || workers::haveTasks();
+  const bool OthersWork = Activity::ofOtherThreads() || workers::haveTasksOrCreators();
   if (OthersWork) {
     if (const link_map *Libomp = openmpLibrary())
       leaveLibompRunning(*Libomp);

@@ -28,6 +28,7 @@ struct Pool {
 };
 
 constinit Pool *Current = nullptr;
+constinit std::atomic<int64_t> Creators = 0;
 
 [[gnu::constructor]] void createPool() {
   Current = new Pool;
@@ -96,6 +97,10 @@ void beginTask() { ++Current->Tasks; }
 
 void endTask() { --Current->Tasks; }
 
-bool haveTasks() { return Current->Tasks > 0; }
+void addCreator() { ++Creators; }
+
+void dropCreator() { --Creators; }
+
+bool haveTasksOrCreators() { return Current->Tasks > 0 || Creators > 0; }
 
 } // namespace ferry::workers

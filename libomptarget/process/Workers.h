@@ -17,7 +17,10 @@ void post(std::function<void()> Work);
 /// These count the work that is posted or yet to be, for the end of the process.
 void beginTask();
 void endTask();
-bool haveTasks();
+/// The same for threads that have made such tasks. They may be waiting in libomp when those end.
+void addCreator();
+void dropCreator();
+bool haveTasksOrCreators();
 
 } // namespace ferry::workers
 

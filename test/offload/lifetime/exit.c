@@ -1,6 +1,6 @@
 // The program ends while work is in flight: with its own status and output, and no message.
 // NO-MEMCHECK: The tool fails or hangs if a kernel runs at exit, in plain CUDA programs too.
-// RUN: bash %S/Inputs/leaves.sh %t main-returns thread-exits team-exits deferred endless
+// RUN: bash %S/Inputs/leaves.sh %t main-returns thread-exits team-exits deferred between endless
 // RUN: rm -f trace.json; LIBOMPTARGET_PROFILE=trace.json \
 // RUN:   bash %S/Inputs/leaves.sh %t thread-exits
 // RUN: python3 -m json.tool trace.json > /dev/null
@@ -45,6 +45,19 @@ static void *work(void *Defers) {
     if (Round == 2)
       sem_post(&AtWork);
   }
+}
+
+/// Is in libomp alone at the end, as `work` is for moments.
+static void *deferOnce(void *Unused) {
+  int Data[N] = {0};
+  deferSteps(Data, 1);
+#pragma omp taskwait
+  for (sem_post(&AtWork);;) {
+#pragma omp task shared(Data)
+    Data[0] ^= 1;
+#pragma omp taskwait
+  }
+  return Unused;
 }
 
 static void *spin(void *Unused) {
@@ -95,6 +108,9 @@ int main(int Count, char **Arguments) {
     awaitWorkers(Threads);
     deferSteps(Data, 100);
     exit(Status);
+  } else if (strcmp(How, "between") == 0) {
+    startThreads(2, deferOnce, NULL);
+    awaitWorkers(2);
   } else {
     startThreads(1, spin, NULL);
     awaitWorkers(1);
