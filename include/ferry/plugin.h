@@ -48,7 +48,10 @@ typedef enum ferry_device_kind {
 typedef enum ferry_memory_kind {
   FERRY_MEMORY_DEVICE,
   FERRY_MEMORY_PINNED, ///< Host memory that kernels can address too, by the same pointer.
-  FERRY_MEMORY_MANAGED
+  FERRY_MEMORY_MANAGED,
+  /// Device memory that the driver keeps once it is released, but yields to any other allocation of
+  /// the process. It cannot be shared with other processes. Only for a plugin that has `trim`.
+  FERRY_MEMORY_YIELDING
 } ferry_memory_kind;
 
 typedef enum ferry_direction {
@@ -229,6 +232,9 @@ typedef struct ferry_plugin {
 
   /// What no process has taken of the device's memory. Null if the driver does not tell.
   ferry_status (*freeMemory)(ferry_device *Device, size_t *Bytes);
+
+  /// Frees what the driver has kept of FERRY_MEMORY_YIELDING. Null if there is no such memory.
+  ferry_status (*trim)(ferry_device *Device);
 } ferry_plugin;
 
 /// The one symbol that a plugin exports. The table is never freed.

@@ -1,7 +1,5 @@
 /// \file
-/// Tells whether the program can allocate GPU memory behind Ferry's back. Such an allocation cannot
-/// make Ferry give idle memory back. The driver would take it from a pool of its own, but
-/// CUDA-aware MPI cannot share that memory between processes.
+/// Tells whether the program can allocate GPU memory behind Ferry's back.
 #ifndef FERRY_DEVICE_CUDAUSERS_H
 #define FERRY_DEVICE_CUDAUSERS_H
 

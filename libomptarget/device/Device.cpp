@@ -1,5 +1,6 @@
 #include "libomptarget/device/Device.h"
 
+#include "abi/KernelAbi.h"
 #include "libomptarget/device/CudaUsers.h"
 #include "libomptarget/device/MemoryPool.h"
 #include "libomptarget/device/Pins.h"
@@ -18,15 +19,19 @@ constexpr size_t TrackedAlignment = 256;
 constexpr size_t PinnedCacheBytes = 64 << 20;
 /// Small, because other processes cannot make Ferry give it back.
 constexpr size_t DeviceCacheBytes = 256 << 20;
-/// Enough for the buffers of a halo exchange, which some programs map anew in each step.
-constexpr size_t CacheBytesBesideCuda = 16 << 20;
 
-MemoryPool::Limits deviceLimits(const Device &Target) {
+/// A threshold says that the user wants the pool all the same.
+bool hasRival(const Device &Target) {
   const Settings &Options = Target.options();
-  const bool HasRival =
-      Target.plugin().name() == "CUDA" && !Options.PoolThreshold && programMayAllocateWithCuda();
+  return Target.plugin()->trim && Options.uses(Trick::Pool) && !Options.PoolThreshold &&
+         programMayAllocateWithCuda();
+}
+
+MemoryPool::Limits deviceLimits(const Settings &Options, bool HasRival) {
+  if (HasRival)
+    return {.LargestPooled = abi::MaxParcelBytes, .CachedBytes = 0, .KeepsLeastSlabs = false};
   return {.LargestPooled = Options.uses(Trick::Pool) ? Options.PoolThreshold.value_or(SIZE_MAX) : 0,
-          .CachedBytes = HasRival ? CacheBytesBesideCuda : DeviceCacheBytes};
+          .CachedBytes = DeviceCacheBytes};
 }
 
 llvm::Expected<ferry_device *> openAndConfigure(const Plugin &Driver, int32_t Index,
@@ -57,7 +62,9 @@ struct Device::Parts {
   };
 
   Parts(Device &Owner, ferry_device *Handle)
-      : DeviceMemory(Owner.Driver, Handle, FERRY_MEMORY_DEVICE, deviceLimits(Owner)),
+      : HasRival(hasRival(Owner)), DeviceMemory(Owner.Driver, Handle, FERRY_MEMORY_DEVICE,
+                                                deviceLimits(Owner.Options, HasRival)),
+        Parcels(Owner.Driver, Handle, FERRY_MEMORY_DEVICE, {abi::MaxParcelBytes, 0}),
         PinnedMemory(Owner.Driver, Handle, FERRY_MEMORY_PINNED, {SIZE_MAX, PinnedCacheBytes}),
         // The driver migrates managed memory by the page, so blocks should not share pages.
         ManagedMemory(Owner.Driver, Handle, FERRY_MEMORY_MANAGED, {0, 0}),
@@ -69,7 +76,9 @@ struct Device::Parts {
     return Kind == FERRY_MEMORY_PINNED ? PinnedMemory : ManagedMemory;
   }
 
+  const bool HasRival;
   MemoryPool DeviceMemory;
+  MemoryPool Parcels;
   MemoryPool PinnedMemory;
   MemoryPool ManagedMemory;
   const std::shared_ptr<QueueSet> Queues;
@@ -152,8 +161,29 @@ llvm::Expected<void *> Device::allocate(size_t Size) {
   return allocateOfKind(FERRY_MEMORY_DEVICE, Size);
 }
 
-void Device::release(void *Address, size_t Size) {
-  releaseOfKind(FERRY_MEMORY_DEVICE, Address, Size);
+llvm::Expected<void *> Device::allocateForRegion(size_t Size, Store &From) {
+  if (isStarted() && Started->HasRival) {
+    From = Size <= abi::MaxParcelBytes ? Store::Parcels : Store::Yielding;
+    void *Address = nullptr;
+    if (From == Store::Parcels)
+      Address = llvm::expectedToOptional(Started->Parcels.allocate(abi::MaxParcelBytes))
+                    .value_or(nullptr);
+    else if (Driver->allocate(handle(), FERRY_MEMORY_YIELDING, Size, &Address) != FERRY_OK)
+      Address = nullptr;
+    if (Address)
+      return Address;
+  }
+  From = Store::Common;
+  return allocate(Size);
+}
+
+void Device::release(void *Address, size_t Size, Store From) {
+  if (From == Store::Common)
+    releaseOfKind(FERRY_MEMORY_DEVICE, Address, Size);
+  else if (From == Store::Parcels)
+    Started->Parcels.release(Address, abi::MaxParcelBytes);
+  else
+    Driver->release(handle(), FERRY_MEMORY_YIELDING, Address);
 }
 
 llvm::Expected<void *> Device::allocateOfKind(ferry_memory_kind Kind, size_t Size) {
@@ -259,7 +289,10 @@ void Device::trim() {
   if (!isStarted())
     return;
   Started->DeviceMemory.trim();
+  Started->Parcels.trim();
   Started->PinnedMemory.trim();
+  if (Driver->trim)
+    Driver->trim(handle());
 }
 
 } // namespace ferry

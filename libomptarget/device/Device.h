@@ -5,6 +5,7 @@
 
 #include "libomptarget/device/ErrorLog.h"
 #include "libomptarget/device/Queue.h"
+#include "libomptarget/device/Store.h"
 #include "libomptarget/plugin/Plugin.h"
 #include "libomptarget/support/Settings.h"
 
@@ -60,9 +61,11 @@ public:
   /// Pooled device memory, aligned to 256 bytes, or for a smaller Size to the power of two that
   /// holds it (at least 16). ErrorKind::OutOfMemory comes with size, device and remedy.
   llvm::Expected<void *> allocate(size_t Size);
+  /// The same for the data of one region, whose address the program does not learn.
+  llvm::Expected<void *> allocateForRegion(size_t Size, Store &From);
   /// Size is the one given to allocate. No queued work may still use the block, since any thread
   /// may get it next: see Queue::releaseWhenDone.
-  void release(void *Address, size_t Size);
+  void release(void *Address, size_t Size, Store From = Store::Common);
 
   /// Memory of any kind for callers that do not remember sizes, such as omp_target_alloc. Aligned
   /// to 256 bytes.

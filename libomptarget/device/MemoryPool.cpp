@@ -61,6 +61,10 @@ MemoryPool::~MemoryPool() {
     releaseToDriver(Entry.first);
 }
 
+bool MemoryPool::isPooled(size_t Size) const {
+  return Size <= Bounds.LargestPooled && Size <= std::max(LargestPiece, Bounds.CachedBytes);
+}
+
 llvm::Expected<void *> MemoryPool::allocate(size_t Size) {
   Size = std::max<size_t>(Size, 1);
   if (!isPooled(Size))
@@ -119,7 +123,9 @@ void MemoryPool::returnPiece(void *Address, size_t Class) {
   const size_t Offset =
       static_cast<std::byte *>(Address) - static_cast<std::byte *>(Source.Memory.Address);
   Source.Freed.push_back(Offset / ClassSizes[Class]);
-  if (Source.used() == 0 && (Owner.Open.size() > 1 || Source.Memory.Bytes > firstSlabBytes(Class)))
+  const bool Stays = Bounds.KeepsLeastSlabs && Owner.Open.size() == 1 &&
+                     Source.Memory.Bytes == firstSlabBytes(Class);
+  if (Source.used() == 0 && !Stays)
     retire(Source, Owner);
 }
 

@@ -21,7 +21,8 @@ public:
 
   struct Limits {
     size_t LargestPooled; ///< Larger requests go straight to the driver.
-    size_t CachedBytes;   ///< Beside this, each size class may keep its least slab.
+    size_t CachedBytes;
+    bool KeepsLeastSlabs = true; ///< One for each size class, beside CachedBytes.
   };
 
   MemoryPool(Plugin Driver, ferry_device *Device, ferry_memory_kind Kind, Limits Bounds)
@@ -58,9 +59,7 @@ private:
     void close(Slab &Member);
   };
 
-  bool isPooled(size_t Size) const {
-    return Size <= Bounds.LargestPooled && Size <= Bounds.CachedBytes;
-  }
+  bool isPooled(size_t Size) const;
   llvm::Expected<void *> takePiece(size_t Class);
   void returnPiece(void *Address, size_t Class);
   llvm::Error addSlab(size_t Class);

@@ -124,7 +124,7 @@ llvm::Error DataEnvironment::release(const Block &Vacant, Queue &Through) {
     unpoison(Vacant);
   if (Target.options().PinsMappings == 1) [[unlikely]]
     Target.unlock(reinterpret_cast<void *>(Vacant.Address));
-  Target.release(reinterpret_cast<void *>(Vacant.Address), Vacant.Size);
+  Target.release(reinterpret_cast<void *>(Vacant.Address), Vacant.Size, Vacant.From);
   return llvm::Error::success();
 }
 

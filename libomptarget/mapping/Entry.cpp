@@ -208,6 +208,7 @@ private:
 
 llvm::Error planEntry(MappingTable &Table, Device &Target, Construct &Work, EntryKind Kind) {
   Work.Steps.clear();
+  Work.Steps.IsRegion = Kind != EntryKind::Data;
   {
     MappingTable::Writer Held(Table.Lock);
     awaitItems(Table, Held, Work.Items);

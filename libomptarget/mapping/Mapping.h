@@ -4,6 +4,7 @@
 #define FERRY_MAPPING_MAPPING_H
 
 #include "abi/MapFlags.h"
+#include "libomptarget/device/Store.h"
 #include "libomptarget/mapping/Site.h"
 
 #include <cstddef>
@@ -26,6 +27,7 @@ struct Block {
   size_t Size;
   size_t Tenants;
   Site MadeAt; ///< That of all tenants. It is kept here so that a Mapping fits a cache line.
+  Store From = Store::Common;
 };
 
 /// A host range and its copy on the device.

@@ -44,15 +44,19 @@ public:
   /// The allocator aligns a small block only as far as its size.
   size_t size() const { return std::max(llvm::alignTo(End, abi::ParcelAlignment), Alignment); }
 
-  llvm::Expected<Block *> allocate(MappingTable &Table, Device &Target, const Site &At) const {
-    llvm::Expected<void *> Memory = Target.allocate(size());
+  llvm::Expected<Block *> allocate(MappingTable &Table, Device &Target,
+                                   const Construct &Work) const {
+    Store From = Store::Common;
+    llvm::Expected<void *> Memory =
+        Work.Steps.IsRegion ? Target.allocateForRegion(size(), From) : Target.allocate(size());
     if (!Memory) {
       std::string What = describeItem(Last->Name, Last->Begin, Last->size());
       if (Tenants > 1)
         What = std::to_string(Tenants) + " small items, the last being " + What;
       return withContext(Memory.takeError(), "cannot map " + What);
     }
-    return &Table.createBlock({reinterpret_cast<uintptr_t>(*Memory), size(), Tenants, At});
+    return &Table.createBlock(
+        {reinterpret_cast<uintptr_t>(*Memory), size(), Tenants, Work.At, From});
   }
 
 private:
@@ -75,7 +79,7 @@ void moveIn(Mapping &Entry, Block &Storage) {
   Entry.Device += Storage.Address;
 }
 
-llvm::Error placeAlone(MappingTable &Table, Device &Target, const Site &At, Mapping &Entry) {
+llvm::Error placeAlone(MappingTable &Table, Device &Target, const Construct &Work, Mapping &Entry) {
   Layout Alone;
   if (hasMargins(Target))
     Alone.addBetweenMargins(Entry);
@@ -83,7 +87,7 @@ llvm::Error placeAlone(MappingTable &Table, Device &Target, const Site &At, Mapp
     Alone.addLarge(Entry);
   else
     Alone.add(Entry);
-  llvm::Expected<Block *> Storage = Alone.allocate(Table, Target, At);
+  llvm::Expected<Block *> Storage = Alone.allocate(Table, Target, Work);
   if (!Storage)
     return Storage.takeError();
   moveIn(Entry, **Storage);
@@ -97,7 +101,7 @@ llvm::Expected<Block *> fillSlab(MappingTable &Table, Device &Target, const Cons
                                  const Layout &Slab) {
   if (Slab.empty())
     return nullptr;
-  llvm::Expected<Block *> Storage = Slab.allocate(Table, Target, Work.At);
+  llvm::Expected<Block *> Storage = Slab.allocate(Table, Target, Work);
   if (Storage)
     for (const Use &Used : Work.Steps.Uses)
       if (Used.IsNew && !Used.Entry->Storage)
@@ -115,7 +119,7 @@ llvm::Error place(MappingTable &Table, Device &Target, const Construct &Work) {
       continue;
     if (Packs && Used.Entry->size() <= MaxPackedBytes)
       Slab.add(*Used.Entry);
-    else if (llvm::Error Err = placeAlone(Table, Target, Work.At, *Used.Entry))
+    else if (llvm::Error Err = placeAlone(Table, Target, Work, *Used.Entry))
       return Err;
   }
   return fillSlab(Table, Target, Work, Slab).takeError();

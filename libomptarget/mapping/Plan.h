@@ -42,6 +42,7 @@ struct PlanNotes {
 };
 
 struct Plan {
+  bool IsRegion = false; ///< Set on entry.
   std::vector<Use> Uses;
   Transfer Inbound;
   Transfer Outbound;

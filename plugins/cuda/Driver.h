@@ -39,14 +39,20 @@
   X(cuInit) \
   X(cuLaunchKernel) \
   X(cuLaunchKernelEx) \
+  X(cuMemAllocFromPoolAsync) \
   X(cuMemAllocManaged) \
   X(cuMemAlloc_v2) \
   X(cuMemGetInfo_v2) \
+  X(cuMemFreeAsync) \
   X(cuMemFreeHost) \
   X(cuMemFree_v2) \
   X(cuMemHostAlloc) \
   X(cuMemHostRegister_v2) \
   X(cuMemHostUnregister) \
+  X(cuMemPoolCreate) \
+  X(cuMemPoolDestroy) \
+  X(cuMemPoolSetAttribute) \
+  X(cuMemPoolTrimTo) \
   X(cuMemcpyDtoDAsync_v2) \
   X(cuMemcpyDtoHAsync_v2) \
   X(cuMemcpyHtoDAsync_v2) \

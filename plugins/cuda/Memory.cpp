@@ -15,6 +15,8 @@ ferry_status allocate(ferry_device *Device, ferry_memory_kind Kind, size_t Size,
                                    CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
     if (Kind == FERRY_MEMORY_MANAGED)
       return Driver.cuMemAllocManaged(&Block, Bytes, CU_MEM_ATTACH_GLOBAL);
+    if (Kind == FERRY_MEMORY_YIELDING)
+      return Device->Yielding.allocate(Device->Handle, Bytes, &Block);
     return Driver.cuMemAlloc_v2(&Block, Bytes);
   });
   // Only the size can be an invalid value here.
@@ -26,10 +28,19 @@ ferry_status allocate(ferry_device *Device, ferry_memory_kind Kind, size_t Size,
 }
 
 ferry_status release(ferry_device *Device, ferry_memory_kind Kind, void *Address) {
-  return checkRelease(Kind == FERRY_MEMORY_PINNED
-                          ? call(Device->Primary, Driver.cuMemFreeHost, Address)
-                          : call(Device->Primary, Driver.cuMemFree_v2, toDevice(Address)),
-                      "free memory");
+  const CUresult Result = call(Device->Primary, [&] {
+    if (Kind == FERRY_MEMORY_PINNED)
+      return Driver.cuMemFreeHost(Address);
+    if (Kind == FERRY_MEMORY_YIELDING)
+      return Device->Yielding.release(toDevice(Address));
+    return Driver.cuMemFree_v2(toDevice(Address));
+  });
+  return checkRelease(Result, "free memory");
+}
+
+ferry_status trim(ferry_device *Device) {
+  return checkRelease(call(Device->Primary, [&] { return Device->Yielding.trim(); }),
+                      "free idle memory");
 }
 
 ferry_status pin(ferry_device *Device, void *Address, size_t Size) {
@@ -85,6 +96,7 @@ int reachPeer(ferry_device *Device, ferry_device *Peer) {
 void addMemoryFunctions(ferry_plugin &Table) {
   Table.allocate = allocate;
   Table.release = release;
+  Table.trim = trim;
   Table.pin = pin;
   Table.unpin = unpin;
   Table.isPinned = isPinned;

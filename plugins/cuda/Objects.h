@@ -6,6 +6,7 @@
 #include "plugins/cuda/Driver.h"
 #include "plugins/cuda/Timers.h"
 #include "plugins/cuda/Waiting.h"
+#include "plugins/cuda/YieldingPool.h"
 
 #include <atomic>
 #include <map>
@@ -17,6 +18,7 @@ struct ferry_device {
   CUdevice Handle = 0;
   ferry::plugins::cuda::Context Primary;
   ferry::plugins::cuda::DeviceClock Clock;
+  ferry::plugins::cuda::YieldingPool Yielding;
 };
 
 struct ferry_kernel {

@@ -141,7 +141,7 @@ ferry_plugin makeTable() {
   WRAP(createEvent) WRAP(destroyEvent) WRAP(recordEvent) WRAP(queueAfter) WRAP(waitEvent)
   WRAP(setStackSize) WRAP(isPinned) WRAP(identify) WRAP(sharesHostMemory) WRAP(canAddress)
   WRAP(reachPeer) WRAP(exposeQueue) WRAP(describeKernel) WRAP(createTimer) WRAP(destroyTimer)
-  WRAP(timeNext) WRAP(readTimer) WRAP(setHeapSize) WRAP(freeMemory)
+  WRAP(timeNext) WRAP(readTimer) WRAP(setHeapSize) WRAP(freeMemory) WRAP(trim)
   return Table;
   // clang-format on
 }

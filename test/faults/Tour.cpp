@@ -118,6 +118,10 @@ private:
     void *Block = allocate(FERRY_MEMORY_DEVICE), *Copy = allocate(FERRY_MEMORY_DEVICE);
     Plugin->isPinned(Device, allocate(FERRY_MEMORY_PINNED), 1);
     Plugin->canAddress(Device, Block, 1);
+    if (Plugin->trim) {
+      allocate(FERRY_MEMORY_YIELDING);
+      must(Plugin->trim(Device));
+    }
     if (tryTo(Plugin->pin(Device, Host.data(), sizeof Host)))
       Undoing.emplace_back([this] { Plugin->unpin(Device, Host.data()); });
 

@@ -74,11 +74,11 @@ PLUGIN = Interface(
     cause="injected fault in|out of memory", polls=frozenset({"poll", "readTimer"}),
     # The host library keeps devices, events and timers unless another call fails, orders no two
     # queues, and sizes the driver's heap only for LLVM's images. Only OpenACC asks
-    # for free memory. The tour calls all of these.
+    # for free memory, and only CUDA's plugin can trim. The tour calls all of these.
     # checkDevice fails only after a reset, which offload/driver/beside-cuda.c makes.
     functions=names_in("include/ferry/plugin.h", r"\(\*(\w+)\)\(", but="""lastError closeDevice
                        destroyEvent destroyTimer queueAfter setHeapSize checkDevice
-                       freeMemory"""),
+                       freeMemory trim"""),
     objects={"openDevice": "closeDevice", "loadImage": "unloadImage", "allocate": "release",
              "pin": "unpin", "createQueue": "destroyQueue", "createEvent": "destroyEvent",
              "createTimer": "destroyTimer"},
@@ -92,6 +92,7 @@ CUDA = Interface(
     objects={"cuDevicePrimaryCtxRetain": "cuDevicePrimaryCtxRelease",
              "cuModuleLoadData": "cuModuleUnload", "cuModuleLoadDataEx": "cuModuleUnload",
              "cuMemAlloc": "cuMemFree", "cuMemAllocManaged": "cuMemFree",
+             "cuMemPoolCreate": "cuMemPoolDestroy", "cuMemAllocFromPoolAsync": "cuMemFreeAsync",
              "cuMemHostAlloc": "cuMemFreeHost", "cuMemHostRegister": "cuMemHostUnregister",
              "cuStreamCreate": "cuStreamDestroy", "cuEventCreate": "cuEventDestroy"},
     obstacles=frozenset({"cuCtxGetCurrent", "cuCtxSetCurrent"}))

@@ -78,7 +78,7 @@ TEST_P(Conformance, TableIsComplete) {
   std::memcpy(&Functions, &Plugin->lastError, sizeof(Functions));
   int Optional = !Plugin->isPinned + !Plugin->sharesHostMemory + !Plugin->canAddress +
                  !Plugin->reachPeer + !Plugin->exposeQueue + !Plugin->describeKernel +
-                 !Plugin->setHeapSize + !Plugin->checkDevice + !Plugin->freeMemory +
+                 !Plugin->setHeapSize + !Plugin->checkDevice + !Plugin->freeMemory + !Plugin->trim +
                  (Plugin->createTimer ? 0 : 4);
   EXPECT_EQ(std::ranges::count(Functions, nullptr), Optional);
 }

@@ -34,11 +34,26 @@ static void move(void) {
   }
 }
 
-// RUN: FAKE_CUDA_MEMORY=4294967296 %t room
+static void mapAndFree(long Size) {
+  omp_target_free(omp_target_alloc(Size, 0), 0);
+#pragma omp target data map(alloc : Large[ : Size])
+  ;
+#pragma omp target map(alloc : Large[ : Size])
+  Large[0] = 1;
+}
+
+// All the room that there was before is there again. Only regions use the driver's pool.
+// RUN: rm log; FERRY_DISABLE= FAKE_CUDA_LOG=log %t room
+// RUN: grep -c 'cuMemAlloc .*bytes=8388...$' log | grep -x 2
+// RUN: grep -c 'cuMemAllocFromPoolAsync .*bytes=8388...$' log | grep -x 1
+// RUN: FAKE_CUDA_FAIL=cuMemPoolCreate:1:801 %t room
 static int leavesRoom(void) {
-  long Block;
-  omp_target_free(omp_target_alloc(100 << 20, 0), 0);
-  return driver("cuMemAlloc_v2", (long)&Block, 4090L << 20) == 0;
+  long Free, Total, Block;
+  mapAndFree(1);
+  driver("cuMemGetInfo_v2", (long)&Free, (long)&Total);
+  for (long Size = 2; Size <= sizeof Large; Size *= 2)
+    mapAndFree(Size);
+  return driver("cuMemAlloc_v2", (long)&Block, Free) == 0;
 }
 
 // RUN: LIBOMPTARGET_STACK_SIZE=4K %t limit | grep -x 32768

@@ -1,4 +1,4 @@
-// The pool keeps large blocks only if the program has no way to CUDA's allocator.
+// The pool keeps blocks only if the program has no way to CUDA's allocator.
 // BUILD: ferry-cc %flags --offload-arch=sm_90 %s -o %t
 // BUILD: ferry-cc %flags --offload-arch=sm_90 -DLOADS %s -o %t.loads
 // RUN: rm -f log; FERRY_DISABLE= FAKE_CUDA_LOG=log %t

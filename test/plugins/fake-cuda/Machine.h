@@ -47,6 +47,7 @@
 #include <mutex>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 // The functions' names are cuda.h's, whose macros add the version suffixes.
@@ -60,6 +61,7 @@ struct CUctx_st {
   int Sm = 0;
   int Retains = 0;
   size_t UsedBytes = 0;
+  size_t FreedToPool = 0; ///< Part of UsedBytes until a wait, after which it yields to others.
   CUresult Fault = CUDA_SUCCESS;
   std::map<CUlimit, size_t> Limits;
   unsigned Resets = 0;
@@ -126,7 +128,7 @@ constexpr CUdeviceptr DeviceTag = CUdeviceptr{1} << 47;
 constexpr unsigned MaxThreads = 1024;
 constexpr int MaxSharedBytes = 227 << 10;
 
-enum class Memory { Device, Global, Pinned, Managed };
+enum class Memory { Device, Global, Pinned, Managed, Pooled };
 
 struct Block {
   CUcontext Context;

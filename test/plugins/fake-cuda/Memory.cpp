@@ -39,13 +39,14 @@ CUresult allocate(Memory Kind, size_t Size, CUdeviceptr *Address) {
   constexpr size_t GarbageBytes = size_t{16} << 20;
   if (Size == 0)
     return CUDA_ERROR_INVALID_VALUE;
-  size_t Used = Kind == Memory::Device ? Current->UsedBytes : 0;
+  const bool IsCounted = Kind == Memory::Device || Kind == Memory::Pooled;
+  size_t Used = IsCounted ? Current->UsedBytes : 0;
   void *Bytes = nullptr;
   if ((Kind != Memory::Global && Kind != Memory::Pinned && Size > machine().MemoryBytes - Used) ||
       posix_memalign(&Bytes, 256, Size) != 0)
     return CUDA_ERROR_OUT_OF_MEMORY;
   std::memset(Bytes, 0xcd, std::min(Size, GarbageBytes));
-  Current->UsedBytes += Kind == Memory::Device ? Size : 0;
+  Current->UsedBytes += IsCounted ? Size : 0;
   bool HostCanRead = Kind == Memory::Pinned || Kind == Memory::Managed;
   *Address = reinterpret_cast<CUdeviceptr>(Bytes) | (HostCanRead ? 0 : DeviceTag);
   machine().Blocks[*Address] = {Current, Kind, static_cast<char *>(Bytes), Size};
@@ -56,8 +57,9 @@ CUresult release(CUdeviceptr Address, std::initializer_list<Memory> Kinds) {
   auto Found = machine().Blocks.find(Address);
   if (Found == machine().Blocks.end() || std::ranges::count(Kinds, Found->second.Kind) == 0)
     return CUDA_ERROR_INVALID_VALUE;
-  CUresult Result = finishAllWork();
   const Block &Freed = Found->second;
+  CUresult Result = Freed.Kind == Memory::Pooled ? Current->Fault : finishAllWork();
+  Freed.Context->FreedToPool += Freed.Kind == Memory::Pooled ? Freed.Size : 0;
   Freed.Context->UsedBytes -= Freed.Kind == Memory::Device ? Freed.Size : 0;
   std::free(Freed.Bytes);
   machine().Blocks.erase(Found);
@@ -116,6 +118,38 @@ CUresult cuMemFreeHost(void *Address) {
   return inContext(__func__, Current, "", [&] {
     return release(reinterpret_cast<CUdeviceptr>(Address), {Memory::Pinned});
   });
+}
+
+CUresult cuMemPoolCreate(CUmemoryPool *Out, const CUmemPoolProps *Properties) {
+  return inContext(__func__, Current, "", [&] {
+    return Properties->location.id == Current->Index
+               ? answer(Out, reinterpret_cast<CUmemoryPool>(Current))
+               : CUDA_ERROR_INVALID_VALUE;
+  });
+}
+
+CUresult cuMemPoolSetAttribute(CUmemoryPool Pool, CUmemPool_attribute /*Attribute*/,
+                               void * /*Value*/) {
+  return inContext(__func__, reinterpret_cast<CUcontext>(Pool), "", [] { return CUDA_SUCCESS; });
+}
+
+CUresult cuMemPoolTrimTo(CUmemoryPool Pool, size_t /*Kept*/) {
+  return inContext(__func__, reinterpret_cast<CUcontext>(Pool), "", [] { return CUDA_SUCCESS; });
+}
+
+CUresult cuMemPoolDestroy(CUmemoryPool Pool) {
+  return inContext(__func__, reinterpret_cast<CUcontext>(Pool), "", [] { return CUDA_SUCCESS; });
+}
+
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr *Out, size_t Size, CUmemoryPool Pool,
+                                 CUstream /*Stream*/) {
+  return inContext(__func__, reinterpret_cast<CUcontext>(Pool), detail("bytes", Size),
+                   [&] { return allocate(Memory::Pooled, Size, Out); });
+}
+
+CUresult cuMemFreeAsync(CUdeviceptr Address, CUstream Stream) {
+  return inContext(__func__, Stream->Context, "",
+                   [&] { return release(Address, {Memory::Pooled}); });
 }
 
 CUresult cuMemHostRegister(void *Address, size_t Size, unsigned /*Flags*/) {

@@ -152,6 +152,7 @@ CUresult cuStreamQuery(CUstream Stream) {
 CUresult cuStreamSynchronize(CUstream Stream) {
   return inContext(__func__, Stream->Context, "", [&] {
     Stream->Work->runUntil(Stream->Work->end());
+    Current->UsedBytes -= std::exchange(Current->FreedToPool, 0);
     return Current->Fault;
   });
 }
