@@ -4,6 +4,7 @@
 #include "compiler/lower/IndirectCalls.h"
 #include "compiler/nvptx/Batches.h"
 #include "compiler/nvptx/Lanes.h"
+#include "compiler/nvptx/MathCalls.h"
 #include "compiler/nvptx/Unrolling.h"
 #include "compiler/pipeline/Steps.h"
 #include "compiler/plan/Description.h"
@@ -13,7 +14,11 @@
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/TargetParser/Triple.h"
+#include "llvm/Transforms/IPO/AlwaysInliner.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/GVN.h"
 #include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #if LLVM_VERSION_MAJOR < 22
 #include "llvm/Passes/PassPlugin.h"
@@ -99,6 +104,23 @@ struct PlanPrinter : PassInfoMixin<PlanPrinter> {
   }
 };
 
+struct MathPass : PassInfoMixin<MathPass> {
+  static bool isRequired() { return true; }
+
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
+    if (!openMathCalls(M))
+      return PreservedAnalyses::all();
+    FunctionPassManager Tidying;
+    Tidying.addPass(InstCombinePass());
+    Tidying.addPass(GVNPass());
+    Tidying.addPass(SimplifyCFGPass());
+    ModulePassManager Passes;
+    Passes.addPass(AlwaysInlinerPass());
+    Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Tidying)));
+    return Passes.run(M, Analyses);
+  }
+};
+
 struct LookupPass : PassInfoMixin<LookupPass> {
   static PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
     return applies(Stage::Late, *F.getParent()) && dropNeedlessLookups(F)
@@ -157,6 +179,8 @@ bool addByName(StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::
     Passes.addPass(StagePass(Found->Runs, Found->Name));
   else if (Name == "ferry-device")
     Passes.addPass(StagePass(Stage::Device));
+  else if (Name == "ferry-open-math")
+    Passes.addPass(MathPass());
   else if (Name == "ferry-lookups")
     Passes.addPass(createModuleToFunctionPassAdaptor(LookupPass()));
   else if (Name == "ferry-private-arrays")
@@ -186,6 +210,8 @@ void registerPasses(PassBuilder &Builder) {
   });
   Builder.registerPeepholeEPCallback(
       [](FunctionPassManager &Passes, OptimizationLevel) { Passes.addPass(LookupPass()); });
+  Builder.registerOptimizerEarlyEPCallback(
+      [](ModulePassManager &Passes, auto...) { Passes.addPass(MathPass()); });
   Builder.registerVectorizerStartEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
     Passes.addPass(PrivateArrayPass());
     Passes.addPass(LanePass());

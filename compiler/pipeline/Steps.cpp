@@ -31,6 +31,7 @@
 #include "compiler/lower/VariableArrays.h"
 #include "compiler/nvptx/Divisions.h"
 #include "compiler/nvptx/FastForm.h"
+#include "compiler/nvptx/MathCalls.h"
 #include "compiler/nvptx/Packing.h"
 #include "compiler/nvptx/Retries.h"
 #include "compiler/nvptx/StackAtomics.h"
@@ -189,6 +190,7 @@ constexpr Step Steps[] = {
     {"ferry-unforked", Stage::Device, onModule<copyForUnforkedCallers>},
     {"ferry-functions", Stage::Device, lowerFunctions},
     {"ferry-link-runtime", Stage::Device, linkRuntime},
+    {"ferry-seal-math", Stage::Device, onModule<sealMathCalls>},
 
     {"ferry-report-data", Stage::Host, onModule<reportImplicitData>},
     {"ferry-declared", Stage::Host, onModule<publishDeclaredGlobals>},
