@@ -17,9 +17,22 @@ void copyTogether(void *To, const void *From, uint32_t Bytes) {
     static_cast<Piece *>(To)[I] = static_cast<const Piece *>(From)[I];
 }
 
+/// As copyTogether, but with two loads in flight, since each takes over a microsecond.
+void fetchTogether(void *To, const void *From, uint32_t Bytes) {
+  const uint32_t Half = (Bytes / sizeof(Piece) + 1) / 2, Rest = Bytes / sizeof(Piece) - Half;
+#pragma nounroll
+  for (uint32_t I = arch::threadInBlock(); I < Half; I += arch::blockSize()) {
+    const Piece First = static_cast<const Piece *>(From)[I];
+    const Piece Second = static_cast<const Piece *>(From)[I + Rest];
+    static_cast<Piece *>(To)[I] = First;
+    if (I + Rest >= Half)
+      static_cast<Piece *>(To)[I + Rest] = Second;
+  }
+}
+
 void unpackParcel(const abi::LaunchBlock &Launch) {
   if (Launch.Inbox)
-    copyTogether(Launch.Parcel, Launch.Inbox, Launch.InBytes);
+    fetchTogether(Launch.Parcel, Launch.Inbox, Launch.InBytes);
   else
     copyTogether(Launch.Parcel, Launch.Inline, Launch.InBytes);
 }
