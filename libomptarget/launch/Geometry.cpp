@@ -25,6 +25,16 @@ uint64_t iterationsPerThread(const abi::KernelTraits &Traits, uint64_t Teams) {
 /// count as an unsigned one, of 32 bits or 64. The loop is empty, and a grid of that size is slow.
 bool mayHaveWrapped(uint64_t TripCount) { return TripCount >> 28 == 0xf || TripCount >> 40 != 0; }
 
+/// A multiprocessor's teams end one after another, so small ones leave it short of warps for long.
+bool isLongReduction(const abi::KernelTraits &Traits, const GridLimits &Limits,
+                     const GridRequest &Request) {
+  constexpr uint64_t LeastIterationsPerThread = 256;
+  return Traits.SlotBytes && (Traits.Flags & abi::AllowsSmallerTeams) &&
+         !(Traits.Flags & abi::PrefersFewTeams) &&
+         Limits.ResidentThreads >= Limits.Multiprocessors &&
+         Request.TripCount >= LeastIterationsPerThread * Limits.ResidentThreads;
+}
+
 std::optional<Grid> gridOfOnePass(const abi::KernelTraits &Traits, const GridLimits &Limits,
                                   const GridRequest &Request) {
   const uint32_t Threads = chooseThreads(Traits, Limits, Request);
@@ -90,6 +100,10 @@ uint32_t chooseThreads(const abi::KernelTraits &Traits, const GridLimits &Limits
   uint32_t Threads = std::min(Traits.DefaultThreads, Most);
   if (Traits.Shape != abi::KernelShape::ThreadLoop || !Request.TripCount || Request.Teams)
     return Threads;
+  if (isLongReduction(Traits, Limits, Request)) {
+    const uint32_t Resident = Limits.ResidentThreads / Limits.Multiprocessors;
+    return std::max<uint32_t>(Threads, Resident / divideUp(Resident, Most) / WarpSize * WarpSize);
+  }
   // A short loop may have a long body, so spread it over the multiprocessors.
   uint64_t Share = divideUp(Request.TripCount, Limits.Multiprocessors);
   return std::min<uint64_t>(Threads, divideUp(Share, WarpSize) * WarpSize);

@@ -91,6 +91,22 @@ TEST(Geometry, ReductionsGetAResidentGrid) {
             ferry::abi::MaxReducingTeams);
 }
 
+TEST(Geometry, LongReductionsGetTheLargestTeamsThatFillTheDevice) {
+  const auto GridOf = [](uint32_t Resident, GridRequest Request) {
+    const ferry::abi::KernelTraits Traits{.Flags = ferry::abi::PrefersResidentGrid |
+                                                   ferry::abi::AllowsSmallerTeams,
+                                          .MaxThreads = 1024,
+                                          .DefaultThreads = 256,
+                                          .SlotBytes = 8};
+    const Grid Got = chooseGrid(Traits, {1024, INT32_MAX, 100, 100 * Resident}, Request);
+    return Size(Got.Teams, Got.Threads);
+  };
+  EXPECT_EQ(GridOf(2048, {.TripCount = 1 << 27}), Size(200, 1024));
+  EXPECT_EQ(GridOf(1536, {.TripCount = 1 << 27}), Size(200, 768));
+  EXPECT_EQ(GridOf(2048, {.TripCount = 1 << 22}), Size(800, 256));
+  EXPECT_EQ(GridOf(2048, {.Teams = 7, .TripCount = 1 << 27}), Size(7, 256));
+}
+
 TEST(Geometry, ClausesAreHonouredUpToTheLimit) {
   EXPECT_EQ(gridFor(KernelShape::ThreadLoop, {7, 33, 1 << 20}), Size(7, 33));
   EXPECT_EQ(gridFor(KernelShape::TeamLoop, {7, 1000, 0}), Size(7, 768));
