@@ -24,11 +24,6 @@ inline uint32_t AddressTree::Node::countUpTo(uintptr_t Key) const {
   return std::min(Found, Count);
 }
 
-// Runs of addresses stay at a leaf's end: ascending as they come, and descending as they go.
-inline uint32_t AddressTree::Node::countInRun(uintptr_t Key) const {
-  return Count > 0 && Keys[Count - 1] <= Key ? Count : countUpTo(Key);
-}
-
 void AddressTree::Node::insertAt(uint32_t Index, uintptr_t Key, uintptr_t Value) {
   std::copy_backward(Keys + Index, Keys + Count, Keys + Count + 1);
   std::copy_backward(Values + Index, Values + Count, Values + Count + 1);
@@ -37,10 +32,11 @@ void AddressTree::Node::insertAt(uint32_t Index, uintptr_t Key, uintptr_t Value)
   ++Count;
 }
 
-void AddressTree::Node::eraseAt(uint32_t Index) {
-  std::copy(Keys + Index + 1, Keys + Count, Keys + Index);
-  std::copy(Values + Index + 1, Values + Count, Values + Index);
-  Keys[--Count] = NoKey;
+void AddressTree::Node::eraseAt(uint32_t Index, uint32_t Length) {
+  std::copy(Keys + Index + Length, Keys + Count, Keys + Index);
+  std::copy(Values + Index + Length, Values + Count, Values + Index);
+  Count -= Length;
+  std::fill_n(Keys + Count, Length, NoKey);
 }
 
 // The first key of every branch is 0, so that some child always takes Key.
@@ -52,13 +48,11 @@ AddressTree::Gap AddressTree::after(uintptr_t Key) const {
 }
 
 inline AddressTree::Place AddressTree::locate(uintptr_t Key) {
-  if (Recent.Low <= Key && Key < Recent.High)
-    return {Recent.Leaf, Recent.Leaf->countInRun(Key)};
-  Node &Leaf = descend(Key);
+  Node &Leaf = Recent.Low <= Key && Key < Recent.High ? *Recent.Leaf : descend(Key);
   return {&Leaf, Leaf.countUpTo(Key)};
 }
 
-AddressTree::Gap AddressTree::after(uintptr_t Key) {
+AddressTree::Gap AddressTree::seek(uintptr_t Key) {
   auto [Leaf, Index] = locate(Key);
   return {Leaf, Index};
 }
@@ -77,7 +71,7 @@ AddressTree::Node &AddressTree::descend(uintptr_t Key) {
   return *Found.Leaf;
 }
 
-bool AddressTree::set(uintptr_t Key, uintptr_t Value) {
+bool AddressTree::setAnywhere(uintptr_t Key, uintptr_t Value) {
   auto [Leaf, Index] = locate(Key);
   if (Index > 0 && Leaf->Keys[Index - 1] == Key) {
     bool Changed = Leaf->Values[Index - 1] != Value;
@@ -136,12 +130,23 @@ AddressTree::Node &AddressTree::split(Node &Full, bool IsLeaf, uint32_t Kept) {
   return Right;
 }
 
-void AddressTree::erase(uintptr_t Key) {
+void AddressTree::eraseAnywhere(uintptr_t Key) {
   auto [Leaf, Index] = locate(Key);
   Leaf->eraseAt(Index - 1);
   --Size;
   if (Leaf->Count == 0 && Leaf != Root)
     removeEmpty(Leaf);
+}
+
+void AddressTree::eraseRange(uintptr_t Begin, uintptr_t End) {
+  for (Gap At = seek(End - 1); At.hasBelow() && At.keyBelow() >= Begin; At = seek(End - 1)) {
+    auto [Leaf, Beyond] = locate(At.keyBelow());
+    const uint32_t First = Begin ? Leaf->countUpTo(Begin - 1) : 0;
+    Leaf->eraseAt(First, Beyond - First);
+    Size -= Beyond - First;
+    if (Leaf->Count == 0 && Leaf != Root)
+      removeEmpty(Leaf);
+  }
 }
 
 void AddressTree::removeEmpty(Node *Empty) {

@@ -27,9 +27,8 @@ class AddressTree {
     Node();
     Node *child(uint32_t Index) const { return reinterpret_cast<Node *>(Values[Index]); }
     uint32_t countUpTo(uintptr_t Key) const;
-    uint32_t countInRun(uintptr_t Key) const;
     void insertAt(uint32_t Index, uintptr_t Key, uintptr_t Value);
-    void eraseAt(uint32_t Index);
+    void eraseAt(uint32_t Index, uint32_t Length = 1);
   };
 
 public:
@@ -64,12 +63,29 @@ public:
 
   /// The gap that has the keys up to and including Key below it.
   Gap after(uintptr_t Key) const;
-  Gap after(uintptr_t Key);
+  Gap after(uintptr_t Key) {
+    return endsRecent(Key) ? Gap(Recent.Leaf, Recent.Leaf->Count) : seek(Key);
+  }
 
   /// Adds Key or replaces its value. Returns whether anything changed.
-  bool set(uintptr_t Key, uintptr_t Value);
+  bool set(uintptr_t Key, uintptr_t Value) {
+    if (!endsRecent(Key) || Recent.Leaf->Count == Fanout)
+      return setAnywhere(Key, Value);
+    Recent.Leaf->Keys[Recent.Leaf->Count] = Key;
+    Recent.Leaf->Values[Recent.Leaf->Count++] = Value;
+    ++Size;
+    return true;
+  }
   /// Key must be present.
-  void erase(uintptr_t Key);
+  void erase(uintptr_t Key) {
+    Node *Leaf = Recent.Leaf;
+    if (!Leaf || Leaf->Count < 2 || Leaf->Keys[Leaf->Count - 1] != Key)
+      return eraseAnywhere(Key);
+    Leaf->Keys[--Leaf->Count] = NoKey;
+    --Size;
+  }
+  /// Erases the keys in [Begin, End), where End is not 0.
+  void eraseRange(uintptr_t Begin, uintptr_t End);
 
 private:
   /// A leaf, and the keys [Low, High) that belong in it.
@@ -85,6 +101,14 @@ private:
     uint32_t Index;
   };
 
+  /// Runs of addresses stay at a leaf's end: ascending as they come, and descending as they go.
+  bool endsRecent(uintptr_t Key) const {
+    return Key < Recent.High && Recent.Leaf->Count &&
+           Recent.Leaf->Keys[Recent.Leaf->Count - 1] < Key;
+  }
+  Gap seek(uintptr_t Key);
+  bool setAnywhere(uintptr_t Key, uintptr_t Value);
+  void eraseAnywhere(uintptr_t Key);
   Place locate(uintptr_t Key);
   Node &descend(uintptr_t Key);
   void insertInto(Node &Target, bool IsLeaf, uintptr_t Key, uintptr_t Value);

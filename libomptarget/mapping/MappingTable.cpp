@@ -7,7 +7,7 @@ std::optional<Block> MappingTable::erase(Mapping &Entry) {
   if (Entry.From != Mapping::Origin::Private)
     Ranges.erase(Entry.Begin);
   if (Entry.HasAttachments)
-    detachAll(Entry);
+    Attachments.eraseRange(Entry.Begin, Entry.End);
   if (Recent == &Entry)
     Recent = nullptr;
 
@@ -18,17 +18,6 @@ std::optional<Block> MappingTable::erase(Mapping &Entry) {
   }
   Entries.destroy(Entry);
   return Vacant;
-}
-
-// From the top down, so that no key has to move within its node.
-void MappingTable::detachAll(const Mapping &Owner) {
-  for (uintptr_t Top = Owner.End - 1;;) {
-    AddressTree::Gap At = Attachments.after(Top);
-    if (!At.hasBelow() || At.keyBelow() < Owner.Begin)
-      return;
-    Top = At.keyBelow();
-    Attachments.erase(Top);
-  }
 }
 
 void MappingTable::awaitTransit(Writer &Held) {

@@ -126,7 +126,6 @@ private:
     Mapping *Above = Link{At.valueAbove()}.entry();
     return (Size == 0 ? Begin >= Above->Base : At.keyAbove() - Begin < Size) ? Above : nullptr;
   }
-  void detachAll(const Mapping &Owner);
 
   AddressTree Ranges;      ///< Links, by the mapping's first address.
   AddressTree Attachments; ///< Device values, by the pointer's host address.

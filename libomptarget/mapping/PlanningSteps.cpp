@@ -33,11 +33,11 @@ void awaitItems(MappingTable &Table, MappingTable::Writer &Held, std::span<const
     Table.awaitTransit(Held);
 }
 
-void keepDevicePointers(MappingTable &Table, Transfer &Inbound) {
+[[gnu::flatten]] void keepDevicePointers(MappingTable &Table, Transfer &Inbound) {
   addPatches(Table, Inbound, [](uintptr_t, uintptr_t OnDevice) { return OnDevice; });
 }
 
-void keepHostPointers(MappingTable &Table, Transfer &Outbound) {
+[[gnu::flatten]] void keepHostPointers(MappingTable &Table, Transfer &Outbound) {
   addPatches(Table, Outbound, [](uintptr_t Pointer, uintptr_t) { return pointerAt(Pointer); });
 }
 

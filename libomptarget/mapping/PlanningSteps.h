@@ -55,7 +55,10 @@ inline void addItem(Transfer &Into, Use &Used, const MapItem &Item, bool HasFree
 /// As addItem, towards the host. Clang gives `from` to constants too, as to a table that a region
 /// merely reads. They cannot have changed, and a write to them would fault.
 inline void addReturn(Transfer &Outbound, Use &Used, const MapItem &Item) {
-  const SegmentKind Kind = segmentAt(Item.Begin);
+  constexpr uintptr_t PageBytes = 4096;
+  const bool SharesPage =
+      !Outbound.empty() && (Outbound.Pieces.back().Host ^ Item.Begin) < PageBytes;
+  const SegmentKind Kind = SharesPage ? SegmentKind::Variables : segmentAt(Item.Begin);
   if (Kind != SegmentKind::Constants && Kind != SegmentKind::Code)
     addItem(Outbound, Used, Item, true);
 }

@@ -1,5 +1,6 @@
 #include "libomptarget/mapping/Transfer.h"
 
+#include "libomptarget/device/ParallelCopy.h"
 #include "libomptarget/device/Queue.h"
 
 #include "llvm/ADT/SmallVector.h"
@@ -17,13 +18,20 @@ constexpr size_t MaxMergedPieceBytes = 256 << 10;
 /// Staging is used in windows of this size, and waited for when so many are in flight.
 constexpr size_t WindowBytes = 4 << 20;
 constexpr size_t MaxStagedBytes = 4 * WindowBytes;
+/// Several threads fill or empty a large window, a slice at a time.
+constexpr size_t SliceBytes = 64 << 10;
+constexpr size_t LeastSharedBytes = 512 << 10;
+static_assert(WindowBytes / SliceBytes <= ParallelCopy::Window);
 
 void *pointerTo(uintptr_t Address) { return reinterpret_cast<void *>(Address); }
 
 template <typename T> void sortByDevice(std::vector<T> &Elements) {
-  // Planning mostly yields them in order already.
-  if (!std::ranges::is_sorted(Elements, {}, &T::Device))
-    std::ranges::sort(Elements, {}, &T::Device);
+  // Planning mostly yields them in order already, but for a few at the front.
+  const auto Tail =
+      std::ranges::is_sorted_until(Elements.rbegin(), Elements.rend(), std::greater(), &T::Device)
+          .base();
+  std::ranges::sort(Elements.begin(), Tail, {}, &T::Device);
+  std::ranges::inplace_merge(Elements, Tail, {}, &T::Device);
 }
 
 bool extendsRun(const Piece &Last, uintptr_t RunEnd, const Piece &Next) {
@@ -39,7 +47,9 @@ bool extendsRun(const Piece &Last, uintptr_t RunEnd, const Piece &Next) {
 template <typename F> void clip(const Mirror &Window, uintptr_t Device, size_t Size, F Visit) {
   uintptr_t Begin = std::max(Device, Window.Device);
   uintptr_t End = std::min(Device + Size, Window.end());
-  if (Begin < End)
+  if (Begin == Device && End == Device + Size) [[likely]] // The size may be a constant.
+    Visit(Window.Bytes.data() + (Device - Window.Device), 0, Size);
+  else if (Begin < End)
     Visit(Window.Bytes.data() + (Begin - Window.Device), Begin - Device, End - Begin);
 }
 
@@ -61,18 +71,33 @@ void scatter(const Run &Into, const Mirror &From) {
     });
 }
 
-/// Takes the next window off the front of Rest, with the pieces that reach into it.
-Run takeWindow(Run &Rest) {
-  Run Window = Rest;
-  if (Rest.End - Rest.Begin > WindowBytes) {
-    Window.End = Rest.Begin + WindowBytes;
-    auto Beyond = std::ranges::lower_bound(Rest.Pieces, Window.End, {}, &Piece::Device);
-    Window.Pieces = {Rest.Pieces.begin(), Beyond};
-    while (Rest.Pieces.front().end() <= Window.End)
+/// Takes at most Bytes off the front of Rest, with the pieces that reach into them.
+Run takeFront(Run &Rest, size_t Bytes) {
+  Run Front = Rest;
+  if (Rest.End - Rest.Begin > Bytes) {
+    Front.End = Rest.Begin + Bytes;
+    auto Beyond = std::ranges::lower_bound(Rest.Pieces, Front.End, {}, &Piece::Device);
+    Front.Pieces = {Rest.Pieces.begin(), Beyond};
+    while (Rest.Pieces.front().end() <= Front.End)
       Rest.Pieces = Rest.Pieces.subspan(1);
   }
-  Rest.Begin = Window.End;
-  return Window;
+  Rest.Begin = Front.End;
+  return Front;
+}
+
+/// Copy is gather or scatter.
+void copyWindow(void (&Copy)(const Run &, const Mirror &), Run Rest, const StagingBlock &Staging) {
+  const auto CopyPart = [&, Begin = Rest.Begin](const Run &Part) {
+    Copy(Part, {Part.Begin, {Staging.data() + (Part.Begin - Begin), Part.End - Part.Begin}});
+  };
+  if (Rest.End - Rest.Begin < LeastSharedBytes)
+    return CopyPart(Rest);
+  std::array<Run, WindowBytes / SliceBytes> Slices;
+  size_t Count = 0;
+  while (Rest.Begin < Rest.End)
+    Slices[Count++] = takeFront(Rest, SliceBytes);
+  const auto CopySlice = [&](size_t Index) { CopyPart(Slices[Index]); };
+  ParallelCopy(CopySlice).allow(Count);
 }
 
 /// Moves runs through a bounded amount of a queue's staging memory.
@@ -84,7 +109,7 @@ public:
     if (Rest.isDirect())
       return moveDirectly(Rest.Pieces.front());
     while (Rest.Begin < Rest.End)
-      if (llvm::Error Err = moveStaged(takeWindow(Rest)))
+      if (llvm::Error Err = moveStaged(takeFront(Rest, WindowBytes)))
         return Err;
     return llvm::Error::success();
   }
@@ -93,7 +118,7 @@ public:
     if (llvm::Error Err = Through.wait())
       return Err;
     for (const Arrival &Each : Arrivals)
-      scatter(Each.Window, mirrorOf(Each.Window, Each.Staging));
+      copyWindow(scatter, Each.Window, Each.Staging);
     Arrivals.clear();
     StagedBytes = 0;
     return llvm::Error::success();
@@ -104,10 +129,6 @@ private:
     Run Window;
     StagingBlock Staging;
   };
-
-  static Mirror mirrorOf(const Run &Window, const StagingBlock &Staging) {
-    return {Window.Begin, {Staging.data(), Window.End - Window.Begin}};
-  }
 
   llvm::Error moveDirectly(const Piece &Only) {
     if (Direction == FERRY_TO_DEVICE)
@@ -125,7 +146,7 @@ private:
       return Staging.takeError();
     StagedBytes += Size;
     if (Direction == FERRY_TO_DEVICE) {
-      gather(Window, mirrorOf(Window, *Staging));
+      copyWindow(gather, Window, *Staging);
       return Through.uploadStaged(pointerTo(Window.Begin), Staging->data(), Size);
     }
     Arrivals.push_back({Window, std::move(*Staging)});

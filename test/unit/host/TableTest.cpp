@@ -52,6 +52,25 @@ TEST(AddressTree, AgreesWithAnOrderedMapWhileItGrowsAndShrinks) {
   }
 }
 
+TEST(AddressTree, ErasesRangesWithinAndAcrossLeaves) {
+  AddressTree Tree;
+  Model Truth;
+  for (uintptr_t Key = 0; Key < 30000; Key += 3)
+    Tree.set(Key, Truth[Key] = Key);
+  for (auto [Begin, End] : {std::pair<uintptr_t, uintptr_t>{4, 6},
+                            {6, 7},
+                            {100, 130},
+                            {90, 20001},
+                            {0, 50},
+                            {0, 30000}}) {
+    Tree.eraseRange(Begin, End);
+    Truth.erase(Truth.lower_bound(Begin), Truth.lower_bound(End));
+    ASSERT_EQ(Tree.size(), Truth.size());
+    for (uintptr_t Key = 0; Key < 30000; ++Key)
+      ASSERT_NO_FATAL_FAILURE(expectSameGap(Tree.after(Key), Truth, Key));
+  }
+}
+
 TEST(AddressTree, WalksAllKeysInOrderAndTakesTheHighestAddress) {
   AddressTree Tree;
   for (uintptr_t Key = 5000; Key > 0; --Key)
