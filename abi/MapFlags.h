@@ -19,6 +19,7 @@ enum MapFlags : uint64_t {
   MapPrivate = 0x80,
   MapLiteral = 0x100,
   MapImplicit = 0x200,
+  MapReached = 0x800, ///< Ferry's: a mapper has found the item beyond its own object.
   MapPresent = 0x1000,
   MapHold = 0x2000,
   MapAttach = 0x4000,
@@ -39,6 +40,8 @@ enum MapFlags : uint64_t {
   MapDescriptor = 1ULL << 45,
   /// Ferry's: the item's type holds no pointer, whatever its bytes may look like.
   MapOnlyNumbers = 1ULL << 46,
+  /// Ferry's: what this item's mapper reaches is left to clauses of its own, where it has any.
+  MapYields = 1ULL << 47,
   /// Only ever tested against zero: the index in these bits wraps around in long mapper lists.
   MapMemberOf = 0xFFFFULL << 48,
 };

@@ -40,6 +40,11 @@ struct Outcome {
              "named constant, an internal procedure that uses its host's variables, or a common "
              "block that 'map' names whole; at that line, use a variable, pass arguments, or name "
              "the block's variables\n";
+    if (says("getForwardSlice")) // In the stack dump of a crash.
+      return createStringError(
+          "flang cannot compile a target construct whose 'map' names a plain "
+          "component with allocatable components, as in map(x%part), and that uses those; "
+          "move the clause to a 'target data' around it, or map the whole variable");
     // After some errors, such as a section with a stride, it goes on to make wrong code.
     if (says("error: loc("))
       return 1;

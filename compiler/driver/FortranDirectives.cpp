@@ -81,13 +81,15 @@ void appendWithMappers(std::string Directive, unsigned Line, ArrayRef<StringRef>
     return appendLine(Sentinel, Directive, Line, Into);
   const std::string Defaults = takeClauses(Directive, "defaultmap");
   const std::string Maps = takeClauses(Directive, "map");
+  std::string Others; // Last, since they may be sections of what the mappers reach.
   for (const auto Clauses = splitList(Maps, ')'); const StringRef Clause : drop_end(Clauses)) {
     const SmallVector<StringRef> Parts = splitList(Clause.split('(').second, ':');
     const StringRef Modifiers = Parts.size() > 1 ? Parts[0] : "tofrom";
     for (const StringRef Item : splitList(Parts.back())) {
       const bool Gets = is_contained(Wanted, "%" + fortran::pathOf(Item)) &&
                         !Modifiers.contains_insensitive("mapper");
-      Directive += formatv(" map({0}{1} : {2})", Gets ? "mapper(default), " : "", Modifiers, Item);
+      (Gets ? Directive : Others) +=
+          formatv(" map({0}{1} : {2})", Gets ? "mapper(default), " : "", Modifiers, Item);
       if (!Gets)
         continue;
       appendLine("", "if (.false.) then", Line, Into);
@@ -97,7 +99,7 @@ void appendWithMappers(std::string Directive, unsigned Line, ArrayRef<StringRef>
       appendLine("", "end if", Line, Into);
     }
   }
-  appendLine(Sentinel, Directive + Defaults, Line, Into);
+  appendLine(Sentinel, Directive + Others + Defaults, Line, Into);
 }
 
 /// The reader knows these by `ompx_hold`, which means nothing on an entry or an exit.

@@ -113,13 +113,15 @@ void ItemReader::expand(const MapItem &Item, clang::Mapper Mapper) {
   Expanding = nullptr;
 }
 
-void ItemReader::addComponent(MapItem &&Component) {
+[[gnu::flatten]] void ItemReader::addComponent(MapItem &&Component) {
   ++Components;
   // Clang marks the component that allocates a whole array as implicit, whatever the clause says.
   uint64_t Dropped = MapParameter | MapReturn | (~Expanding->Flags & MapImplicit);
   Component.Flags = (Component.Flags & ~Dropped) | (Expanding->Flags & InheritedFlags);
   if (Component.Begin - Expanding->Begin < Expanding->Size)
-    Component.Flags |= Expanding->Flags & MapPresent;
+    Component.Flags = (Component.Flags & ~MapYields) | (Expanding->Flags & MapPresent);
+  else
+    Component.Flags |= MapReached | (Expanding->Flags & MapYields);
   if (!Component.Name)
     Component.Name = Expanding->Name;
   // At the end of `target data`, the address that was returned has replaced the pointer's.

@@ -66,7 +66,7 @@ public:
       if (!Item.Entry || !Item.has(MapTo))
         continue;
       Use &Used = Steps.useOf(*Item.Entry);
-      if (Used.IsNew || Item.has(MapAlways))
+      if (Used.IsNew || Used.IsTakenOver || Item.has(MapAlways))
         addItem(Steps.Inbound, Used, Item, Used.IsNew);
     }
     for (MapItem &Item : Items)
@@ -154,11 +154,31 @@ private:
     if (Kind != EntryKind::Data || Item.has(MapHold)) {
       Entry.Holds += !Used.CountsHold;
       Used.CountsHold = true;
+    } else if (!Used.CountsReference && (Item.has(MapYields) || Entry.IsProvisional) &&
+               sharesReference(Item, Used)) [[unlikely]] {
+      Used.CountsReference = true;
     } else {
       Entry.References += !Used.CountsReference;
       Entry.Scopes += Work.IsScope && !Used.CountsReference && Entry.Scopes < UINT8_MAX;
       Used.CountsReference = true;
     }
+  }
+
+  /// Has a piece of a Fortran object count once, for its own clause and the object's.
+  bool sharesReference(const MapItem &Item, Use &Used) const {
+    Mapping &Entry = *Used.Entry;
+    if (Item.has(MapReached) ? !Item.has(MapYields) : Work.IsScope || !Entry.IsProvisional)
+      return false;
+    if (Used.IsNew) {
+      Entry.IsProvisional = true;
+      return false;
+    }
+    if (!Item.has(MapReached)) {
+      Entry.IsProvisional = false;
+      Used.IsTakenOver = true;
+    }
+    Entry.noteYielded();
+    return true;
   }
 
   /// The mapping that holds the device's copy of the item's pointer.
@@ -206,7 +226,8 @@ private:
 
 } // namespace
 
-llvm::Error planEntry(MappingTable &Table, Device &Target, Construct &Work, EntryKind Kind) {
+[[gnu::flatten]] llvm::Error planEntry(MappingTable &Table, Device &Target, Construct &Work,
+                                       EntryKind Kind) {
   Work.Steps.clear();
   Work.Steps.IsRegion = Kind != EntryKind::Data;
   {

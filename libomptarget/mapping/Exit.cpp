@@ -12,6 +12,11 @@ void dropHold(Use &Used) {
 
 void dropReference(Use &Used, const MapItem &Item, bool EndsScope) {
   Mapping &Entry = *Used.Entry;
+  if (Entry.Yielded && Item.has(MapYields) && Item.has(MapReached)) [[unlikely]] {
+    Entry.Yielded -= !Used.CountsReference;
+    Used.CountsReference = true;
+    return;
+  }
   if (Item.has(MapDelete))
     Entry.References = 0;
   Entry.References -= !Used.CountsReference && Entry.References > 0;
@@ -48,7 +53,7 @@ void eraseDying(MappingTable &Table, Plan &Steps) {
 }
 
 /// What follows once the counts are down: copies back, and the end of unreferenced entries.
-void planDepartures(MappingTable &Table, Construct &Work) {
+[[gnu::flatten]] void planDepartures(MappingTable &Table, Construct &Work) {
   Plan &Steps = Work.Steps;
   for (Use &Used : Steps.Uses) {
     const Mapping &Entry = *Used.Entry;

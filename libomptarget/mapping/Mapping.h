@@ -54,10 +54,14 @@ struct Mapping {
   /// Some construct is still moving the data in or out. Others must wait before they touch it.
   bool InTransit = false;
   bool HasAttachments = false;
-  bool IsNamedAfterMember = false; ///< It spans members of `this`, and Name is the first one's.
+  bool IsNamedAfterMember : 1 = false; ///< It spans members of `this`, and Name is the first one's.
+  /// A MapYields item has made it, whose reference the first clause that names it will take.
+  bool IsProvisional : 1 = false;
+  uint8_t Yielded : 6 = 0; ///< The MapYields items that have no reference, as far as they fit.
 
   size_t size() const { return End - Begin; }
   bool isPermanent() const { return From >= Origin::Declared; }
+  void noteYielded() { Yielded += Yielded < 63; }
   bool contains(uintptr_t Address, size_t Size) const {
     return Address >= Begin && Address < End && Size <= End - Address;
   }

@@ -24,6 +24,7 @@ struct Use {
   bool CountsHold : 1 = false;
   bool IsMoving : 1 = false; ///< This construct put the entry in transit.
   bool IsDying : 1 = false;
+  bool IsTakenOver : 1 = false; ///< It was provisional.
 };
 
 /// A block that the kernel itself fills and sends back, as abi::LaunchBlock describes.

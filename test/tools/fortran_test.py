@@ -175,10 +175,6 @@ class Fortran(ShellTest):
                 ("character(*) s(2)", "s(2) = 'a'", "bad.f90:2: .*one character"),
                 ("type t; real, allocatable :: v; end type; type(t), optional :: s",
                  "if (present(s)) s%v = 1", "bad.f90:2: .*'s'.*absent"),
-                ("type t; real, allocatable :: v, w; end type; type u; type(t), pointer :: a"
-                 "\nend type; type(u) s\n!$omp target enter data map(to: s%a)"
-                 "\n!$omp target enter data map(to: s%a%v)", "k = 1",
-                 "bad.f90:4: .*'s%a'.*not 'w'"),
                 ("integer, parameter :: t(2) = 1", "s = t(k)", "bad.f90.:4:.*named constant")]:
             with self.subTest(declared):
                 (self.folder / "bad.f90").write_text(
@@ -228,6 +224,15 @@ class Fortran(ShellTest):
         result = self.shell(f"ferry-fc {CPU} -c bad.f90")
         self.assertEqual(result.returncode, 1)
         self.assertRegex(result.stderr, r"ferry: .*bad.f90:[34]: .*complex numbers; use")
+
+    def test_a_map_that_crashes_flang_gets_a_remedy(self):
+        (self.folder / "bad.f90").write_text(
+            "type row\nreal, allocatable :: v(:)\nend type\ntype table\ntype(row) one\nend type\n"
+            "type(table) u\nallocate(u%one%v(2))\n!$omp target map(u%one)\nu%one%v(1) = 1\n"
+            "!$omp end target\nend\n")
+        result = self.shell(f"ferry-fc {CPU} -c bad.f90")
+        self.assertEqual(result.returncode, 1)
+        self.assertRegex(result.stderr, r"ferry: error: .*move the clause to a 'target data'")
 
     def test_a_tiled_do_concurrent_may_update_its_own_elements(self):
         (self.folder / "tiles.f90").write_text(

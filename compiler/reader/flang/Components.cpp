@@ -34,10 +34,12 @@ SmallVector<StringRef> piecesOf(StringRef Text) {
 
 void Components::note(unsigned Group, StringRef LastLine, ArrayRef<StringRef> Maps) {
   std::map<std::string, StringRef> Types;
+  bool HasSubscripts = false;
   for (const StringRef Each : Maps) {
     const StringRef Name = nameOfItem(Each), Type = between(Each, " : ", ") map_clauses");
     if (!Name.contains('%') || Name.ends_with(".implicit_map"))
       continue;
+    HasSubscripts |= Name.rsplit('%').first.contains('(');
     // The objects on the way to an item have its name too.
     StringRef &Innermost = Types.try_emplace(fortran::pathOf(Name), Type).first->second;
     if (Type.count('{') < Innermost.count('{'))
@@ -47,31 +49,39 @@ void Components::note(unsigned Group, StringRef LastLine, ArrayRef<StringRef> Ma
     Items.push_back({Group, Path, LastLine, Type});
     const auto Names = to_vector(split(Path, '%'));
     for (const auto [Object, Piece] : zip(Names, drop_begin(Names)))
-      if (Group)
-        Pieces[{Group, Object.str()}].insert(Piece.str());
+      if (Group) {
+        Named &Of = Pieces[{Group, Object.str()}];
+        Of.Components.insert(Piece.str());
+        Of.HasSubscripts |= HasSubscripts;
+      }
   }
 }
 
-Expected<std::string> Components::wantedMappers() const {
+const Components::Named *Components::piecesNamed(const Item &Object) const {
+  const auto Found = Pieces.find({Object.Group, StringRef(Object.Path).rsplit('%').second.str()});
+  return Found == Pieces.end() ? nullptr : &Found->second;
+}
+
+std::string Components::wantedMappers() const {
   std::string Wanted;
-  for (const auto &[Group, Path, LastLine, Type] : Items) {
-    const auto [File, Line] = sourceOf(LastLine);
-    const SmallVector<StringRef> All = piecesOf(Type);
-    const auto Named = Pieces.find({Group, StringRef(Path).rsplit('%').second.str()});
-    const auto IsNamed = [&](StringRef Each) {
-      return Named != Pieces.end() && Named->second.contains(Each.str());
-    };
-    const auto *Missing = find_if_not(All, IsNamed);
-    if (Missing == All.end())
+  for (const Item &Each : Items) {
+    const Named *Beside = piecesNamed(Each);
+    if (all_of(piecesOf(Each.Type), [&](StringRef Piece) {
+          return Beside && !Beside->HasSubscripts && Beside->Components.contains(Piece.str());
+        }))
       continue;
-    if (any_of(All, IsNamed))
-      return createStringError(formatv(
-          "{0}:{1}: some allocatable components of '{2}' are mapped beside it, but not '{3}'; name "
-          "all of them, or none, so that they move with it",
-          File, Line, Path, *Missing));
-    Wanted += formatv("{0}:{1}/%{2}\n", Line, sys::path::filename(File), Path);
+    const auto [File, Line] = sourceOf(Each.LastLine);
+    Wanted += formatv("{0}:{1}/%{2}\n", Line, sys::path::filename(File), Each.Path);
   }
   return Wanted;
+}
+
+StringSet<> Components::namedInPieces(StringRef LastLine) const {
+  StringSet<> Paths;
+  for (const Item &Each : Items)
+    if (Each.LastLine.data() == LastLine.data() && piecesNamed(Each))
+      Paths.insert(Each.Path);
+  return Paths;
 }
 
 } // namespace ferry::flang

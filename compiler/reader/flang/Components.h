@@ -6,7 +6,7 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
-#include "llvm/Support/Error.h"
+#include "llvm/ADT/StringSet.h"
 
 #include <map>
 #include <set>
@@ -19,8 +19,10 @@ public:
   /// programs had to before OpenMP 5.1, and then expect each piece to be mapped once. An update has
   /// 0.
   void note(unsigned Group, llvm::StringRef LastLine, llvm::ArrayRef<llvm::StringRef> Maps);
-  /// Lines for fortran::WantedMappers. Fails if a group names only some of an object's pieces.
-  llvm::Expected<std::string> wantedMappers() const;
+  /// Lines for fortran::WantedMappers.
+  std::string wantedMappers() const;
+  /// The paths of a construct's items of which its group names pieces too.
+  llvm::StringSet<> namedInPieces(llvm::StringRef LastLine) const;
 
 private:
   struct Item {
@@ -29,9 +31,15 @@ private:
     llvm::StringRef LastLine, Type;
   };
 
+  struct Named {
+    std::set<std::string> Components;
+    bool HasSubscripts = false; ///< So the names may stand for only some elements' components.
+  };
+
+  const Named *piecesNamed(const Item &Object) const;
+
   std::vector<Item> Items;
-  /// By group and an object's last name: the components that are named.
-  std::map<std::pair<unsigned, std::string>, std::set<std::string>> Pieces;
+  std::map<std::pair<unsigned, std::string>, Named> Pieces; ///< By group and an object's last name.
 };
 
 } // namespace ferry::flang

@@ -56,9 +56,7 @@ Error splitFortran(Module &Host) {
   Expected<std::string> Fir = readWholeFile(Path);
   if (!Fir)
     return Fir.takeError();
-  Notes Known;
-  if (Error Failure = Notes::read(*Fir).moveInto(Known))
-    return Failure;
+  const Notes Known = Notes::read(*Fir);
   const std::string Folder = sys::path::parent_path(Path).str();
   const SmallVector<Function *> Involved =
       Known.matter() ? findInvolved(Host, Known) : SmallVector<Function *>();

@@ -69,15 +69,17 @@ Variable readVariable(StringRef Map) {
   return Read;
 }
 
+/// The driver writes such constructs.
+bool onlyMakesMapper(StringRef Operation) { return Operation.contains(" if(%false"); }
+
 class Reader {
 public:
-  Expected<Notes> run(StringRef Fir) {
+  Notes run(StringRef Fir) {
     for (const StringRef Line : split(Fir, '\n'))
       readLine(Line.trim());
-    Expected<std::string> Wanted = Named.wantedMappers();
-    if (!Wanted)
-      return Wanted.takeError();
-    Found.WantedMappers += *Wanted;
+    Found.WantedMappers += Named.wantedMappers();
+    for (DataConstruct &Each : Found.WithMappers)
+      Each.Yielding = Named.namedInPieces(Each.Text);
     return std::move(Found);
   }
 
@@ -176,6 +178,8 @@ private:
   /// Entries that follow each other go together, and so do exits. The driver writes some updates as
   /// those.
   void noteComponents(StringRef Operation, StringRef LastLine) {
+    if (onlyMakesMapper(Operation))
+      return;
     const auto Items = map_to_vector(valuesOf(Operation, " map_entries("),
                                      [&](StringRef Each) { return Maps.lookup(Each); });
     const StringRef Name = Operation.split(' ').first;
@@ -194,13 +198,14 @@ private:
   }
 
   void readData(StringRef Operation, const Place &At) {
-    DataConstruct Read{Procedure.str(), Operation.starts_with("omp.target_exit"), {}, At};
+    DataConstruct Read{
+        Procedure.str(), Operation.starts_with("omp.target_exit"), {}, At, Operation, {}};
     bool HasMapper = false;
     for (const StringRef Each : valuesOf(Operation, " map_entries(")) {
       Read.Items.insert(nameOfItem(Maps.lookup(Each)));
       HasMapper |= Maps.lookup(Each).contains(" mapper(@");
     }
-    if (HasMapper && !Operation.contains(" if(%false"))
+    if (HasMapper && !onlyMakesMapper(Operation))
       Found.WithMappers.push_back(std::move(Read));
   }
 
@@ -299,6 +304,6 @@ bool Notes::matter() const {
          any_of(make_second_range(Loops), std::mem_fn(&Loop::IsCombined));
 }
 
-Expected<Notes> Notes::read(StringRef Fir) { return Reader().run(Fir); }
+Notes Notes::read(StringRef Fir) { return Reader().run(Fir); }
 
 } // namespace ferry::flang

@@ -70,10 +70,12 @@ struct DataConstruct {
   bool IsExit;
   llvm::StringSet<> Items;
   Place At;
+  llvm::StringRef Text;       ///< The first line of its operation.
+  llvm::StringSet<> Yielding; ///< The paths of the items that get MapYields.
 };
 
 struct Notes {
-  static llvm::Expected<Notes> read(llvm::StringRef Fir);
+  static Notes read(llvm::StringRef Fir);
   /// Whether the file has constructs that Ferry must know more of.
   bool matter() const;
 

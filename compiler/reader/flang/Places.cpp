@@ -1,6 +1,7 @@
 #include "compiler/reader/flang/Places.h"
 
 #include "abi/MapFlags.h"
+#include "compiler/driver/FortranProtocol.h"
 #include "compiler/reader/Launches.h"
 #include "compiler/reader/flang/Records.h"
 
@@ -55,7 +56,8 @@ SmallVector<uint64_t> flagsIn(const GlobalVariable &Table) {
 
 /// Returns their names.
 SmallVector<StringRef> describeItems(GlobalVariable &NameTable, GlobalVariable &TypeTable,
-                                     bool HasMappers, const Notes &Known) {
+                                     bool HasMappers, const StringSet<> &Yielding,
+                                     const Notes &Known) {
   SmallVector<StringRef> Names = map_to_vector(NameTable.getInitializer()->operands(), itemName);
   SmallVector<uint64_t> Types = flagsIn(TypeTable);
   const bool IsPlain =
@@ -69,9 +71,12 @@ SmallVector<StringRef> describeItems(GlobalVariable &NameTable, GlobalVariable &
         none_of(Own, [](StringRef Each) { return Each == "unknown" || Each.contains('%'); }))
       Types[First] |= MapDescriptor;
   }
-  for (auto [Name, Type] : zip(Names, Types))
+  for (auto [Name, Type] : zip(Names, Types)) {
     if (Name != "unknown" && Known.HoldsOnlyNumbers.lookup(Name))
       Type |= MapOnlyNumbers;
+    if (Yielding.contains(fortran::pathOf(Name)))
+      Type |= MapYields;
+  }
   Module &M = *NameTable.getParent();
   TypeTable.setInitializer(ConstantDataArray::get(M.getContext(), Types));
   NameTable.setInitializer(ConstantArray::get(
@@ -80,8 +85,10 @@ SmallVector<StringRef> describeItems(GlobalVariable &NameTable, GlobalVariable &
   return Names;
 }
 
-/// Gives a data construct with mappers the line of the first of Left that fits it.
-void restoreLine(CallInst &Call, const GlobalVariable &Names, std::vector<DataConstruct> &Left) {
+/// Gives a data construct with mappers the line of the first of Left that fits it, and returns
+/// that.
+DataConstruct restoreLine(CallInst &Call, const GlobalVariable &Names,
+                          std::vector<DataConstruct> &Left) {
   const auto Found = find_if(Left, [&](const DataConstruct &Each) {
     return Each.IsExit == calleeName(Call).contains("_end") &&
            Each.Procedure == procedureOf(*Call.getFunction()).getName().rtrim('_') &&
@@ -89,10 +96,12 @@ void restoreLine(CallInst &Call, const GlobalVariable &Names, std::vector<DataCo
                   [&](const Value *Item) { return Each.Items.contains(itemName(Item)); });
   });
   if (Found == Left.end() || !Call.getDebugLoc())
-    return;
+    return {};
   Call.setDebugLoc(DILocation::get(Call.getContext(), Found->At.Line, Found->At.Column,
                                    Call.getDebugLoc()->getScope()));
+  DataConstruct Taken = std::move(*Found);
   Left.erase(Found);
+  return Taken;
 }
 
 /// Its name is only a place; without one it has its variable's. And a descriptor, which is
@@ -210,12 +219,13 @@ void describeConstructs(Module &Host, const Notes &Known) {
           continue;
         }
         const bool HasMappers = Names && !isa<Constant>(Call->getArgOperand(MappersOperand));
-        if (HasMappers)
-          restoreLine(*Call, *Names, WithMappers);
+        const DataConstruct Noted =
+            HasMappers ? restoreLine(*Call, *Names, WithMappers) : DataConstruct{};
         describePlace(*Call);
         if (Names) {
           auto &Types = *cast<GlobalVariable>(Call->getArgOperand(TypesOperand));
-          stopAtGaps(*Call, describeItems(*Names, Types, HasMappers, Known), Types, Known);
+          stopAtGaps(*Call, describeItems(*Names, Types, HasMappers, Noted.Yielding, Known), Types,
+                     Known);
           if (Names->hasOneUse())
             restoreUpdate(*Call, Types);
           PlaceOfNames[Names] = Call->getArgOperand(0);

@@ -43,6 +43,26 @@ contains
     !$omp target exit data map(release: u%rows)
   end subroutine
 
+  subroutine some_pieces(u)
+    type(table) :: u
+    !$omp target enter data map(to: u%rows)
+    u%rows(3)%v(1) = 20
+    !$omp target enter data map(to: u%rows(3)%v)
+    !$omp target
+    u%rows(3)%v(1) = u%rows(3)%v(1) + u%rows(1)%v(1)
+    u%rows(2)%v(1) = 40
+    !$omp end target
+    !$omp target exit data map(from: u%rows(3)%v)
+    !$omp target exit data map(from: u%rows)
+  end subroutine
+
+  logical function is_mapped(v)
+    use iso_c_binding
+    use omp_lib
+    real, target :: v(4)
+    is_mapped = omp_target_is_present(c_loc(v), omp_get_default_device()) /= 0
+  end function
+
   subroutine increase(v, n)
     integer :: n
     real :: v(n)
@@ -101,5 +121,36 @@ program components
   call fill(u)
   call piece_by_piece(u)
   call check(u%rows(3)%v(1) == 30, 'pieces that the program maps itself')
+  call check(.not. is_mapped(u%rows(3)%v), 'they have gone')
+
+  call fill(u)
+  call some_pieces(u)
+  call check(u%rows(3)%v(1) == 21 .and. u%rows(2)%v(1) == 40, 'the pieces of some elements')
+  call check(.not. (is_mapped(u%rows(2)%v) .or. is_mapped(u%rows(3)%v)), 'those have gone')
+
+  call fill(u)
+  !$omp target enter data map(to: u%rows)
+  call increase(u%rows(1)%v, 4)
+  call piece_by_piece(u)
+  call check(u%rows(3)%v(1) == 3 .and. is_mapped(u%rows(3)%v), 'pieces that were there before')
+  !$omp target exit data map(from: u%rows)
+  call check(u%rows(3)%v(1) == 30 .and. u%rows(1)%v(3) == 2, 'they leave with the last exit')
+
+  call fill(u)
+  !$omp target data map(u%rows(1)%v(2:3), u%rows)
+  call increase(u%rows(2)%v, 4)
+  call check(u%rows(2)%v(3) == 2, 'beside a piece in one construct')
+  !$omp end target data
+  call check(u%rows(2)%v(3) == 3, 'and at its end')
+
+  call fill(far%data)
+  !$omp target enter data map(to: far%data)
+  !$omp target enter data map(to: far%data%rows)
+  call increase(far%data%one%v, 4)
+  call increase(far%data%rows(1)%v, 4)
+  !$omp target exit data map(from: far%data%rows)
+  !$omp target exit data map(from: far%data)
+  call check(far%data%one%v(3) == 6 .and. far%data%rows(1)%v(3) == 2, 'only some components')
+  call check(.not. is_mapped(far%data%rows(1)%v), 'which have gone too')
   call finish()
 end program
