@@ -26,12 +26,13 @@ static_assert(WindowBytes / SliceBytes <= ParallelCopy::Window);
 void *pointerTo(uintptr_t Address) { return reinterpret_cast<void *>(Address); }
 
 template <typename T> void sortByDevice(std::vector<T> &Elements) {
-  // Planning mostly yields them in order already, but for a few at the front.
-  const auto Tail =
-      std::ranges::is_sorted_until(Elements.rbegin(), Elements.rend(), std::greater(), &T::Device)
-          .base();
-  std::ranges::sort(Elements.begin(), Tail, {}, &T::Device);
-  std::ranges::inplace_merge(Elements, Tail, {}, &T::Device);
+  // Planning mostly yields them in order already, or so within each of two blocks.
+  const auto Rest = std::ranges::is_sorted_until(Elements, {}, &T::Device);
+  if (Rest == Elements.end())
+    return;
+  std::ranges::rotate(Elements, Rest);
+  if (!std::ranges::is_sorted(Elements, {}, &T::Device))
+    std::ranges::sort(Elements, {}, &T::Device);
 }
 
 bool extendsRun(const Piece &Last, uintptr_t RunEnd, const Piece &Next) {
