@@ -93,7 +93,7 @@ ferry_status openDevice(int32_t Index, ferry_device **Out) {
 ferry_status closeDevice(ferry_device *Device) {
   std::unique_ptr<ferry_device> Owner(Device);
   Device->Clock.release(Device->Primary);
-  call(Device->Primary, [&] { return Device->Yielding.close(); });
+  Device->Yielding.close(Device->Primary);
   return checkRelease(Driver.cuDevicePrimaryCtxRelease_v2(Device->Handle), "stop the GPU");
 }
 

@@ -1,5 +1,7 @@
 #include "plugins/cuda/YieldingPool.h"
 
+#include "plugins/cuda/Objects.h"
+
 namespace ferry::plugins::cuda {
 
 CUresult YieldingPool::open(CUdevice Gpu) {
@@ -39,10 +41,11 @@ CUresult YieldingPool::trim() {
   return Pool ? Driver.cuMemPoolTrimTo(Pool, 0) : CUDA_SUCCESS;
 }
 
-CUresult YieldingPool::close() {
+void YieldingPool::close(const Context &Primary) {
   if (Stream)
-    Driver.cuStreamDestroy_v2(Stream);
-  return Pool ? Driver.cuMemPoolDestroy(Pool) : CUDA_SUCCESS;
+    call(Primary, Driver.cuStreamDestroy_v2, Stream);
+  if (Pool)
+    call(Primary, Driver.cuMemPoolDestroy, Pool);
 }
 
 } // namespace ferry::plugins::cuda

@@ -9,13 +9,13 @@
 
 namespace ferry::plugins::cuda {
 
-/// Every function needs the GPU's context to be current. The first allocation makes the pool.
+/// All but close need the GPU's context to be current. The first allocation makes the pool.
 class YieldingPool {
 public:
   CUresult allocate(CUdevice Gpu, size_t Size, CUdeviceptr *Block);
   CUresult release(CUdeviceptr Block);
   CUresult trim();
-  CUresult close();
+  void close(const Context &Primary);
 
 private:
   CUresult open(CUdevice Gpu);
