@@ -1,5 +1,5 @@
 /// \file
-/// Unrolling that lets a thread have several loads in flight, where LLVM would not.
+/// Unrolling that serves a GPU's loads, where LLVM would not unroll.
 #ifndef FERRY_COMPILER_NVPTX_UNROLLING_H
 #define FERRY_COMPILER_NVPTX_UNROLLING_H
 
@@ -8,9 +8,12 @@
 
 namespace ferry {
 
-/// Marks the short loops that load with a step of run-time size, as CUDA's grid-stride loops do.
-/// Their trip count takes a division, which LLVM shuns. Returns whether there was one.
-bool unrollStridedLoops(llvm::LoopInfo &Loops, llvm::ScalarEvolution &Evolution);
+/// Marks two kinds of loop that only load, and returns whether there was one:
+/// - Short ones with a step of run-time size, as CUDA's grid-stride loops. Their trip count takes a
+///   division, which LLVM shuns.
+/// - Those over a tile in shared memory that are a little too long for LLVM. They are bound by the
+///   count of instructions, and a pair of iterations shares its counting and its vector loads.
+bool unrollLoadingLoops(llvm::LoopInfo &Loops, llvm::ScalarEvolution &Evolution);
 
 } // namespace ferry
 

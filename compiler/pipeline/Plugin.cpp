@@ -159,7 +159,7 @@ template <auto Rewrite> struct GrowingPass : PassInfoMixin<GrowingPass<Rewrite>>
                : PreservedAnalyses::all();
   }
 };
-using StridedLoopPass = GrowingPass<unrollStridedLoops>;
+using LoadingLoopPass = GrowingPass<unrollLoadingLoops>;
 using BatchPass =
     GrowingPass<[](LoopInfo &Loops, ScalarEvolution &) { return markBatches(Loops); }>;
 
@@ -187,8 +187,8 @@ bool addByName(StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::
     Passes.addPass(createModuleToFunctionPassAdaptor(PrivateArrayPass()));
   else if (Name == "ferry-lanes")
     Passes.addPass(createModuleToFunctionPassAdaptor(LanePass()));
-  else if (Name == "ferry-strided-loops")
-    Passes.addPass(createModuleToFunctionPassAdaptor(StridedLoopPass()));
+  else if (Name == "ferry-loading-loops")
+    Passes.addPass(createModuleToFunctionPassAdaptor(LoadingLoopPass()));
   else if (Name == "ferry-batches")
     Passes.addPass(createModuleToFunctionPassAdaptor(BatchPass()));
 #if LLVM_VERSION_MAJOR >= 22
@@ -215,7 +215,7 @@ void registerPasses(PassBuilder &Builder) {
   Builder.registerVectorizerStartEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
     Passes.addPass(PrivateArrayPass());
     Passes.addPass(LanePass());
-    Passes.addPass(StridedLoopPass());
+    Passes.addPass(LoadingLoopPass());
     Passes.addPass(BatchPass());
   });
   Builder.registerOptimizerLastEPCallback([](ModulePassManager &Passes, auto...) {

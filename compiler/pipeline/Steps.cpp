@@ -34,6 +34,7 @@
 #include "compiler/nvptx/MathCalls.h"
 #include "compiler/nvptx/Packing.h"
 #include "compiler/nvptx/Retries.h"
+#include "compiler/nvptx/SharedAlignment.h"
 #include "compiler/nvptx/StackAtomics.h"
 #include "compiler/plan/Description.h"
 #include "compiler/reader/Clang.h"
@@ -215,6 +216,7 @@ constexpr Step Steps[] = {
     {"ferry-unfinished-twins", Stage::Late, onModule<dropUnfinishedTwins>},
     {"ferry-divisions", Stage::Late, onModule<inOptimisedKernels<speedUpDivisions>>},
     {"ferry-fast-forms", Stage::Late, onModule<inOptimisedKernels<addFastForm>>},
+    {"ferry-shared-alignment", Stage::Late, onModule<inOptimisedKernels<alignSharedAccesses>>},
 
     {"ferry-run-ahead", Stage::HostLate, onModule<letHostRunAhead>},
 };
