@@ -1,12 +1,16 @@
 // A loop over a team's arrays takes two iterations at a time, with vector loads where the addresses
 // allow them.
 // RUN: mkdir -p %t && cd %t
-// RUN: ferry-cc -O3 -gpu=cc90,keepptx -DSHIFT=0 %s -lm -o even && FileCheck %s <even.sm_90.ptx
+// RUN: ferry-cc -O3 -gpu=cc90,keepptx %s -lm -o even && FileCheck %s <even.sm_90.ptx
 // RUN: ferry-cc -O3 -gpu=cc90,keepptx -DSHIFT=1 %s -lm -o odd
 // RUN: FileCheck %s --check-prefix=ODD --implicit-check-not=ld.shared.v2 <odd.sm_90.ptx
 // REQUIRES: cuda
 #include <math.h>
 #include <omp.h>
+
+#ifndef SHIFT
+#define SHIFT 0
+#endif
 
 typedef struct {
   float X, Y, Z, W;
