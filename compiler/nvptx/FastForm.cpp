@@ -1,5 +1,6 @@
 #include "compiler/nvptx/FastForm.h"
 
+#include "compiler/ir/Alignment.h"
 #include "compiler/ir/Traits.h"
 #include "compiler/ir/Variables.h"
 #include "compiler/nvptx/Batches.h"
@@ -118,13 +119,9 @@ void storeLate(const Assumptions &Plan, ValueToValueMapTy &Copies) {
 }
 
 void raiseAlignments(const Assumptions &Plan, ValueToValueMapTy &Copies) {
-  for (const ParameterAccess &Each : Plan.Accesses) {
-    Value *Twin = Plan.Aligned & bitOf(*Each.Parameter) ? Copies[Each.Access] : nullptr;
-    if (auto *Load = dyn_cast_or_null<LoadInst>(Twin))
-      Load->setAlignment(std::max(Load->getAlign(), Each.OffsetAlignment));
-    else if (auto *Store = dyn_cast_or_null<StoreInst>(Twin))
-      Store->setAlignment(std::max(Store->getAlign(), Each.OffsetAlignment));
-  }
+  for (const ParameterAccess &Each : Plan.Accesses)
+    if (Plan.Aligned & bitOf(*Each.Parameter))
+      raiseAlignment(Copies[Each.Access], Each.OffsetAlignment);
 }
 
 } // namespace

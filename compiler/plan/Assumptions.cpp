@@ -1,15 +1,14 @@
 #include "compiler/plan/Assumptions.h"
 
+#include "compiler/ir/Alignment.h"
 #include "compiler/plan/Effects.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
-#include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
 
@@ -26,16 +25,8 @@ const Value *addressOf(const Instruction &I) {
 }
 
 Align offsetAlignment(const Value *Address, const DataLayout &Layout) {
-  uint64_t Bits = abi::FastAlignment;
-  for (; const auto *Step = dyn_cast<GEPOperator>(Address); Address = Step->getPointerOperand())
-    for (auto Index = gep_type_begin(Step); Index != gep_type_end(Step); ++Index)
-      if (StructType *Record = Index.getStructTypeOrNull())
-        Bits |= Layout.getStructLayout(Record)->getElementOffset(
-            cast<ConstantInt>(Index.getOperand())->getZExtValue());
-      else
-        Bits |= uint64_t{Index.getSequentialElementStride(Layout)} << std::min(
-                    computeKnownBits(Index.getOperand(), Layout).countMinTrailingZeros(), 8U);
-  return Align(isa<Argument>(Address) ? MinAlign(Bits, 0) : 1);
+  const auto [Base, Alignment] = splitAddress(Address, Align(abi::FastAlignment), Layout);
+  return isa<Argument>(Base) ? Alignment : Align();
 }
 
 bool isOnlyLoaded(const Value &Pointer) {
